@@ -114,7 +114,7 @@ static void find_stretches(struct anchors *anchors)
 static struct bond bond_of(const struct anchors *anchors, struct stretch stretch)
 {
     const struct program *program = anchors->program;
-    size_t first = COUNT_BELOW(&program->objects, end, stretch.start + 1);
+    size_t first = objects_ending_below(program, stretch.start + 1);
     if (first == program->objects.count || program->objects.at[first].start >= stretch.end)
         return EMPTY_BOND;
     struct memo *memo = &anchors->memos[first];

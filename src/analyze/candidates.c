@@ -32,7 +32,7 @@ static bool sees(const struct question *q, const struct object *object)
 
 static const struct object *object_before(const struct program *program, uint64_t address)
 {
-    size_t count = COUNT_BELOW(&program->objects, end, address + 1);
+    size_t count = objects_ending_below(program, address + 1);
     return count ? &program->objects.at[count - 1] : NULL;
 }
 
@@ -227,7 +227,7 @@ static void add_neighbours(const struct question *q)
     uint64_t target = q->reference->target, highest_start = target + reach_of(q->uses);
     bool looks_back = q->uses->is_downward || q->uses->comparison_count;
     uint64_t lowest_end = target - (looks_back ? MIN(target, BIAS_WINDOW) : 0);
-    for (size_t i = COUNT_BELOW(&program->objects, end, lowest_end);
+    for (size_t i = objects_ending_below(program, lowest_end);
          i < program->objects.count && program->objects.at[i].start <= highest_start; i++) {
         const struct object *object = &program->objects.at[i];
         if (sees(q, object) && could_be_offset_from(q, object))
@@ -312,7 +312,7 @@ static void outside_data(const struct question *q)
         return;
     }
     q->found->reason = REASON_FAR_BASE;
-    for (size_t i = COUNT_BELOW(&program->objects, end, target);
+    for (size_t i = objects_ending_below(program, target);
          i < program->objects.count && program->objects.at[i].start <= target + FAR_BASE_REACH; i++)
         if (sees(q, &program->objects.at[i]))
             add(q, &program->objects.at[i]);
@@ -329,7 +329,7 @@ static void outside_scope(const struct question *q)
         add_neighbours(q);
     if (q->found->objects.count)
         return;
-    for (size_t i = COUNT_BELOW(&program->objects, end, scope->start + 1);
+    for (size_t i = objects_ending_below(program, scope->start + 1);
          i < program->objects.count && program->objects.at[i].start < scope->end; i++)
         if (sees(q, &program->objects.at[i]))
             add(q, &program->objects.at[i]);

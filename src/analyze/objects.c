@@ -97,6 +97,8 @@ void find_objects(struct program *program)
         last->is_static |= next->is_static; /* A section symbol may stand for either name. */
     }
     program->objects.count = (size_t)(last + 1 - objects);
+    program->object_starts = KEY_INDEX(program->ctx, &program->objects, start);
+    program->object_ends = KEY_INDEX(program->ctx, &program->objects, end);
     EACH(struct object, object, &program->objects)
         pin_by_kind(program, object);
 }
@@ -104,7 +106,7 @@ void find_objects(struct program *program)
 void pin_range(struct program *program, uint64_t start, uint64_t end, enum reason reason,
                uint64_t site)
 {
-    for (size_t i = COUNT_BELOW(&program->objects, end, start + 1);
+    for (size_t i = objects_ending_below(program, start + 1);
          i < program->objects.count && program->objects.at[i].start < end; i++)
         doubt_raise(&program->objects.at[i].pinned, reason, site);
 }

@@ -62,7 +62,7 @@ static void settle_access(struct owners *owners, struct reference *reference)
     found->objects.count = 0;
     found->reason = REASON_USED_ACROSS;
     uint64_t covered = 0;
-    for (size_t i = COUNT_BELOW(&program->objects, end, reference->target + 1);
+    for (size_t i = objects_ending_below(program, reference->target + 1);
          i < program->objects.count && program->objects.at[i].start < reference->target + size;
          i++) {
         const struct object *object = &program->objects.at[i];
@@ -93,7 +93,7 @@ static bool settle_by_scope(const struct program *program, struct reference *ref
         reference->owner = index_of(program, object);
         return true;
     }
-    size_t next = COUNT_BELOW(&program->objects, end, scope->start + 1);
+    size_t next = objects_ending_below(program, scope->start + 1);
     return next == program->objects.count || program->objects.at[next].start >= scope->end;
 }
 
@@ -159,7 +159,7 @@ static void pin_relative_table(struct program *program, const struct reference *
     const struct section *section = image_section_at(program->image, reference->target);
     if (!section || !section_is_constant(section))
         return;
-    size_t next = COUNT_BELOW(&program->objects, end, reference->target + 1);
+    size_t next = objects_ending_below(program, reference->target + 1);
     uint64_t end = section->address + section->size;
     if (next < program->objects.count) {
         const struct object *object = &program->objects.at[next];
@@ -265,7 +265,7 @@ static void pin_contested_gaps(struct program *program)
 {
     for (int is_second_pass = 0; is_second_pass < 2; is_second_pass++) {
         EACH(const struct reference, reference, &program->references) {
-            size_t after = COUNT_BELOW(&program->objects, end, reference->target + 1);
+            size_t after = objects_ending_below(program, reference->target + 1);
             if (!after || object_at(program, reference->target))
                 continue;
             struct object *before = &program->objects.at[after - 1];
@@ -308,7 +308,7 @@ static void mark_inferred(struct owners *owners, bool exact)
             continue;
         done = scope;
         uint64_t end = scope->kind == SCOPE_UNKNOWN ? UINT64_MAX : scope->end;
-        for (size_t i = COUNT_BELOW(&program->objects, end, scope->start + 1);
+        for (size_t i = objects_ending_below(program, scope->start + 1);
              i < program->objects.count && program->objects.at[i].start < end; i++)
             if (is_in_scope(&owners->inference.visibility, scope, &program->objects.at[i]))
                 doubt_raise(&program->objects.at[i].unproven, REASON_UNPROVEN, (*item)->site);

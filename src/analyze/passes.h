@@ -1,4 +1,4 @@
-/* The passes of program_analyze(), in the order in which it runs them. */
+/* The passes of program.c, in the order in which it runs them. */
 #ifndef ANALYZE_PASSES_H
 #define ANALYZE_PASSES_H
 

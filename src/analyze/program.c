@@ -1,7 +1,7 @@
 #include "analyze/passes.h"
 #include "support/text.h"
 
-int program_analyze(struct program *program, bool exact)
+int program_read_code(struct program *program)
 {
     TRY(read_tables(program));
     find_objects(program);
@@ -19,6 +19,11 @@ int program_analyze(struct program *program, bool exact)
     confirm_indirect_targets(program);
     link_predecessors(program);
     find_reached_code(program);
+    return 0;
+}
+
+int program_find_owners(struct program *program, bool exact)
+{
     find_early_code(program);
     TRY(find_sanitized_parts(program));
     find_hazards(program);
@@ -39,7 +44,7 @@ struct function *function_at(const struct program *program, uint64_t address)
 
 struct object *object_at(const struct program *program, uint64_t address)
 {
-    size_t after = COUNT_BELOW(&program->objects, start, address + 1);
+    size_t after = objects_starting_below(program, address + 1);
     struct object *object = after ? &program->objects.at[after - 1] : NULL;
     return object && address < object->end ? object : NULL;
 }

@@ -7,6 +7,7 @@
 #include "arch/arch.h"
 #include "image/image.h"
 #include "image/unwind.h"
+#include "support/key_index.h"
 #include "support/parallel.h"
 
 #define NONE UINT32_MAX
@@ -147,7 +148,7 @@ struct program {
     VEC(struct part) address_parts;     /* In no order. */
     address_vec data_marks, code_marks; /* From mapping symbols. */
     address_vec entries; /* Where symbols and exception tables say that control may arrive. */
-    struct key_index function_index, insn_index;
+    struct key_index function_index, insn_index, object_starts, object_ends;
     /* The shares of the code that threads take: the first function of each, then their count. */
     index_vec parts;
 
@@ -156,11 +157,15 @@ struct program {
     uint32_t *successors, *predecessors;
 };
 
-/* Runs every analysis but liveness. With `exact`, only proven references let an object move. */
-int program_analyze(struct program *program, bool exact);
+/* Finds functions, globals and references, and the graph of the code. */
+int program_read_code(struct program *program);
 
+/* The next two follow it, and may run side by side. */
+/* With `exact`, only proven references let an object move. */
+int program_find_owners(struct program *program, bool exact);
 /* Fills block.live_out, with scratch memory from `ctx`. */
 void find_liveness(struct context *ctx, const struct program *program);
+
 /* What is live before an instruction, given what is live after it. */
 regset live_before(const struct insn *insn, regset live_after);
 
@@ -188,6 +193,25 @@ void for_each_part(const struct program *program, struct parallel_work work);
 bool block_jumps_by_table(const struct program *program, const struct block *block);
 uint64_t table_target(const struct program *program, const struct jump_table *table,
                       uint32_t entry);
+
+/* How many globals start, or end, below an address. */
+static inline size_t objects_starting_below(const struct program *program, uint64_t address)
+{
+    return key_index_count_below(&program->object_starts, address);
+}
+
+static inline size_t objects_ending_below(const struct program *program, uint64_t address)
+{
+    return key_index_count_below(&program->object_ends, address);
+}
+
+/* How many of a function's instructions start below an address. */
+static inline uint32_t insns_below(const struct program *program, const struct function *function,
+                                   uint64_t address)
+{
+    uint32_t all = (uint32_t)key_index_count_below(&program->insn_index, address);
+    return MIN(all - MIN(all, function->first), function->count);
+}
 
 static inline struct function *function_of(const struct program *program, uint32_t insn)
 {

@@ -122,7 +122,7 @@ static int by_address(const void *left, const void *right)
 /* A table ends by the next sure one, object or input section, or where it leaves its function. */
 static void measure(struct program *program, struct jump_table *table, uint64_t limit)
 {
-    size_t next = COUNT_BELOW(&program->objects, start, table->address);
+    size_t next = objects_starting_below(program, table->address);
     if (next < program->objects.count)
         limit = MIN(limit, program->objects.at[next].start);
     limit = MIN(limit, addresses_next(&program->data_marks, table->address + 1));

@@ -25,7 +25,7 @@ static uint64_t pair_of(const struct program *program, const struct reference *r
     uint64_t user =
         reference->insn != NONE
             ? function_of(program, reference->insn)->family
-            : program->functions.count + COUNT_BELOW(&program->objects, start, reference->site + 1);
+            : program->functions.count + objects_starting_below(program, reference->site + 1);
     return first_pair(program, object) + user;
 }
 
@@ -137,7 +137,7 @@ bool starts_unnamed_table(const struct users *users, uint64_t address, uint64_t 
     const struct program *program = users->program;
     const struct unnamed_use *uses = users->unnamed.at;
     step = MIN(step, LARGEST_ELEMENT);
-    size_t next = COUNT_BELOW(&program->objects, end, address + 1);
+    size_t next = objects_ending_below(program, address + 1);
     uint64_t gap_start = next ? program->objects.at[next - 1].end : 0;
     uint64_t end = address + 2 * step;
     if (next < program->objects.count)

@@ -172,7 +172,7 @@ uint64_t plan_shift(const struct plan *plan, uint32_t object)
 
 const struct group *plan_group_at(const struct plan *plan, uint64_t address)
 {
-    size_t after = COUNT_BELOW(&plan->program->objects, start, address + 1);
+    size_t after = objects_starting_below(plan->program, address + 1);
     if (!after || plan->group_of[after - 1] == NONE)
         return NULL;
     const struct group *group = &plan->groups.at[plan->group_of[after - 1]];

@@ -77,7 +77,7 @@ uint64_t code_return(struct code_map *map, uint64_t address)
 
     const struct section *section = draft_section(map->copies->draft, map->copies->section);
     const struct insn *insns = &program->insns.at[span->function->first];
-    size_t after = vec_count_below(&insns->address, span->function->count, sizeof *insns, address);
+    size_t after = insns_below(program, span->function, address);
     uint64_t found = end;
     struct insn insn;
     for (uint64_t at = after ? translate(map, span, insns[after - 1].address) : end;
@@ -92,12 +92,12 @@ uint64_t code_within_call(struct code_map *map, uint64_t address, uint64_t other
 {
     const struct program *program = map->copies->program;
     const struct span *span = code_span_at(map, address);
-    if (!span || !span->function)
+    if (!span || !span->function || insn_starting_at(program, address) != NONE)
         return otherwise;
-    const struct insn *insns = &program->insns.at[span->function->first];
-    size_t after = vec_count_below(&insns->address, span->function->count, sizeof *insns, address);
-    if (!after || !insn_is_call(&insns[after - 1]) || insn_end(&insns[after - 1]) != address + 1 ||
-        !insn_is_reached(program, span->function->first + (uint32_t)after - 1))
+    uint32_t after = insns_below(program, span->function, address);
+    uint32_t index = span->function->first + after - 1;
+    if (!after || !insn_is_call(&program->insns.at[index]) ||
+        insn_end(&program->insns.at[index]) != address + 1 || !insn_is_reached(program, index))
         return otherwise;
     return code_return(map, address + 1) - 1;
 }

@@ -71,9 +71,9 @@ uint64_t copies_translate(const struct copies *copies, const struct function *fu
                           uint64_t address)
 {
     const struct copy *copy = &copies->of_function[function - copies->program->functions.at];
-    size_t i = MAX(key_index_count_below(&copies->program->insn_index, address), function->first);
+    uint32_t i = insns_below(copies->program, function, address);
     return copy->address +
-           (i < function->first + function->count ? copies->offset_of[i] : copy->size);
+           (i < function->count ? copies->offset_of[function->first + i] : copy->size);
 }
 
 static void fill_tables(const struct copies *copies)
@@ -396,7 +396,7 @@ uint64_t copies_write(struct copies *copies, const struct rewrite_options *optio
 {
     struct program *program = copies->program;
     struct context *scratch = context_child(program->ctx);
-    copies->sites = choose_sites(copies->plan, options, setup->shadow);
+    copies->sites = choose_sites(copies->plan, copies->leeway, options, setup->shadow);
     copies->setup = *setup;
     copies->of_function = NEW(program->ctx, struct copy, program->functions.count);
     copies->offset_of = NEW(program->ctx, uint32_t, program->insns.count);

@@ -37,8 +37,9 @@ static void decompress(struct debug_job *job, struct draft *draft, uint32_t id)
     draft_replace(draft, id, &bytes);
 }
 
-static void read_sections(struct debug_job *job, struct draft *draft, uint32_t *ids)
+static void read_sections(struct debug_job *job, struct draft *draft)
 {
+    uint32_t *ids = job->ids;
     for (uint32_t id = 1; id < draft->pieces.count; id++) {
         const struct section *section = draft_section(draft, id);
         if (!section_is_debug(section))
@@ -55,13 +56,11 @@ static void read_sections(struct debug_job *job, struct draft *draft, uint32_t *
             job->budget += LIST_GROWTH * section->size;
         }
     }
-    for (enum debug_section i = 0; i < DEBUG_SECTION_COUNT; i++)
-        job->out[i] = ids[i] && is_edited_in_place(i) ? draft_copy_section(draft, ids[i])
-                                                      : (struct buffer){.ctx = draft->ctx};
 }
 
-static void write_sections(const struct debug_job *job, struct draft *draft, const uint32_t *ids)
+static void write_sections(const struct debug_job *job, struct draft *draft)
 {
+    const uint32_t *ids = job->ids;
     for (enum debug_section i = 0; i < DEBUG_SECTION_COUNT; i++) {
         if (job->out[i].size)
             draft_replace(draft,
@@ -73,31 +72,46 @@ static void write_sections(const struct debug_job *job, struct draft *draft, con
     }
 }
 
-static void translate(struct debug_job *job)
+static int open_sections(struct context *scratch, void *argument)
 {
-    if (job->damage)
-        return;
-    translate_line_tables(job);
-    translate_frames(job);
-    if (job->damage || !job->in.sections[DEBUG_INFO].size)
-        return;
-    if (job->in.sections[DEBUG_LOC].size || job->in.sections[DEBUG_LOCLISTS].size)
-        job->spoiled = find_spoiled(job->scratch, job->map.copies);
-    if (debug_info_open(job->scratch, &job->in))
-        translate_units(job);
-    else
+    struct debug_job *job = argument;
+    const struct draft *draft = job->map.copies->draft;
+    for (enum debug_section i = 0; i < DEBUG_SECTION_COUNT; i++)
+        job->out[i] = job->ids[i] && is_edited_in_place(i) ? draft_copy_section(draft, job->ids[i])
+                                                           : (struct buffer){.ctx = draft->ctx};
+    if (job->in.sections[DEBUG_INFO].size && !debug_info_open(scratch, &job->in))
         debug_damaged(job, dwarf_errmsg(-1));
+    return 0;
 }
 
-void translate_debug_info(struct rewrite *rewrite)
+static int follow_registers(struct context *scratch, void *argument)
+{
+    struct debug_job *job = argument;
+    if (job->ids[DEBUG_LOC] || job->ids[DEBUG_LOCLISTS])
+        job->spoiled = find_spoiled(scratch, job->map.copies);
+    return 0;
+}
+
+static int translate(struct debug_job *job)
+{
+    TRY(parallel_pair(job->scratch, (struct task){open_sections, job},
+                      (struct task){follow_registers, job}));
+    translate_line_tables(job);
+    translate_frames(job);
+    if (!job->damage)
+        translate_units(job);
+    return 0;
+}
+
+int translate_debug_info(struct rewrite *rewrite)
 {
     struct draft *draft = rewrite->draft;
     struct debug_job job = {.scratch = context_child(rewrite->ctx), .plan = &rewrite->plan};
     job.map = code_map_new(job.scratch, &rewrite->copies);
     job.definitions = NEW(rewrite->ctx, struct definition, rewrite->program.objects.count);
-    uint32_t ids[DEBUG_SECTION_COUNT] = {0};
-    read_sections(&job, draft, ids);
-    translate(&job);
+    read_sections(&job, draft);
+    if (!job.damage)
+        TRY(translate(&job));
 
     /* Left as it was, DWARF would show old values and put breakpoints inside springboards. */
     EACH(struct piece, piece, &draft->pieces)
@@ -111,7 +125,7 @@ void translate_debug_info(struct rewrite *rewrite)
                      "will have no lines; rebuild it with -g",
                      rewrite->input, job.damage);
     } else {
-        write_sections(&job, draft, ids);
+        write_sections(&job, draft);
         rewrite->definitions = job.definitions;
     }
     if (!job.damage && job.has_split_units)
@@ -120,4 +134,5 @@ void translate_debug_info(struct rewrite *rewrite)
                      "variables or inlined frames; compile without -gsplit-dwarf",
                      rewrite->input);
     context_free(job.scratch);
+    return 0;
 }

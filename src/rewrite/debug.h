@@ -48,8 +48,9 @@ struct debug_job {
     struct context *scratch;
     const struct plan *plan;
     struct code_map map;
-    const struct spoiled *spoiled; /* Set if there are location lists. */
-    struct buffer list;            /* The location list being written. */
+    const struct spoiled *spoiled;     /* Set if there are location lists. */
+    struct buffer list;                /* The location list being written. */
+    uint32_t ids[DEBUG_SECTION_COUNT]; /* In the draft, or 0. */
     struct debug_info in;
     struct buffer out[DEBUG_SECTION_COUNT];
     VEC(struct moved_table) line_tables; /* By old offset. */

@@ -310,7 +310,8 @@ static bool next_entry(struct debug_job *job, Dwarf_Die *die, const uint8_t *end
     }
     while (at < end && !*at) /* The ends of lists of children. */
         at++;
-    return at < end && dwarf_die_addr_die(job->in.dwarf, at, die);
+    *die = (Dwarf_Die){.addr = at, .cu = die->cu};
+    return at < end;
 }
 
 void translate_entries(struct debug_job *job)

@@ -90,45 +90,91 @@ static bool meet(struct facts *facts, const struct facts *other)
     return changed;
 }
 
+/* No fact passes from one family of functions to another, so each is solved by itself. */
 struct solver {
     const struct program *program;
-    struct context *scratch;
-    struct facts *facts;
+    const bool *is_wanted;
+    struct facts *facts; /* This and the next two are by block. */
     bool *is_pending;
-    index_vec pending;
+    uint32_t *next;  /* In a family's stack of pending blocks. */
+    uint32_t *stack; /* By the head of a family: the top of that stack, or NONE. */
 };
 
-static void arrive(struct solver *solver, uint32_t block, const struct facts *facts)
+static uint32_t family_at(const struct program *program, uint32_t block)
+{
+    return program->functions.at[program->blocks.at[block].function].family;
+}
+
+static void arrive(const struct solver *solver, uint32_t *stack, uint32_t block,
+                   const struct facts *facts)
 {
     if (meet(&solver->facts[block], facts) && !solver->is_pending[block]) {
         solver->is_pending[block] = true;
-        PUSH(solver->scratch, &solver->pending, block);
+        solver->next[block] = *stack;
+        *stack = block;
     }
 }
 
-void facts_find(struct context *ctx, const struct program *program, const bool *is_wanted,
-                struct facts *by_block)
+static void solve_family(const struct solver *solver, uint32_t family)
 {
-    const struct abi *abi = &program->arch->abi;
-    const struct facts nothing = {register_bit(abi->stack_pointer), .is_set = true};
-    struct solver solver = {program, ctx, by_block, NEW(ctx, bool, program->blocks.count), {0}};
+    const struct program *program = solver->program;
+    for (uint32_t stack = solver->stack[family]; stack != NONE;) {
+        const struct block *block = &program->blocks.at[stack];
+        struct facts facts = solver->facts[stack];
+        solver->is_pending[stack] = false;
+        stack = solver->next[stack];
+        for (uint32_t i = block->first; i < block->first + block->count; i++)
+            facts_step(&facts, &program->arch->abi, &program->insns.at[i], solver->is_wanted[i]);
+        for (uint32_t i = 0; i < block->successor_count; i++) {
+            uint32_t next = program->successors[block->first_successor + i];
+            if (family_at(program, next) == family)
+                arrive(solver, &stack, next, &facts);
+        }
+    }
+}
+
+static void solve_part(void *argument, size_t part, struct buffer *out)
+{
+    (void)out;
+    const struct solver *solver = argument;
+    const index_vec *parts = &solver->program->parts;
+    for (uint32_t function = parts->at[part]; function < parts->at[part + 1]; function++)
+        solve_family(solver, function);
+}
+
+static void enter(const struct solver *solver, uint32_t block)
+{
+    const struct program *program = solver->program;
+    const struct facts nothing = {register_bit(program->arch->abi.stack_pointer), .is_set = true};
+    arrive(solver, &solver->stack[family_at(program, block)], block, &nothing);
+}
+
+const struct facts *facts_find(struct context *ctx, const struct program *program,
+                               const bool *is_wanted)
+{
+    struct solver solver = {program,
+                            is_wanted,
+                            NEW(ctx, struct facts, program->blocks.count),
+                            NEW(ctx, bool, program->blocks.count),
+                            NEW(ctx, uint32_t, program->blocks.count),
+                            NEW(ctx, uint32_t, program->functions.count)};
+    for (size_t i = 0; i < program->functions.count; i++)
+        solver.stack[i] = NONE;
     EACH(const uint64_t, entry, &program->entries) {
         uint32_t insn = insn_starting_at(program, *entry);
         if (insn != NONE)
-            arrive(&solver, program->block_of[insn], &nothing);
+            enter(&solver, program->block_of[insn]);
     }
-    EACH(const struct block, block, &program->blocks)
+    EACH(const struct block, block, &program->blocks) {
         if (block->callee != NONE)
-            arrive(&solver, block->callee, &nothing);
-
-    while (solver.pending.count) {
-        uint32_t index = solver.pending.at[--solver.pending.count];
-        const struct block *block = &program->blocks.at[index];
-        struct facts facts = solver.facts[index];
-        solver.is_pending[index] = false;
-        for (uint32_t i = block->first; i < block->first + block->count; i++)
-            facts_step(&facts, abi, &program->insns.at[i], is_wanted[i]);
-        for (uint32_t i = 0; i < block->successor_count; i++)
-            arrive(&solver, program->successors[block->first_successor + i], &facts);
+            enter(&solver, block->callee);
+        for (uint32_t i = 0; block->is_reached && i < block->successor_count; i++) {
+            uint32_t next = program->successors[block->first_successor + i];
+            if (family_at(program, next) != program->functions.at[block->function].family)
+                enter(&solver, next);
+        }
     }
+    for_each_part(program, (struct parallel_work){"following registers", .produce = solve_part,
+                                                  .argument = &solver});
+    return solver.facts;
 }

@@ -25,10 +25,10 @@ struct facts {
     struct fact at[FACT_LIMIT]; /* Oldest first. */
 };
 
-/* Fills the zeroed `by_block`. `is_wanted` says, by instruction, which accesses are checked unless
- * a fact covers them. */
-void facts_find(struct context *ctx, const struct program *program, const bool *is_wanted,
-                struct facts *by_block);
+/* Returns the facts on entry to each block. `is_wanted` says, by instruction, which accesses are
+ * checked unless a fact covers them. */
+const struct facts *facts_find(struct context *ctx, const struct program *program,
+                               const bool *is_wanted);
 
 /* Whether an instruction's access needs no check. */
 bool facts_cover(const struct facts *facts, const struct insn *insn);

@@ -81,7 +81,7 @@ static bool leaves_gap_too(const struct plan *plan, uint32_t object)
 static void spare_ignored(const struct program *program, uint64_t *start, uint64_t *end)
 {
     const uint64_t margin = 32, low = *start, high = *end;
-    for (size_t i = COUNT_BELOW(&program->objects, end, low - MIN(low, margin));
+    for (size_t i = objects_ending_below(program, low - MIN(low, margin));
          i < program->objects.count && program->objects.at[i].start < high + margin; i++) {
         const struct object *object = &program->objects.at[i];
         if (object->pinned.reason != REASON_IGNORE_LIST)

@@ -48,13 +48,30 @@ static void list_kept_sections(struct rewrite *rewrite, const struct plan_option
     }
 }
 
+static int find_owners_of(struct context *ctx, void *argument)
+{
+    (void)ctx;
+    struct rewrite *rewrite = argument;
+    return program_find_owners(&rewrite->program, rewrite->options.exact);
+}
+
+static int find_free_registers(struct context *ctx, void *argument)
+{
+    struct rewrite *rewrite = argument;
+    find_liveness(ctx, &rewrite->program);
+    rewrite->leeway = leeway_find(ctx, &rewrite->program);
+    return 0;
+}
+
 int rewrite_prepare(struct rewrite *rewrite)
 {
     const struct rewrite_options *options = &rewrite->options;
     struct program *program = &rewrite->program;
     TRY(read_input(rewrite));
     TRY(runtime_choose(program, options, &rewrite->runtime));
-    TRY(program_analyze(program, options->exact));
+    TRY(program_read_code(program));
+    TRY(parallel_pair(rewrite->ctx, (struct task){find_owners_of, rewrite},
+                      (struct task){find_free_registers, rewrite}));
     leave_string_functions_unchecked(program);
     leave_ignored_alone(program, &options->ignored);
     if (options->checks == CHECKS_NONE || rewrite->runtime.kind->shadow == SHADOW_NONE)
@@ -180,7 +197,8 @@ static int build_draft(struct rewrite *rewrite)
     size_t new_segments = NEW_LOADS + 1 + !image_segment_typed(image, PT_GNU_EH_FRAME);
     struct draft *draft = rewrite->draft =
         draft_new(rewrite->ctx, image, rewrite->program.arch->page_size, new_segments);
-    rewrite->copies = (struct copies){&rewrite->program, &rewrite->plan, .draft = draft};
+    rewrite->copies =
+        (struct copies){&rewrite->program, &rewrite->plan, rewrite->leeway, .draft = draft};
     place_data(rewrite);
     /* Copies are made from the patched instructions, and before springboards cover any. */
     TRY(patch_instructions(rewrite));
@@ -192,7 +210,7 @@ static int build_draft(struct rewrite *rewrite)
     fill_areas(rewrite);
     move_symbols(rewrite);
     context_progress(rewrite->ctx, "translating debug and unwind tables", 0, 0);
-    translate_debug_info(rewrite); /* It also tells the manifest where globals are defined. */
+    TRY(translate_debug_info(rewrite)); /* It also tells the manifest where globals are defined. */
 
     draft_open_segment(draft, PF_R);
     TRY(add_manifest(rewrite));

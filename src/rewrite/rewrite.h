@@ -33,6 +33,7 @@ struct rewrite {
     /* What rewrite_prepare() decides. */
     struct image *image;
     struct program program;
+    const struct leeway *leeway;
     struct runtime_choice runtime;
     struct plan plan;
     VEC(struct kept_section) kept;

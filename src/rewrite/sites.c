@@ -3,7 +3,6 @@
 #include "analyze/routines.h"
 #include "rewrite/batches.h"
 #include "rewrite/facts.h"
-#include "rewrite/leeway.h"
 #include "runtime/abi.h"
 
 /* How many instructions a check may stand before its access. */
@@ -19,9 +18,10 @@ struct chooser {
     struct context *scratch;
     bool *is_wanted;
     const struct leeway *leeway; /* By the head of a family. */
-    struct facts *facts;         /* By block. */
+    const struct facts *facts;   /* By block. */
     VEC(regset) live;            /* Before each instruction of the block in hand. */
-    site_vec sites;
+    site_vec sites;              /* Of the part in hand. */
+    site_vec *result;
 };
 
 static bool wants_check(const struct chooser *chooser, const struct insn *insn, bool runs_downward)
@@ -48,10 +48,12 @@ static void spare_table_loads(struct chooser *chooser)
     }
 }
 
-static void find_wanted(struct chooser *chooser, const struct plan *plan)
+static void find_wanted(void *argument, size_t part, struct buffer *out)
 {
+    (void)out;
+    const struct chooser *chooser = argument;
     const struct program *program = chooser->program;
-    EACH(const struct function, function, &program->functions) {
+    EACH_IN_PART(function, program, part) {
         const struct insn *insns = &program->insns.at[function->first];
         bool runs_downward = false;
         for (uint32_t i = 0; i < function->count; i++)
@@ -61,8 +63,12 @@ static void find_wanted(struct chooser *chooser, const struct plan *plan)
                 wants_check(chooser, &insns[i], runs_downward) &&
                 (insns[i].base != NO_REGISTER || insns[i].index != NO_REGISTER);
     }
-    /* An access at a fixed address is wrong only if the linker's records put it outside its owner.
-     */
+}
+
+/* An access at a fixed address is wrong only if the linker's records put it outside its owner. */
+static void judge_fixed_accesses(struct chooser *chooser, const struct plan *plan)
+{
+    const struct program *program = chooser->program;
     EACH(const struct reference, reference, &program->references) {
         if (reference->kind != REFERENCE_ACCESS || reference->owner == NONE ||
             plan->group_of[reference->owner] == NONE)
@@ -216,7 +222,6 @@ static void choose_in_part(void *argument, size_t part, struct buffer *out)
     struct chooser chooser = *(const struct chooser *)argument;
     const struct program *program = chooser.program;
     chooser.scratch = context_child(out->ctx);
-    chooser.sites = (site_vec){0};
     EACH_IN_PART(function, program, part) {
         if (!function->count || function->unchecked.reason)
             continue;
@@ -233,38 +238,27 @@ static void collect_part(void *argument, size_t part, const struct buffer *out)
 {
     (void)part;
     struct chooser *chooser = argument;
-    COLLECT(chooser->program->ctx, &chooser->sites, out);
+    COLLECT(chooser->program->ctx, chooser->result, out);
 }
 
-/* Neither of the two analyses needs the other. */
-static void solve_flow(void *argument, size_t part, struct buffer *out)
-{
-    const struct chooser *chooser = argument;
-    if (part)
-        find_liveness(out->ctx, chooser->program);
-    else
-        facts_find(out->ctx, chooser->program, chooser->is_wanted, chooser->facts);
-}
-
-site_vec choose_sites(const struct plan *plan, const struct rewrite_options *options,
-                      enum shadow_kind shadow)
+site_vec choose_sites(const struct plan *plan, const struct leeway *leeway,
+                      const struct rewrite_options *options, enum shadow_kind shadow)
 {
     const struct program *program = plan->program;
     struct context *scratch = context_child(program->ctx);
-    struct chooser chooser = {program,
-                              options,
-                              shadow,
-                              scratch,
-                              .is_wanted = NEW(scratch, bool, program->insns.count),
-                              .leeway = leeway_find(scratch, program)};
-    find_wanted(&chooser, plan);
+    site_vec result = {0};
+    struct chooser chooser = {
+        program,          options,
+        shadow,           .is_wanted = NEW(scratch, bool, program->insns.count),
+        .leeway = leeway, .result = &result};
+    for_each_part(program, (struct parallel_work){"finding accesses", .produce = find_wanted,
+                                                  .argument = &chooser});
+    judge_fixed_accesses(&chooser, plan);
     if (!options->unoptimized)
         spare_table_loads(&chooser);
-    chooser.facts = NEW(scratch, struct facts, program->blocks.count);
-    parallel_run(scratch, &(struct parallel_work){"following registers", 2, solve_flow,
-                                                  .argument = &chooser});
+    chooser.facts = facts_find(scratch, program, chooser.is_wanted);
     for_each_part(program, (struct parallel_work){"placing checks", .produce = choose_in_part,
                                                   .collect = collect_part, .argument = &chooser});
     context_free(scratch);
-    return chooser.sites;
+    return result;
 }

@@ -3,6 +3,7 @@
 #define REWRITE_SITES_H
 
 #include "layout/plan.h"
+#include "rewrite/leeway.h"
 #include "rewrite/options.h"
 
 struct site {
@@ -21,8 +22,8 @@ struct site {
 };
 typedef VEC(struct site) site_vec;
 
-/* In the order in which they are emitted. It also fills in the program's liveness. */
-site_vec choose_sites(const struct plan *plan, const struct rewrite_options *options,
-                      enum shadow_kind shadow);
+/* In the order in which they are emitted. */
+site_vec choose_sites(const struct plan *plan, const struct leeway *leeway,
+                      const struct rewrite_options *options, enum shadow_kind shadow);
 
 #endif

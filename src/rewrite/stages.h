@@ -40,7 +40,7 @@ void write_dynamic_tables(struct rewrite *rewrite);
 void move_symbols(struct rewrite *rewrite);
 
 /* debug.c */
-void translate_debug_info(struct rewrite *rewrite);
+int translate_debug_info(struct rewrite *rewrite);
 
 /* Fails for an address that no longer fits the field at `site`. */
 int out_of_reach(const struct rewrite *rewrite, uint64_t site);

@@ -54,9 +54,30 @@ struct cursor {
 };
 
 /* Returns NULL on overrun. */
-const uint8_t *cursor_take(struct cursor *cursor, uint64_t size);
-uint64_t cursor_uint(struct cursor *cursor, size_t width);
-uint64_t cursor_uleb(struct cursor *cursor);
+static inline const uint8_t *cursor_take(struct cursor *cursor, uint64_t size)
+{
+    if (!cursor->bytes || !range_fits(cursor->at, size, cursor->size)) {
+        cursor->overrun = true;
+        cursor->at = cursor->size;
+        return NULL;
+    }
+    cursor->at += size;
+    return cursor->bytes + cursor->at - size;
+}
+
+static inline uint64_t cursor_uint(struct cursor *cursor, size_t width)
+{
+    const uint8_t *bytes = cursor_take(cursor, width);
+    return bytes ? load_le(bytes, width) : 0;
+}
+
+uint64_t cursor_long_uleb(struct cursor *cursor);
+static inline uint64_t cursor_uleb(struct cursor *cursor)
+{
+    bool is_short = cursor->bytes && cursor->at < cursor->size && cursor->bytes[cursor->at] < 0x80;
+    return is_short ? cursor->bytes[cursor->at++] : cursor_long_uleb(cursor);
+}
+
 int64_t cursor_sleb(struct cursor *cursor);
 /* Returns "" on overrun. */
 const char *cursor_string(struct cursor *cursor);
@@ -68,11 +89,38 @@ struct buffer {
     size_t size, capacity;
 };
 
-/* Appends zeros and returns them; the pointer holds until the next append. */
+/* Makes room for `size` more bytes, and one to spare. */
+void buffer_reserve(struct buffer *out, size_t size);
+
+/* Appends bytes for the caller to fill; the pointer holds until the next append. */
+static inline uint8_t *buffer_grow(struct buffer *out, size_t size)
+{
+    if (out->capacity - out->size <= size)
+        buffer_reserve(out, size);
+    out->size += size;
+    return out->bytes + out->size - size;
+}
+
+static inline void buffer_append(struct buffer *out, const void *bytes, size_t size)
+{
+    if (size)
+        memcpy(buffer_grow(out, size), bytes, size);
+}
+
+static inline void buffer_uint(struct buffer *out, size_t width, uint64_t value)
+{
+    store_le(buffer_grow(out, width), width, value);
+}
+
+static inline void buffer_uleb(struct buffer *out, uint64_t value)
+{
+    for (; value > 0x7f; value >>= 7)
+        buffer_uint(out, 1, value | 0x80);
+    buffer_uint(out, 1, value);
+}
+
+/* As buffer_grow(), but the bytes are zeros. */
 uint8_t *buffer_extend(struct buffer *out, size_t size);
-void buffer_append(struct buffer *out, const void *bytes, size_t size);
-void buffer_uint(struct buffer *out, size_t width, uint64_t value);
-void buffer_uleb(struct buffer *out, uint64_t value);
 void buffer_sleb(struct buffer *out, int64_t value);
 void buffer_align(struct buffer *out, uint64_t alignment);
 /* Appends a string with its terminator, and returns its offset. */

@@ -96,7 +96,15 @@ struct context *context_for_thread(struct context *parent)
     return child;
 }
 
-int context_run(struct context *ctx, int (*work)(struct context *, void *), void *argument)
+void context_adopt(struct context *child)
+{
+    child->root = child->parent->root;
+    for (const struct cleanup *cleanup = child->cleanups; cleanup; cleanup = cleanup->next)
+        if (cleanup->release == release_context)
+            context_adopt(cleanup->resource);
+}
+
+int context_run(struct context *ctx, task_fn *work, void *argument)
 {
     jmp_buf escape;
     jmp_buf *outer = ctx->root->escape;

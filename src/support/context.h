@@ -43,9 +43,12 @@ struct context *context_child(struct context *parent);
 
 /* The same for another thread to use: it shares nothing, and needs a context_run() of its own. */
 struct context *context_for_thread(struct context *parent);
+/* Makes it a plain child, once that thread is done. */
+void context_adopt(struct context *child);
 
 /* Calls `work`, and returns its status or ERR_MEMORY. */
-int context_run(struct context *ctx, int (*work)(struct context *, void *), void *argument);
+typedef int task_fn(struct context *ctx, void *argument);
+int context_run(struct context *ctx, task_fn *work, void *argument);
 _Noreturn void context_out_of_memory(struct context *ctx);
 
 /* Calls `release` when the context is freed, in reverse order of registration. */

@@ -1,61 +1,108 @@
-/* Parts run in waves, so that their buffers are few and reused. */
+/* Parts take their buffers from a small ring, so a thread may run only so far ahead of the part
+ * that is next to be collected. */
 #include "support/parallel.h"
 
 #include <pthread.h>
 #include <sched.h>
-#include <stdatomic.h>
 
 enum {
-    PARTS_PER_THREAD = 6,
+    PARTS_PER_THREAD = 4,
     DEFAULT_THREAD_LIMIT = 8, /* The serial stages leave more than this nothing to gain. */
     STACK_SIZE = 1 << 20,
 };
 
-struct wave {
+struct slot {
     const struct parallel_work *work;
-    struct buffer *outputs;
-    size_t first, count;
-    atomic_size_t next;
-    atomic_bool is_out_of_memory;
+    size_t part;
+    struct buffer out;
+    bool is_done;
 };
 
-struct task {
-    const struct wave *wave;
-    size_t slot;
+struct crew {
+    const struct parallel_work *work;
+    struct slot *slots;
+    size_t slot_count;
+    pthread_mutex_t lock; /* Guards the rest, and each slot's `is_done`. */
+    pthread_cond_t change;
+    size_t taken, collected;
+    int status; /* Not 0 once memory has run out. */
 };
 
 static int produce(struct context *own, void *argument)
 {
     (void)own;
-    const struct task *task = argument;
-    const struct wave *wave = task->wave;
-    wave->outputs[task->slot].size = 0;
-    wave->work->produce(wave->work->argument, wave->first + task->slot, &wave->outputs[task->slot]);
+    struct slot *slot = argument;
+    slot->out.size = 0;
+    slot->work->produce(slot->work->argument, slot->part, &slot->out);
     return 0;
 }
 
-static void *serve(void *argument)
+static int collect(struct context *ctx, void *argument)
 {
-    struct wave *wave = argument;
-    for (size_t slot; (slot = atomic_fetch_add(&wave->next, 1)) < wave->count;)
-        if (context_run(wave->outputs[slot].ctx, produce, &(struct task){wave, slot}))
-            atomic_store(&wave->is_out_of_memory, true);
+    const struct slot *slot = argument;
+    context_progress(ctx, slot->work->stage, slot->part, slot->work->part_count);
+    if (slot->work->collect)
+        slot->work->collect(slot->work->argument, slot->part, &slot->out);
+    return 0;
+}
+
+/* The lock is held around this and the next, but not while they work. */
+static void run_step(struct crew *crew, struct context *ctx, task_fn *step, struct slot *slot)
+{
+    pthread_mutex_unlock(&crew->lock);
+    int status = context_run(ctx, step, slot);
+    pthread_mutex_lock(&crew->lock);
+    crew->status = status ? status : crew->status;
+    pthread_cond_broadcast(&crew->change);
+}
+
+static void produce_or_wait(struct crew *crew)
+{
+    if (crew->taken == MIN(crew->work->part_count, crew->collected + crew->slot_count)) {
+        pthread_cond_wait(&crew->change, &crew->lock);
+        return;
+    }
+    struct slot *slot = &crew->slots[crew->taken % crew->slot_count];
+    slot->part = crew->taken++;
+    run_step(crew, slot->out.ctx, produce, slot);
+    slot->is_done = true;
+}
+
+static void *help(void *argument)
+{
+    struct crew *crew = argument;
+    pthread_mutex_lock(&crew->lock);
+    while (!crew->status && crew->taken < crew->work->part_count)
+        produce_or_wait(crew);
+    pthread_mutex_unlock(&crew->lock);
     return NULL;
 }
 
+static void lead(struct context *ctx, struct crew *crew)
+{
+    pthread_mutex_lock(&crew->lock);
+    while (!crew->status && crew->collected < crew->work->part_count) {
+        struct slot *next = &crew->slots[crew->collected % crew->slot_count];
+        if (!next->is_done) {
+            produce_or_wait(crew);
+            continue;
+        }
+        run_step(crew, ctx, collect, next);
+        next->is_done = false;
+        crew->collected++;
+    }
+    pthread_mutex_unlock(&crew->lock);
+}
+
 /* A thread that cannot be started leaves its share to the others. */
-static void run_wave(struct wave *wave, pthread_t *helpers, size_t wanted)
+static bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
 {
     pthread_attr_t attributes;
-    size_t started = 0;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    while (started < wanted && !pthread_create(&helpers[started], &attributes, serve, wave))
-        started++;
+    bool has_started = !pthread_create(thread, &attributes, run, argument);
     pthread_attr_destroy(&attributes);
-    serve(wave);
-    while (started)
-        pthread_join(helpers[--started], NULL);
+    return has_started;
 }
 
 static size_t thread_count(struct context *ctx)
@@ -71,20 +118,49 @@ static size_t thread_count(struct context *ctx)
 void parallel_run(struct context *ctx, const struct parallel_work *work)
 {
     struct context *scratch = context_child(ctx);
-    size_t threads = thread_count(ctx), slots = MIN(threads * PARTS_PER_THREAD, work->part_count);
+    size_t threads = MIN(thread_count(ctx), work->part_count), started = 0;
     pthread_t *helpers = NEW(scratch, pthread_t, threads);
-    struct buffer *outputs = NEW(scratch, struct buffer, slots);
-    for (size_t i = 0; i < slots; i++)
-        outputs[i].ctx = context_for_thread(scratch);
+    struct crew crew = {work, .slot_count = threads * PARTS_PER_THREAD,
+                        .lock = PTHREAD_MUTEX_INITIALIZER, .change = PTHREAD_COND_INITIALIZER};
+    crew.slots = NEW(scratch, struct slot, crew.slot_count);
+    for (size_t i = 0; i < crew.slot_count; i++)
+        crew.slots[i] = (struct slot){work, .out.ctx = context_for_thread(scratch)};
 
-    for (size_t first = 0; first < work->part_count; first += slots) {
-        struct wave wave = {work, outputs, first, MIN(slots, work->part_count - first), 0, false};
-        context_progress(ctx, work->stage, first, work->part_count);
-        run_wave(&wave, helpers, MIN(threads, wave.count) - 1);
-        if (atomic_load(&wave.is_out_of_memory))
-            context_out_of_memory(ctx);
-        for (size_t i = 0; work->collect && i < wave.count; i++)
-            work->collect(work->argument, first + i, &outputs[i]);
-    }
+    while (started + 1 < threads && start_thread(&helpers[started], help, &crew))
+        started++;
+    lead(ctx, &crew);
+    while (started)
+        pthread_join(helpers[--started], NULL);
+    if (crew.status)
+        context_out_of_memory(ctx);
     context_free(scratch);
+}
+
+struct errand {
+    struct context *ctx;
+    struct task task;
+    int status;
+};
+
+static void *run_errand(void *argument)
+{
+    struct errand *errand = argument;
+    errand->status = context_run(errand->ctx, errand->task.run, errand->task.argument);
+    return NULL;
+}
+
+int parallel_pair(struct context *ctx, struct task first, struct task second)
+{
+    struct errand errand = {context_for_thread(ctx), second, 0};
+    pthread_t helper;
+    bool has_helper = thread_count(ctx) > 1 && start_thread(&helper, run_errand, &errand);
+    int status = context_run(ctx, first.run, first.argument);
+    if (has_helper)
+        pthread_join(helper, NULL);
+    else if (!status)
+        run_errand(&errand);
+    if (!status && errand.status)
+        status = fail(ctx, errand.status, "%s", context_error(errand.ctx));
+    context_adopt(errand.ctx);
+    return status;
 }

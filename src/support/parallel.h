@@ -10,12 +10,23 @@ struct parallel_work {
     size_t part_count;
     /* Runs on any thread, and may allocate only from out->ctx, which later parts reuse. */
     void (*produce)(void *argument, size_t part, struct buffer *out);
-    /* Takes what each part wrote, in order, on the calling thread. May be NULL. */
+    /* Takes what each part wrote, in order, on the calling thread, while later parts are produced.
+     * May be NULL. */
     void (*collect)(void *argument, size_t part, const struct buffer *out);
     void *argument;
 };
 
 void parallel_run(struct context *ctx, const struct parallel_work *work);
+
+struct task {
+    task_fn *run;
+    void *argument;
+};
+
+/* Runs two tasks that need nothing of each other, and returns the first failure. The first gets
+ * `ctx` and the calling thread. The second may use only the context that it is given, which is a
+ * child of `ctx` afterwards; it cannot warn. */
+int parallel_pair(struct context *ctx, struct task first, struct task second);
 
 /* Appends the elements that a part wrote to a vector. */
 #define COLLECT(ctx, vec, out)                                                   \

@@ -1,5 +1,7 @@
 #include "support/vec.h"
 
+#include "support/bytes.h"
+
 void *vec_grow(struct context *ctx, void *items, size_t *capacity, size_t needed, size_t size)
 {
     size_t grown = *capacity + *capacity / 2 + 8;
@@ -10,11 +12,6 @@ void *vec_grow(struct context *ctx, void *items, size_t *capacity, size_t needed
     return items;
 }
 
-static const uint64_t *key_at(const uint64_t *first_key, size_t stride, size_t index)
-{
-    return (const uint64_t *)((const char *)first_key + index * stride);
-}
-
 size_t vec_count_below(const uint64_t *first_key, size_t count, size_t stride, uint64_t value)
 {
     size_t low = 0;
@@ -23,46 +20,14 @@ size_t vec_count_below(const uint64_t *first_key, size_t count, size_t stride, u
     return low + (count && *key_at(first_key, stride, low) < value);
 }
 
-struct key_index key_index_build(struct context *ctx, const uint64_t *first_key, size_t count,
-                                 size_t stride)
+size_t vec_count_below_near(const uint64_t *first_key, size_t count, size_t stride, uint64_t value,
+                            size_t *recent)
 {
-    struct key_index index = {0};
-    if (!count)
-        return index;
-    index.base = *first_key;
-    uint64_t span = *key_at(first_key, stride, count - 1) - index.base;
-    while (span >> index.shift > count / 2)
-        index.shift++;
-    index.bucket_count = (span >> index.shift) + 1;
-    index.keys = NEW(ctx, uint32_t, count);
-    index.starts = NEW(ctx, uint32_t, index.bucket_count + 1);
-    for (size_t i = 0; i < count; i++) {
-        uint64_t key = *key_at(first_key, stride, i) - index.base;
-        index.keys[i] = (uint32_t)key;
-        index.starts[(key >> index.shift) + 1]++;
-    }
-    for (size_t i = 0; i < index.bucket_count; i++)
-        index.starts[i + 1] += index.starts[i];
-    return index;
-}
-
-size_t key_index_count_below(const struct key_index *index, uint64_t value)
-{
-    if (!index->bucket_count || value <= index->base)
-        return 0;
-    uint64_t key = value - index->base, bucket = key >> index->shift;
-    if (bucket >= index->bucket_count)
-        return index->starts[index->bucket_count];
-    size_t low = index->starts[bucket], count = index->starts[bucket + 1] - low;
-    for (; count > 1; count -= count / 2)
-        low += count / 2 * (index->keys[low + count / 2 - 1] < key);
-    return low + (count && index->keys[low] < key);
-}
-
-uint32_t key_index_find(const struct key_index *index, uint64_t key)
-{
-    size_t after = key_index_count_below(index, key + 1);
-    return after && index->base + index->keys[after - 1] == key ? (uint32_t)after - 1 : UINT32_MAX;
+    for (size_t i = *recent; i <= MIN(*recent + 1, count); i++)
+        if ((!i || *key_at(first_key, stride, i - 1) < value) &&
+            (i == count || *key_at(first_key, stride, i) >= value))
+            return *recent = i;
+    return *recent = vec_count_below(first_key, count, stride, value);
 }
 
 static int by_value(const void *left, const void *right)

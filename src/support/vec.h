@@ -38,6 +38,12 @@
 #define COUNT_BELOW(vec, key, value) \
     ((vec)->count ? vec_count_below(&(vec)->at[0].key, (vec)->count, sizeof *(vec)->at, value) : 0)
 
+/* The same for values that mostly come in order. `recent` points to the last answer, or to 0. */
+#define COUNT_BELOW_NEAR(vec, key, value, recent)                                                  \
+    ((vec)->count                                                                                  \
+         ? vec_count_below_near(&(vec)->at[0].key, (vec)->count, sizeof *(vec)->at, value, recent) \
+         : 0)
+
 /* -1, 0 or 1, for comparison functions. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -47,24 +53,13 @@ typedef VEC(const char *) string_vec;
 
 void *vec_grow(struct context *ctx, void *items, size_t *capacity, size_t needed, size_t size);
 size_t vec_count_below(const uint64_t *first_key, size_t count, size_t stride, uint64_t value);
+size_t vec_count_below_near(const uint64_t *first_key, size_t count, size_t stride, uint64_t value,
+                            size_t *recent);
 
-/* Speeds up COUNT_BELOW() on a large vector that no longer changes, and whose keys lie within 4
- * GiB. Their range is cut into equal buckets, and only one is searched. The vector is not touched.
- */
-struct key_index {
-    uint64_t base; /* The first key. */
-    size_t bucket_count;
-    unsigned shift;
-    uint32_t *keys;   /* Less the base. */
-    uint32_t *starts; /* By bucket, and one more: how many keys lie before it. */
-};
-#define KEY_INDEX(ctx, vec, key) \
-    key_index_build(ctx, (vec)->count ? &(vec)->at[0].key : NULL, (vec)->count, sizeof *(vec)->at)
-struct key_index key_index_build(struct context *ctx, const uint64_t *first_key, size_t count,
-                                 size_t stride);
-size_t key_index_count_below(const struct key_index *index, uint64_t value);
-/* The position of a key, or UINT32_MAX. */
-uint32_t key_index_find(const struct key_index *index, uint64_t key);
+static inline const uint64_t *key_at(const uint64_t *first_key, size_t stride, size_t index)
+{
+    return (const uint64_t *)((const char *)first_key + index * stride);
+}
 
 /* Sorts addresses and drops repeats. */
 void addresses_sort(address_vec *addresses);

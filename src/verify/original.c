@@ -51,16 +51,22 @@ static void find_moves(struct comparer *c, const struct manifest *manifest)
 
 static bool follows_move(const struct comparer *c, uint64_t old, uint64_t now)
 {
+    if (old == now || addresses_next(&c->shifts, now - old) == now - old)
+        return true;
     const struct section *code = image_section_at(c->original, old);
-    return old == now || addresses_next(&c->shifts, now - old) == now - old ||
-           (code && code->flags & SHF_EXECINSTR && c->copies &&
-            now - c->copies->address < c->copies->size);
+    return code && code->flags & SHF_EXECINSTR && c->copies &&
+           now - c->copies->address < c->copies->size;
 }
 
 /* Where the pointer that explains a changed byte ends, or 0. Packed data may hold one anywhere. */
 static uint64_t changed_pointer_end(const struct comparer *c, const uint8_t *old,
                                     const uint8_t *now, uint64_t size, uint64_t changed)
 {
+    uint64_t likely = align_down(changed, sizeof(uint64_t));
+    if (range_fits(likely, sizeof(uint64_t), size) &&
+        follows_move(c, load_le(old + likely, sizeof(uint64_t)),
+                     load_le(now + likely, sizeof(uint64_t))))
+        return likely + sizeof(uint64_t);
     for (unsigned width = sizeof(uint64_t); width >= sizeof(uint32_t); width /= 2)
         for (uint64_t at = changed - MIN(changed, width - 1); at <= changed; at++)
             if (range_fits(at, width, size) &&
@@ -109,9 +115,9 @@ static void compare_section(const struct comparer *c, const struct section *old)
         compare_bytes(c, "kept-section-changed", old->address, now->address, old->size);
 }
 
-static uint64_t new_address(const struct comparer *c, uint64_t address)
+static uint64_t new_address(const struct comparer *c, uint64_t address, size_t *recent)
 {
-    size_t after = COUNT_BELOW(&c->moved, origin, address + 1);
+    size_t after = COUNT_BELOW_NEAR(&c->moved, origin, address + 1, recent);
     const struct manifest_entry *entry = after ? &c->moved.at[after - 1] : NULL;
     if (!entry)
         return address;
@@ -119,6 +125,16 @@ static uint64_t new_address(const struct comparer *c, uint64_t address)
     bool is_between_members =
         !entry->redzone && after < c->moved.count && entry[1].address - entry[1].origin == shift;
     return address + (address - entry->origin < entry->size || is_between_members ? shift : 0);
+}
+
+static void find_left_slots(struct comparer *c)
+{
+    size_t recent = 0;
+    EACH(const struct reloc, reloc, &c->original->relocs)
+        if (reloc->table != RELOC_TABLE_RELR &&
+            new_address(c, reloc->address, &recent) != reloc->address)
+            PUSH(c->scratch, &c->left_slots, reloc->address);
+    addresses_sort(&c->left_slots);
 }
 
 static int by_address(const void *left, const void *right)
@@ -132,10 +148,11 @@ static void compare_relocs(const struct comparer *c)
     reloc_vec sorted = {context_copy(c->scratch, all->at, all->count * sizeof *all->at), all->count,
                         all->count};
     SORT(&sorted, by_address);
+    size_t recent_global = 0, recent_reloc = 0;
     EACH(const struct reloc, old, &c->original->relocs) {
-        uint64_t address = new_address(c, old->address);
+        uint64_t address = new_address(c, old->address, &recent_global);
         bool is_found = false;
-        for (size_t i = COUNT_BELOW(&sorted, address, address);
+        for (size_t i = COUNT_BELOW_NEAR(&sorted, address, address, &recent_reloc);
              i < sorted.count && sorted.at[i].address == address && !is_found; i++)
             is_found = (sorted.at[i].type == old->type || old->table == RELOC_TABLE_RELR) &&
                        follows_move(c, (uint64_t)old->addend, (uint64_t)sorted.at[i].addend);
@@ -155,10 +172,7 @@ int verify_against(struct image *image, const struct manifest *manifest, struct 
                          .findings = findings,
                          .copies = image_section_named(image, OWN_SECTION_PREFIX "text")};
     find_moves(&c, manifest);
-    EACH(const struct reloc, reloc, &original->relocs)
-        if (reloc->table != RELOC_TABLE_RELR && new_address(&c, reloc->address) != reloc->address)
-            PUSH(c.scratch, &c.left_slots, reloc->address);
-    addresses_sort(&c.left_slots);
+    find_left_slots(&c);
     EACH(const uint32_t, index, &original->loaded)
         if (section_holds_data(&original->sections.at[*index]))
             compare_section(&c, &original->sections.at[*index]);

@@ -24,6 +24,7 @@ struct judge {
     const struct image *image;
     struct manifest manifest;
     finding_vec *findings;
+    size_t recent; /* Among the manifest's entries. */
 };
 
 static uint64_t entry_end(const struct manifest_entry *entry)
@@ -57,12 +58,13 @@ static void check_entries(const struct judge *judge)
 }
 
 /* The first entry whose poisoned bytes meet a range, or NULL. */
-static const struct manifest_entry *poison_in(const struct judge *judge, uint64_t start,
-                                              uint64_t size)
+static const struct manifest_entry *poison_in(struct judge *judge, uint64_t start, uint64_t size)
 {
     const struct manifest_entry *entries = judge->manifest.entries;
     size_t count = judge->manifest.count;
-    size_t i = count ? vec_count_below(&entries->address, count, sizeof *entries, start + 1) : 0;
+    size_t i = count ? vec_count_below_near(&entries->address, count, sizeof *entries, start + 1,
+                                            &judge->recent)
+                     : 0;
     for (i -= i != 0; i < count && entries[i].address < start + size; i++)
         if (entries[i].redzone && entries[i].address + entries[i].size < start + size &&
             entry_end(&entries[i]) > start)
@@ -70,7 +72,7 @@ static const struct manifest_entry *poison_in(const struct judge *judge, uint64_
     return NULL;
 }
 
-static void check_symbols(const struct judge *judge, const symbol_vec *symbols)
+static void check_symbols(struct judge *judge, const symbol_vec *symbols)
 {
     EACH(const struct symbol, symbol, symbols) {
         if (!symbol->size || !symbol_in_section(symbol) || symbol->type == STT_TLS ||
@@ -84,7 +86,7 @@ static void check_symbols(const struct judge *judge, const symbol_vec *symbols)
 }
 
 /* The packed table is left as it was, so it still relocates the slots that moved away. */
-static void check_relocs(const struct judge *judge)
+static void check_relocs(struct judge *judge)
 {
     EACH(const struct reloc, reloc, &judge->image->relocs) {
         const struct manifest_entry *entry = poison_in(judge, reloc->address, 1);
