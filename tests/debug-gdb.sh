@@ -51,3 +51,11 @@ for version in 4 5; do
         awk -F '\t' '$1 != $4 || $2 != $5 || ($3 != $6 && $6 != "unknown")' >wrong
     expect_no_text wrong .
 done
+
+# The frame of a bad access shows the registers as they were before its check.
+gcc -O1 -g "$objects/debug/arguments.c" -o program
+for name in asan trap; do
+    rewrite program --runtime $name
+    debug program.san 'break __asan_report_error' run 'set print entry-values no' backtrace
+    expect_text out '^#.* put \(a=5, b=11, c=21, d=31, e=41, f=51\)'
+done

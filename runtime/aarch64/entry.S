@@ -86,6 +86,13 @@ runtime_check_entry:
     .cfi_offset x29, -(FRAME + ABOVE)
     .cfi_offset RETURN_COLUMN, -(FRAME + ABOVE - 8)
     .cfi_offset x30, -8
+    .cfi_offset x0, -16
+.irp number, 1, 2, 3, 4
+    .cfi_offset \number, -ABOVE + 8 * (\number - 1)
+.endr
+.irp number, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 18 /* 17 is the return column. */
+    .cfi_offset \number, -(FRAME + ABOVE) + SAVED + 8 * (\number - 5)
+.endr
 
     ubfx w4, w4, 0, STUB_SITE_SHIFT
     stp x0, x4, [sp, CHECK_FRAME]

@@ -7,14 +7,28 @@
 #define SITE 5
 #define REQUEST 9
 
+/* A debugger finds the variables of the access's frame in these slots. */
 .macro save register
     push \register
     .cfi_adjust_cfa_offset 8
+    .cfi_rel_offset \register, 0
 .endm
 
 .macro restore register
     pop \register
     .cfi_adjust_cfa_offset -8
+    .cfi_restore \register
+.endm
+
+/* The same once rbx is the frame's base, for the register's slot below it. */
+.macro save_below register, slot
+    push \register
+    .cfi_rel_offset \register, -8 * \slot
+.endm
+
+.macro restore_below register
+    pop \register
+    .cfi_restore \register
 .endm
 
 /* Takes the address in rdi, and keeps every register and flag. It settles an access within one
@@ -27,10 +41,12 @@ runtime_check_entry:
     .cfi_startproc
     .cfi_def_cfa_offset STUB_FRAME + 8
     .cfi_offset %rip, -(STUB_FRAME + 8)
+    .cfi_offset %rdi, -STUB_FRAME
     save %rax
     lahf
     seto %al
-    save %rax
+    push %rax
+    .cfi_adjust_cfa_offset 8
     save %rcx
     save %rdx
     mov 32(%rsp), %rcx
@@ -61,7 +77,8 @@ runtime_check_entry:
     .cfi_remember_state
     restore %rdx
     restore %rcx
-    restore %rax
+    pop %rax
+    .cfi_adjust_cfa_offset -8
     add $127, %al /* Overflows if seto stored 1. */
     sahf
     restore %rax
@@ -71,16 +88,15 @@ runtime_check_entry:
 
 .Lexact:
     save %rbx
-    .cfi_rel_offset %rbx, 0
     mov %rsp, %rbx
     .cfi_def_cfa_register %rbx
     pushf
     cld
-    push %r8
-    push %r9
-    push %r10
-    push %r11
-    push %rsi
+    save_below %r8, 2
+    save_below %r9, 3
+    save_below %r10, 4
+    save_below %r11, 5
+    save_below %rsi, 6
     and $-16, %rsp
     push %rax /* Keeps the alignment. */
 
@@ -103,15 +119,14 @@ runtime_check_entry:
     call runtime_check
 
     lea -48(%rbx), %rsp
-    pop %rsi
-    pop %r11
-    pop %r10
-    pop %r9
-    pop %r8
+    restore_below %rsi
+    restore_below %r11
+    restore_below %r10
+    restore_below %r9
+    restore_below %r8
     popf
     .cfi_def_cfa_register %rsp
     restore %rbx
-    .cfi_restore %rbx
     jmp .Lreturn
     .cfi_endproc
 
