@@ -30,3 +30,13 @@ check_program "$programs/ranges.c" clang -O2 -fuse-ld=lld
 rewrite program --checks writes
 expect_report "WRITE of size 14" ./program.san strcpy
 expect_status 0 ./program.san memcmp
+
+# A program's own index() is not the C library's.
+own=(gcc -std=c11 -O0 "$objects/runtimes/own-index.c")
+"${own[@]}" -DLIBRARY -fPIC -shared -o libindex.so
+"${own[@]}" -DMAIN ./libindex.so -o linked
+"${own[@]}" -DMAIN -DLIBRARY -static-pie -o static
+for file in linked static; do
+    rewrite $file
+    expect_same $file
+done

@@ -5,7 +5,8 @@
 
 #define WIDE(routine) ((routine) | ROUTINE_WIDE)
 
-/* Sorted by name. A function whose range depends on its result has ROUTINE_NONE. */
+/* Sorted by name. A function whose range depends on its result has ROUTINE_NONE. `index` and
+ * `rindex` are left out, since programs use those names for their own functions. */
 static const struct known {
     const char *name;
     uint8_t routine;
@@ -17,8 +18,6 @@ static const struct known {
     {"explicit_bzero", ROUTINE_BZERO, true, true},
     {"fputs", ROUTINE_STRLEN, false, true},
     {"fwrite", ROUTINE_FWRITE, false, true},
-    {"index", ROUTINE_STRCHR, false, false},
-    {"index", ROUTINE_STRCHR, false, false},
     {"memchr", ROUTINE_MEMCHR, false, false},
     {"memcmp", ROUTINE_MEMCMP, false, false},
     {"memcmpeq", ROUTINE_MEMCMP, false, false},
@@ -29,8 +28,6 @@ static const struct known {
     {"memset", ROUTINE_MEMSET, true, false},
     {"puts", ROUTINE_STRLEN, false, true},
     {"rawmemchr", ROUTINE_NONE, false, false},
-    {"rindex", ROUTINE_STRLEN, false, false},
-    {"rindex", ROUTINE_STRLEN, false, false},
     {"stpcpy", ROUTINE_STRCPY, true, false},
     {"stpncpy", ROUTINE_STRNCPY, true, false},
     {"strcasecmp", ROUTINE_STRCMP, false, false}, /* It reads at least as far as strcmp. */
@@ -127,7 +124,10 @@ void leave_string_functions_unchecked(struct program *program)
         else if (symbol->bind != STB_LOCAL || symbol->other || !symbol->file)
             found = find(name, strlen(name));
         struct function *function = function_at(program, symbol->value);
-        if (found && !found->is_plain_c && function)
-            function->unchecked = (struct doubt){.reason = REASON_STRING_FUNCTION};
+        if (!found || found->is_plain_c || !function)
+            continue;
+        function->unchecked = (struct doubt){.reason = REASON_STRING_FUNCTION};
+        if (function->start == symbol->value && !find_called(function->name))
+            function->name = name; /* strchr is also called index. */
     }
 }
