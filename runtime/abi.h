@@ -73,7 +73,13 @@ enum runtime_import {
     IMPORT_ASAN_REPORT_ERROR,
     IMPORT_ASAN_SET_REPORT_CALLBACK,
     IMPORT_ASAN_GET_REPORT_ADDRESS,
+    IMPORT_ASAN_HANDLE_NO_RETURN,
     IMPORT_DLMOPEN,
+    IMPORT_DLSYM,
+    IMPORT_DLADDR,
+    IMPORT_DLCLOSE,
+    IMPORT_ASAN_THROW, /* These two are weak: 0 unless they were there at start-up. */
+    IMPORT_CXX_LIBRARY,
     IMPORT_COUNT,
 };
 
@@ -103,9 +109,9 @@ struct runtime_config {
     /* Filled by runtime/image.ld, as offsets from here. */
     uint32_t start, finish, check;
     uint32_t dlopen, default_options;
+    uint32_t cxa_throw, crypt, crypt_r;
     uint32_t load, enter;
     uint32_t unwind_start, unwind_size; /* The image's own .eh_frame, which ends it. */
-    uint32_t reserved;
 };
 _Static_assert(offsetof(struct runtime_config, start) == CONFIG_REWRITER_SIZE, "see image.ld");
 #endif

@@ -79,6 +79,12 @@ objcopy --strip-all --add-gnu-debuglink=first.debug first
 expect_full_report ./first
 debug first 'break fill' run 'print table'
 expect_text out '= \{1, 2, 3, 0'
+expect_status 0 "$postsan" verify first.debug
+expect_status 0 "$postsan" layout --globals first.debug
+
+strip -x full -o exports
+rewrite exports --debug-file full.debug 2>err
+expect_text err 'lacks variables that full.debug names'
 
 expect_refusal 'other.debug: not the debug file of bare' rewrite bare -o output --debug-file other.debug
 expect_refusal 'missing: .*No such file' rewrite bare -o output --debug-file missing

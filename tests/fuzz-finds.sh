@@ -1,5 +1,6 @@
 #!/bin/bash
-# Each input that once crashed or hung a fuzz target, made again from a sound file.
+# Each input that once crashed or hung a fuzz target, or made postsan fail its own verification,
+# made again from a sound file.
 . "$(dirname "$0")/lib/common.sh"
 . "$root/tests/lib/elf.sh"
 
@@ -23,8 +24,31 @@ objcopy --redefine-sym "scores=$name" app long-name
 (cap_memory 1000 && expect_status 0 "$postsan" layout --globals long-name)
 expect_text out " $name"
 
-# A symbol that claims to cover its neighbours is caught when the output is verified.
+# poke_symbol FILE NAME OFFSET WIDTH VALUE: changes a field of an entry in .symtab.
+poke_symbol() {
+    local index
+    index=$(readelf -sW "$1" | awk -v name="$2" '$8 == name { last = $1 + 0 } END { print last }')
+    poke "$1" $(($(section_field "$1" .symtab offset) + 24 * index + $3)) "$4" "$5"
+}
+
 cp app huge-symbol
-index=$(readelf -sW app | awk '$8 == "bonus" { print $1 + 0 }')
-poke huge-symbol $(($(section_field app .symtab offset) + 24 * index + 16)) 8 $((2 ** 48))
-expect_refusal "overlap 'bonus'.*unless the input is damaged" rewrite huge-symbol -o output
+poke_symbol huge-symbol bonus 16 8 $((2 ** 48))
+expect_refusal "damaged.*'bonus' runs past the last segment" rewrite huge-symbol -o output
+
+# A function's symbol that lies across a global.
+cp app stray-symbol
+poke_symbol stray-symbol main 8 8 $((0x$(nm app | awk '$3 == "scores" { print $1 }') + 8))
+expect_status 0 "$postsan" explain stray-symbol scores
+expect_text out 'scores .* pinned .* overlapped'
+expect_status 0 "$postsan" rewrite stray-symbol -o stray-symbol.san
+expect_equal "$(./stray-symbol.san)" "$(./app)"
+
+for address in "$(section_field app .dynamic address)" 0x100000; do
+    cp app stray-relocation
+    poke stray-relocation "$(section_field app .rela.plt offset)" 8 "$address"
+    expect_refusal "damaged.*a relocation lies outside" rewrite stray-relocation -o output
+done
+
+gcc -O2 -static -Wl,--emit-relocs "$root/examples/overflow.c" -o static
+poke static "$(section_field static .init_array offset)" 8 $((2 ** 40))
+expect_refusal 'damaged.*first constructor is not code' rewrite static -o output

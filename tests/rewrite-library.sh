@@ -50,3 +50,10 @@ done
 # A new program can be linked against the rewritten library.
 gcc -O2 -fsanitize=address "$objects/library/linked.c" -L. -lone "${runpath[@]}" -o new
 expect_equal "$(./new)" "$(plain/linked)"
+
+# A host that has ASan linked in serves a library that loads none.
+need clang patchelf
+patchelf --remove-needed libasan.so.8 libone.so
+clang -O2 -fsanitize=address "$objects/library/linked.c" -L. -lone "${runpath[@]}" -o built-in
+expect_equal "$(./built-in)" "$(plain/linked)"
+expect_report "global variable 'private_slots'" ./built-in 1 6

@@ -3,9 +3,11 @@
 . "$(dirname "$0")/lib/common.sh"
 . "$root/tests/lib/programs.sh"
 
+need g++
 gcc -O2 "$programs/fenced.c" -Wl,--emit-relocs -o dynamic
 gcc -O2 "$programs/fenced.c" -Wl,--emit-relocs -static-pie -o static
 gcc -O2 "$programs/allocator.c" -o allocator
+g++ -O2 "$objects/runtimes/operators.cpp" -o operators
 gcc -O2 -fPIC -shared "$objects/runtimes/no-libraries.c" -o no-libraries.so
 
 # expect_default FILE REGEX
@@ -17,6 +19,10 @@ expect_default() {
 expect_default dynamic 'asan \(/.*asan'
 expect_default static 'trap \(.*linked statically\)'
 expect_default allocator 'trap \(.*its own malloc\)'
+expect_default operators 'trap \(.*only some forms of operator new'
+expect_same operators
+expect_status 0 "$postsan" rewrite operators -o insisted --runtime asan
+expect_text err 'false mismatch'
 # A postsan that runs under ASan would refuse to start behind the preloaded library.
 export ASAN_OPTIONS=verify_asan_link_order=0
 LD_PRELOAD=./no-libraries.so expect_default dynamic 'trap \(no shared ASan library is installed\)'

@@ -111,9 +111,46 @@ static void pin_exported_labels(struct program *program)
             pin_around(program, symbol->value, false, REASON_MAYBE_UNNAMED, 0);
 }
 
+/* Bytes that are in use, but are not wholly one global's, can neither move nor be poisoned. */
+static void pin_straddled(struct program *program, uint64_t start, uint64_t size)
+{
+    size_t before = objects_ending_below(program, start + 1);
+    pin_range(program, start, start + size, REASON_OVERLAPPED, 0);
+    if (before && !object_at(program, start))
+        program->objects.at[before - 1].gap_is_used = true;
+}
+
+/* Such as a function in a data section, or an export that .symtab lacks or gives another size. */
+static void pin_overlapped_by(struct program *program, const symbol_vec *symbols)
+{
+    EACH(const struct symbol, symbol, symbols) {
+        if (!symbol_occupies_memory(program->image, symbol))
+            continue;
+        const struct object *object = object_at(program, symbol->value);
+        if (!object || object->section != symbol->section || symbol->type == STT_SECTION ||
+            symbol->size > object->end - symbol->value)
+            pin_straddled(program, symbol->value, symbol->size);
+    }
+}
+
+static void pin_overlapped(struct program *program)
+{
+    pin_overlapped_by(program, &program->image->symbols);
+    pin_overlapped_by(program, &program->image->dynamic_symbols);
+    EACH(const struct reloc, reloc, &program->image->relocs) {
+        const struct object *object = object_at(program, reloc->address);
+        uint64_t size = reloc->table == RELOC_TABLE_RELR
+                            ? sizeof(uint64_t)
+                            : program->arch->classify(reloc->type).width;
+        if (!object || size > object->end - reloc->address)
+            pin_straddled(program, reloc->address, size);
+    }
+}
+
 void find_hazards(struct program *program)
 {
     pin_unwind_targets(program);
     pin_scanned_data(program);
     pin_exported_labels(program);
+    pin_overlapped(program);
 }

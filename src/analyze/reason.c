@@ -34,6 +34,8 @@ static const struct reason_text texts[REASON_COUNT] = {
                               NULL},
     [REASON_STRING_TAIL] = {"string-tail",
                             "the linker may have made it the tail of a longer string", NULL},
+    [REASON_OVERLAPPED] = {"overlapped", "another symbol or a relocated slot lies across its edge",
+                           NULL},
     [REASON_KEPT_SECTION] = {"kept-section", "its section is kept", NULL},
     [REASON_USER_KEPT_SECTION] = {"keep-section-option", "--keep-section names its section",
                                   "drop that --keep-section"},

@@ -2,26 +2,15 @@
 #include "analyze/passes.h"
 #include "records/sections.h"
 
-static int by_reloc_address(const void *left, const void *right)
-{
-    const struct reloc *a = left, *b = right;
-    int order = ORDER(a->address, b->address);
-    return order ? order : ORDER(a->type, b->type);
-}
-
 static int read_static_relocs(struct program *program)
 {
     struct image *image = program->image;
     for (uint32_t i = 1; i < image->sections.count; i++) {
-        const struct section *table = &image->sections.at[i];
-        if (table->type != SHT_RELA || table->flags & SHF_ALLOC ||
-            table->info >= image->sections.count)
-            continue;
-        const struct section *target = &image->sections.at[table->info];
-        if (target->flags & SHF_EXECINSTR || section_holds_data(target))
+        const struct section *target = static_relocs_target(image, &image->sections.at[i]);
+        if (target && (target->flags & SHF_EXECINSTR || section_holds_data(target)))
             TRY(image_read_rela(image, i, RELOC_TABLE_STATIC, &program->static_relocs));
     }
-    SORT(&program->static_relocs, by_reloc_address);
+    relocs_sort(&program->static_relocs);
     return 0;
 }
 
@@ -34,8 +23,10 @@ static int by_definition(const void *left, const void *right)
 {
     const struct import *a = left, *b = right;
     int order = ORDER(a->definition, b->definition);
-    /* Of several names, the public one has the fewest leading underscores. */
+    /* Of several names, the public one has the fewest leading underscores, and ISO C's is longer
+     * than BSD's. */
     order = order ? order : ORDER(strspn(a->name, "_"), strspn(b->name, "_"));
+    order = order ? order : ORDER(strlen(b->name), strlen(a->name));
     return order ? order : strcmp(a->name, b->name);
 }
 
@@ -107,12 +98,33 @@ static int refuse_relocated_table(const struct image *image, const char *name)
     return 0;
 }
 
+static bool can_hold_pointers(const struct section *section)
+{
+    return section && (section->type == SHT_PROGBITS || section_holds_data(section));
+}
+
+/* A relocation elsewhere would land in what the rewrite moves or adds. That of an empty copy may
+ * stand at a section's end. */
+static int check_reloc_places(const struct program *program)
+{
+    const struct image *image = program->image;
+    EACH(const struct reloc, reloc, &image->relocs) {
+        enum reloc_kind kind = program->arch->classify(reloc->type).kind;
+        if ((kind != RELOC_NONE || reloc->address) &&
+            !can_hold_pointers(image_section_at(image, reloc->address)) &&
+            !(kind == RELOC_COPY && can_hold_pointers(image_section_at(image, reloc->address - 1))))
+            return image_damaged(image, "a relocation lies outside the file's data");
+    }
+    return 0;
+}
+
 int read_tables(struct program *program)
 {
     TRY(image_read_relocs(program->image));
     TRY(read_static_relocs(program));
     TRY(refuse_relocated_table(program->image, ".eh_frame"));
     TRY(refuse_relocated_table(program->image, ".gcc_except_table"));
+    TRY(check_reloc_places(program));
     find_imports(program);
     return read_unwind(program);
 }

@@ -134,8 +134,7 @@ static void adopt_symbols(struct pairing *pair)
     adopt(pair, &debug->sections.at[table->link])->name = ".strtab";
     adopt(pair, table);
     EACH(const struct section, section, &debug->sections)
-        if (section->type == SHT_RELA && !(section->flags & SHF_ALLOC) &&
-            section->info < debug->sections.count && pair->index_of[section->info])
+        if (static_relocs_target(debug, section) && pair->index_of[section->info])
             adopt(pair, section)->info = pair->index_of[section->info];
 
     EACH(const struct symbol, old, &debug->symbols) {
@@ -151,12 +150,25 @@ static void adopt_symbols(struct pairing *pair)
     }
 }
 
+static size_t count_variables(const struct image *image)
+{
+    size_t count = 0;
+    EACH(const struct symbol, symbol, &image->symbols)
+        count += symbol->type == STT_OBJECT && symbol_in_section(symbol);
+    return count;
+}
+
 static void attach(struct pairing *pair)
 {
     if (!image_has_debug_info(pair->image) && image_has_debug_info(pair->debug))
         adopt_debug_sections(pair);
     if (!image_section_typed(pair->image, SHT_SYMTAB) && pair->debug->symbols.count)
         adopt_symbols(pair);
+    else if (count_variables(pair->image) < count_variables(pair->debug))
+        context_warn(pair->image->ctx,
+                     "%s: its own symbol table is used, and lacks variables that %s names; strip "
+                     "it wholly, or rewrite the unstripped file",
+                     pair->image->path, pair->debug->path);
 }
 
 static string_vec candidates(const struct image *image, const char *root)

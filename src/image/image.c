@@ -236,3 +236,48 @@ const uint8_t *image_bytes_at(const struct image *image, uint64_t address, uint6
         return NULL;
     return section->bytes + (address - section->address);
 }
+
+uint64_t image_top(const struct image *image)
+{
+    uint64_t top = 0;
+    EACH(const GElf_Phdr, segment, &image->segments)
+        if (segment->p_type == PT_LOAD)
+            top = MAX(top, segment->p_vaddr + segment->p_memsz);
+    return top;
+}
+
+uint64_t image_memory(const struct image *image)
+{
+    uint64_t size = 0;
+    EACH(const GElf_Phdr, segment, &image->segments)
+        size += segment->p_type == PT_LOAD ? segment->p_memsz : 0;
+    return size;
+}
+
+uint64_t image_loaded_size(const struct image *image)
+{
+    uint64_t size = 0;
+    EACH(const GElf_Phdr, segment, &image->segments)
+        if (segment->p_type == PT_LOAD && segment->p_filesz)
+            size = MAX(size, segment->p_offset + segment->p_filesz);
+    return size;
+}
+
+bool image_is_debug_file(const struct image *image)
+{
+    EACH(const uint32_t, index, &image->loaded)
+        if (image->sections.at[*index].flags & SHF_EXECINSTR && !image->sections.at[*index].bytes)
+            return true;
+    return false;
+}
+
+const char *image_needed(const struct image *image, const char *part)
+{
+    EACH(const GElf_Dyn, entry, &image->dynamic) {
+        const char *name =
+            entry->d_tag == DT_NEEDED ? image_dynamic_string(image, entry->d_un.d_val) : NULL;
+        if (name && strstr(name, part))
+            return name;
+    }
+    return NULL;
+}

@@ -77,6 +77,10 @@ int image_read_symbols(struct image *image);
 int image_read_relocs(struct image *image);
 /* Appends the entries of one SHT_RELA section, of any kind of file. Needs the symbols. */
 int image_read_rela(struct image *image, uint32_t section, enum reloc_table table, reloc_vec *to);
+/* The section that a table from --emit-relocs applies to; NULL if `table` is no such table. */
+const struct section *static_relocs_target(const struct image *image, const struct section *table);
+/* By address, and then by type. */
+void relocs_sort(reloc_vec *relocs);
 
 /* Fails with "FILE: damaged ELF file: WHAT". */
 int image_damaged(const struct image *image, const char *what);
@@ -89,8 +93,18 @@ const GElf_Phdr *image_segment_typed(const struct image *image, uint32_t type);
 const GElf_Dyn *image_dynamic(const struct image *image, int64_t tag);
 const char *image_string(const struct image *image, uint32_t section, uint64_t offset);
 const char *image_dynamic_string(const struct image *image, uint64_t offset);
+/* The first library that the file needs whose name holds `part`. */
+const char *image_needed(const struct image *image, const char *part);
 /* The file's bytes for a range of memory that lies in one section. */
 const uint8_t *image_bytes_at(const struct image *image, uint64_t address, uint64_t size);
+/* Whether its code was left out, as by objcopy --only-keep-debug. */
+bool image_is_debug_file(const struct image *image);
+/* The end of the highest segment. */
+uint64_t image_top(const struct image *image);
+/* The sizes of the segments, added up. */
+uint64_t image_memory(const struct image *image);
+/* The end of the last loaded byte in the file. */
+uint64_t image_loaded_size(const struct image *image);
 /* The first defined symbol of that name. Linear in the size of the table. */
 const struct symbol *symbols_find(const symbol_vec *symbols, const char *name);
 
@@ -102,6 +116,13 @@ static inline uint32_t image_section_index(const struct image *image, const stru
 static inline bool symbol_in_section(const struct symbol *symbol)
 {
     return symbol->section != SYMBOL_UNDEFINED && symbol->section < SYMBOL_RESERVED;
+}
+
+/* Whether a symbol stands for bytes at its address. */
+static inline bool symbol_occupies_memory(const struct image *image, const struct symbol *symbol)
+{
+    return symbol->size && symbol_in_section(symbol) && symbol->type != STT_TLS &&
+           image->sections.at[symbol->section].flags & SHF_ALLOC;
 }
 
 /* .tbss has an address but occupies none of the image's memory. */

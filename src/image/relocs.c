@@ -86,3 +86,22 @@ int image_read_relocs(struct image *image)
     }
     return 0;
 }
+
+const struct section *static_relocs_target(const struct image *image, const struct section *table)
+{
+    bool is_static = table->type == SHT_RELA && !(table->flags & SHF_ALLOC);
+    return is_static && table->info < image->sections.count ? &image->sections.at[table->info]
+                                                            : NULL;
+}
+
+static int by_address(const void *left, const void *right)
+{
+    const struct reloc *a = left, *b = right;
+    int order = ORDER(a->address, b->address);
+    return order ? order : ORDER(a->type, b->type);
+}
+
+void relocs_sort(reloc_vec *relocs)
+{
+    SORT(relocs, by_address);
+}

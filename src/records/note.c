@@ -86,6 +86,11 @@ int manifest_read(const struct image *image, const struct note *note, struct man
     uint64_t size = note->manifest_size;
     uint64_t table_size = (uint64_t)note->entry_count * sizeof(struct manifest_entry);
     const uint8_t *bytes = image_bytes_at(image, note->manifest_address, size);
+    const struct section *home = image_section_at(image, note->manifest_address);
+    if (home && home->type == SHT_NOBITS && image_is_debug_file(image)) {
+        *manifest = (struct manifest){0};
+        return 0;
+    }
     if (!bytes || size <= table_size || bytes[size - 1])
         return image_damaged(image, "postsan's table of globals is missing");
     const struct manifest_entry *entries = context_copy(image->ctx, bytes, table_size);

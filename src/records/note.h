@@ -29,6 +29,7 @@ struct manifest {
 
 /* Sets *note to NULL for a file that postsan did not rewrite. */
 int note_read(const struct image *image, const struct note **note);
+/* That of a debug file is empty. */
 int manifest_read(const struct image *image, const struct note *note, struct manifest *manifest);
 
 /* Appends the whole ELF note, header included. */

@@ -74,26 +74,26 @@ static bool search(const struct program *program, const struct place *place,
     return false;
 }
 
-/* Parts of the file were compiled with ASan, and a process can have only one runtime. */
-static bool has_own_runtime(const struct image *image, struct runtime_choice *choice)
+static const char *needed_asan_library(const struct image *image)
 {
-    EACH(const GElf_Dyn, entry, &image->dynamic) {
-        const char *name =
-            entry->d_tag == DT_NEEDED ? image_dynamic_string(image, entry->d_un.d_val) : NULL;
-        if (name && (strstr(name, "libasan.so") || strstr(name, "libclang_rt.asan")))
-            choice->library = name;
-    }
+    const char *name = image_needed(image, "libasan.so");
+    return name ? name : image_needed(image, "libclang_rt.asan");
+}
+
+bool asan_is_built_in(const struct image *image)
+{
     EACH(const struct symbol, symbol, &image->symbols)
         if (text_equal(symbol->name, "__asan_init"))
             return true;
-    return choice->library != NULL;
+    return needed_asan_library(image) != NULL;
 }
 
 int asan_library_find(const struct program *program, const char *given,
                       struct runtime_choice *choice)
 {
     struct context *ctx = program->ctx;
-    if (has_own_runtime(program->image, choice)) {
+    if (asan_is_built_in(program->image)) { /* A process can have only one runtime. */
+        choice->library = needed_asan_library(program->image);
         if (given)
             context_warn(ctx, "%s: it already uses an ASan runtime, so --runtime-path is ignored",
                          program->image->path);

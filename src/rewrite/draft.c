@@ -15,32 +15,6 @@ struct draft *draft_new(struct context *ctx, const struct image *image, uint64_t
     return draft;
 }
 
-uint64_t image_top(const struct image *image)
-{
-    uint64_t top = 0;
-    EACH(const GElf_Phdr, segment, &image->segments)
-        if (segment->p_type == PT_LOAD)
-            top = MAX(top, segment->p_vaddr + segment->p_memsz);
-    return top;
-}
-
-uint64_t image_memory(const struct image *image)
-{
-    uint64_t size = 0;
-    EACH(const GElf_Phdr, segment, &image->segments)
-        size += segment->p_type == PT_LOAD ? segment->p_memsz : 0;
-    return size;
-}
-
-uint64_t image_loaded_size(const struct image *image)
-{
-    uint64_t size = 0;
-    EACH(const GElf_Phdr, segment, &image->segments)
-        if (segment->p_type == PT_LOAD && segment->p_filesz)
-            size = MAX(size, segment->p_offset + segment->p_filesz);
-    return size;
-}
-
 uint8_t *draft_edit_section(struct draft *draft, uint32_t id)
 {
     struct piece *piece = &draft->pieces.at[id];

@@ -39,13 +39,6 @@ struct draft {
 struct draft *draft_new(struct context *ctx, const struct image *image, uint64_t page_size,
                         size_t new_segments);
 
-/* The end of the input's highest segment. */
-uint64_t image_top(const struct image *image);
-/* The sizes of its segments, added up. */
-uint64_t image_memory(const struct image *image);
-/* The end of the input's last loaded byte in the file. */
-uint64_t image_loaded_size(const struct image *image);
-
 /* Bytes at an address of the input, to change or as changed so far. NULL if the file has none. */
 uint8_t *draft_edit(struct draft *draft, uint64_t address, uint64_t size);
 const uint8_t *draft_bytes(const struct draft *draft, uint64_t address, uint64_t size);

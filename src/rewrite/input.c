@@ -65,11 +65,11 @@ static int check_structure(const struct rewrite *rewrite)
         if (load->p_type == PT_LOAD && load->p_filesz &&
             !range_fits(load->p_offset, load->p_filesz, image->file->size))
             return image_damaged(image, "a segment is truncated");
+    if (image_is_debug_file(image))
+        return refuse(rewrite, "a debug file, with no code; name the program itself");
     uint64_t end = 0;
     EACH(const uint32_t, index, &image->loaded) {
         const struct section *section = &image->sections.at[*index];
-        if (!section->bytes && section->flags & SHF_EXECINSTR)
-            return refuse(rewrite, "a debug file, with no code; name the program itself");
         if (section->address < end || !is_mapped(image, section) ||
             section->align > rewrite->program.arch->reach / 4)
             return image_damaged(image, "a section lies outside its segment or over another");
@@ -82,13 +82,26 @@ static int check_structure(const struct rewrite *rewrite)
     return 0;
 }
 
+/* patchelf leaves symbols outside their sections, but none can reach to where new segments go. */
+static int check_symbols(const struct rewrite *rewrite, const symbol_vec *symbols)
+{
+    const struct image *image = rewrite->image;
+    uint64_t top = align_up(image_top(image), rewrite->program.arch->page_size);
+    EACH(const struct symbol, symbol, symbols)
+        if (symbol_occupies_memory(image, symbol) && !range_fits(symbol->value, symbol->size, top))
+            return image_damaged(image, context_format(image->ctx,
+                                                       "the symbol '%s' runs past the last segment",
+                                                       symbol->name));
+    return 0;
+}
+
 static bool has_static_relocs(const struct image *image)
 {
-    EACH(const struct section, section, &image->sections)
-        if (section->type == SHT_RELA && !(section->flags & SHF_ALLOC) &&
-            section->info < image->sections.count &&
-            image->sections.at[section->info].flags & SHF_EXECINSTR)
+    EACH(const struct section, table, &image->sections) {
+        const struct section *target = static_relocs_target(image, table);
+        if (target && target->flags & SHF_EXECINSTR)
             return true;
+    }
     return false;
 }
 
@@ -135,5 +148,7 @@ int read_input(struct rewrite *rewrite)
     TRY(check_structure(rewrite));
     TRY(image_read_symbols(rewrite->image));
     TRY(image_attach_debug_file(rewrite->image, rewrite->options.debug_file));
+    TRY(check_symbols(rewrite, &rewrite->image->symbols));
+    TRY(check_symbols(rewrite, &rewrite->image->dynamic_symbols));
     return classify(rewrite);
 }

@@ -5,7 +5,7 @@
 #include "support/bytes.h"
 #include "support/text.h"
 
-const char *check_level_name(enum check_level level)
+static const char *check_level_name(enum check_level level)
 {
     return level == CHECKS_ALL ? "all" : level == CHECKS_WRITES ? "writes" : "none";
 }

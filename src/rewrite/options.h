@@ -28,8 +28,6 @@ struct rewrite_options {
     bool unoptimized; /* One full check before each access, to compare with. */
 };
 
-const char *check_level_name(enum check_level level);
-
 /* The options that shape the output, as command-line words. */
 const char *rewrite_options_text(struct context *ctx, const struct rewrite_options *options);
 

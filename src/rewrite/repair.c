@@ -29,8 +29,10 @@ static int find_padded(struct repair *repair, const record_spec_vec *specs)
             if (!text_equal(finding->code, FINDING_RECORD_PADDING) ||
                 records->kind == RECORD_FUNCTION || !records->offsets.count)
                 return fail(repair->ctx, ERR_UNSUPPORTED,
-                            "%s: cannot repair %s: %s, which ASan does not cause; link it again",
-                            repair->image->path, finding->section, finding->message);
+                            "%s: cannot repair %s: %s, which ASan does not cause; %s",
+                            repair->image->path, finding->section, finding->message,
+                            records->kind == RECORD_USER ? "check the record size"
+                                                         : "link it again");
         if (records->padding)
             PUSH(repair->ctx, &repair->padded, *records);
     }
@@ -84,7 +86,11 @@ static int check_section(const struct repair *repair, const struct records *reco
     for (uint64_t at = 0; at < section->size; at++)
         if (section->bytes[at] &&
             repair_locate(repair, section->address + at).kind == DESTINATION_PADDING)
-            return repair_refuse(repair, records, "there is data between its records");
+            return repair_refuse(
+                repair, records,
+                records->kind == RECORD_USER
+                    ? "there is data between its records, unless their size is wrong"
+                    : "there is data between its records");
     return 0;
 }
 
@@ -153,10 +159,10 @@ static int verify_draft(const struct repair *repair, const char *path, const rec
     EACH(const struct records, records, &all)
         TRY(verify_record_section(records, &findings));
     if (findings.count)
-        return fail(repair->ctx, ERR_INTERNAL,
-                    "%s: the repaired file would fail verification (%s); unless the input is "
-                    "damaged, please report this",
-                    repair->image->path, findings.at->message);
+        return fail(
+            repair->ctx, ERR_INTERNAL,
+            "%s: the repaired file would fail verification (%s); please report this bug in postsan",
+            repair->image->path, findings.at->message);
     return 0;
 }
 

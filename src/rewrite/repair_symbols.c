@@ -54,15 +54,9 @@ void repair_symbols(struct repair *repair)
 
 static bool is_link_table(const struct image *image, const struct section *section)
 {
-    return section->type == SHT_RELA && !(section->flags & SHF_ALLOC) &&
-           section->info < image->sections.count &&
-           image->sections.at[section->info].flags & SHF_ALLOC &&
+    const struct section *target = static_relocs_target(image, section);
+    return target && target->flags & SHF_ALLOC &&
            image->sections.at[section->link].type == SHT_SYMTAB;
-}
-
-static int by_address(const void *left, const void *right)
-{
-    return ORDER(((const struct reloc *)left)->address, ((const struct reloc *)right)->address);
 }
 
 int repair_read_link_relocs(struct repair *repair)
@@ -71,7 +65,7 @@ int repair_read_link_relocs(struct repair *repair)
     for (uint32_t i = 0; i < image->sections.count; i++)
         if (is_link_table(image, &image->sections.at[i]))
             TRY(image_read_rela(image, i, RELOC_TABLE_STATIC, &repair->link_relocs));
-    SORT(&repair->link_relocs, by_address);
+    relocs_sort(&repair->link_relocs);
     return 0;
 }
 

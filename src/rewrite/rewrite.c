@@ -249,8 +249,7 @@ static int verify_output(struct rewrite *rewrite, const char *path)
     TRY(verify_same_records(rewrite, image, &findings));
     if (findings.count)
         return fail(rewrite->ctx, ERR_INTERNAL,
-                    "%s: the output failed verification (%s); unless the input is damaged, please "
-                    "report this bug in postsan",
+                    "%s: the output failed verification (%s); please report this bug in postsan",
                     rewrite->input, findings.at[0].message);
     rewrite->output_size = image->file->size;
     rewrite->output_memory = image_memory(image);

@@ -24,6 +24,23 @@ static bool has_rival_sanitizer(const struct image *image)
     return symbols_find(&image->symbols, "__interceptor_sigaction");
 }
 
+/* The C++ library's forms of new and delete call whichever the program has replaced. ASan's do
+ * not, so a block may be made by one allocator and given back to the other. */
+static bool replaces_some_operators(const struct program *program)
+{
+    static const char *const forms[] = {
+        "_Znwm",   "_Znam",   "_ZnwmRKSt9nothrow_t", "_ZnamRKSt9nothrow_t", "_ZdlPv", "_ZdaPv",
+        "_ZdlPvm", "_ZdaPvm",
+    };
+    const struct image *image = program->image;
+    size_t replaced = 0;
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        replaced += symbols_find(&image->dynamic_symbols, forms[i]) != NULL;
+    return !program->is_library && replaced && replaced < COUNT_OF(forms) &&
+           (image_needed(image, "libstdc++.so") || image_needed(image, "libc++.so")) &&
+           !asan_is_built_in(image);
+}
+
 /* Why ASan's library cannot serve a file, or NULL. */
 static const char *asan_obstacle(const struct program *program)
 {
@@ -43,6 +60,16 @@ static int try_asan(const struct program *program, const struct rewrite_options 
                     struct runtime_choice *choice)
 {
     const char *obstacle = asan_obstacle(program);
+    if (!obstacle && replaces_some_operators(program)) {
+        const char *hazard = "it replaces only some forms of operator new and delete";
+        if (options->runtime || options->runtime_path)
+            context_warn(program->ctx,
+                         "%s: %s, so ASan may report a false mismatch; if it does, "
+                         "use --runtime trap",
+                         program->image->path, hazard);
+        else
+            obstacle = hazard;
+    }
     choice->why = obstacle ? context_format(program->ctx, "ASan cannot serve it: %s", obstacle)
                            : "no shared ASan library is installed";
     if (obstacle)

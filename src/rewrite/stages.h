@@ -31,6 +31,10 @@ void add_workspace(struct rewrite *rewrite);
 int hook_static_start(struct rewrite *rewrite);
 void configure_runtime(struct rewrite *rewrite);
 
+/* imports.c */
+struct dynsym;
+void link_runtime(struct rewrite *rewrite, struct dynsym *dynsym);
+
 /* dynamic.c */
 bool is_rebuilt_table(const struct rewrite *rewrite, const struct section *section);
 void place_dynamic_section(struct rewrite *rewrite);

@@ -55,15 +55,19 @@ int hook_static_start(struct rewrite *rewrite)
                     "the C library's start files",
                     rewrite->input);
     uint64_t start = runtime_entry(rewrite, rewrite->config.start);
-    rewrite->config.init = load_le(slot, sizeof start);
-    if (rewrite->config.init)
-        store_le(slot, sizeof start, start);
+    uint64_t first = load_le(slot, sizeof start);
     EACH(struct reloc, reloc, &rewrite->relocs) {
         if (reloc->address == array->address) {
-            rewrite->config.init = (uint64_t)reloc->addend;
+            first = (uint64_t)reloc->addend;
             reloc->addend = (int64_t)start;
         }
     }
+    const struct section *code = image_section_at(image, first);
+    if (!code || !(code->flags & SHF_EXECINSTR))
+        return image_damaged(image, "its first constructor is not code");
+    if (load_le(slot, sizeof start) == first)
+        store_le(slot, sizeof start, start);
+    rewrite->config.init = first;
     return 0;
 }
 

@@ -7,6 +7,7 @@ static void follow_data(const struct rewrite *rewrite, struct symbol *symbol)
     if (!symbol_in_section(symbol) || symbol->type == STT_SECTION || symbol->type == STT_TLS)
         return;
     const struct plan *plan = &rewrite->plan;
+    const struct section *old = &rewrite->image->sections.at[symbol->section];
     const struct group *group = plan_group_at(plan, symbol->value);
     const struct object *first = group ? &plan->program->objects.at[group->first] : NULL;
     /* A symbol of no size at a group's very start marks an edge, as __bss_start does. */
@@ -14,9 +15,8 @@ static void follow_data(const struct rewrite *rewrite, struct symbol *symbol)
         (symbol->size || symbol->value > first->start)) {
         symbol->value += plan_shift(plan, group->first);
         symbol->section = plan->areas[group->area].section;
-    } else {
-        symbol->value += draft_section(rewrite->draft, symbol->section)->address -
-                         rewrite->image->sections.at[symbol->section].address;
+    } else if (!symbol->size || range_fits(symbol->value - old->address, symbol->size, old->size)) {
+        symbol->value += draft_section(rewrite->draft, symbol->section)->address - old->address;
     }
 }
 

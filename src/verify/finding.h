@@ -15,4 +15,9 @@ struct finding {
 };
 typedef VEC(struct finding) finding_vec;
 
+/* For a rewritten file. Keeps the first finding of each code and section, as one fault tends to
+ * show many times. */
+void finding_add(struct context *ctx, finding_vec *findings, const char *code, const char *section,
+                 const char *message);
+
 #endif

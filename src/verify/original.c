@@ -1,10 +1,11 @@
 /* Compares a rewritten file with its original. Data may differ only in pointers, and a pointer
  * only by the distance that something moved. */
+#include "verify/original.h"
+
 #include <inttypes.h>
 
 #include "records/sections.h"
 #include "support/text.h"
-#include "verify/rewritten.h"
 
 struct comparer {
     struct context *scratch;
@@ -137,17 +138,12 @@ static void find_left_slots(struct comparer *c)
     addresses_sort(&c->left_slots);
 }
 
-static int by_address(const void *left, const void *right)
-{
-    return ORDER(((const struct reloc *)left)->address, ((const struct reloc *)right)->address);
-}
-
 static void compare_relocs(const struct comparer *c)
 {
     const reloc_vec *all = &c->image->relocs;
     reloc_vec sorted = {context_copy(c->scratch, all->at, all->count * sizeof *all->at), all->count,
                         all->count};
-    SORT(&sorted, by_address);
+    relocs_sort(&sorted);
     size_t recent_global = 0, recent_reloc = 0;
     EACH(const struct reloc, old, &c->original->relocs) {
         uint64_t address = new_address(c, old->address, &recent_global);

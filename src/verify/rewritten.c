@@ -4,21 +4,7 @@
 
 #include "records/sections.h"
 #include "support/text.h"
-
-void finding_add(struct context *ctx, finding_vec *findings, const char *code, const char *section,
-                 const char *message)
-{
-    EACH(const struct finding, old, findings)
-        if (text_equal(old->code, code) &&
-            text_equal(old->section ? old->section : "", section ? section : ""))
-            return;
-    PUSH(ctx, findings,
-         (struct finding){.code = code,
-                          .section = section,
-                          .message = message,
-                          .cause = "the file was changed after postsan wrote it",
-                          .remedy = "rewrite the original again"});
-}
+#include "verify/original.h"
 
 struct judge {
     const struct image *image;
@@ -75,8 +61,7 @@ static const struct manifest_entry *poison_in(struct judge *judge, uint64_t star
 static void check_symbols(struct judge *judge, const symbol_vec *symbols)
 {
     EACH(const struct symbol, symbol, symbols) {
-        if (!symbol->size || !symbol_in_section(symbol) || symbol->type == STT_TLS ||
-            !(judge->image->sections.at[symbol->section].flags & SHF_ALLOC))
+        if (!symbol_occupies_memory(judge->image, symbol))
             continue;
         const struct manifest_entry *entry = poison_in(judge, symbol->value, symbol->size);
         if (entry)

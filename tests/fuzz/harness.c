@@ -75,11 +75,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     int status = context_run(trial.ctx, open_and_run, &trial);
     unlink("input");
     unlink(trial.output);
-    if (status && !*postsan_job_error(trial.job))
+    if (status == ERR_INTERNAL || (status && !*postsan_job_error(trial.job))) {
+        fprintf(stderr, "ERROR: status %d: %s\n", status, postsan_job_error(trial.job));
         abort();
-    /* Verification is the last guard against a damaged input, but its refusals deserve a look. */
-    if (status == ERR_INTERNAL)
-        fprintf(stderr, "%s\n", postsan_job_error(trial.job));
+    }
     postsan_job_free(trial.job);
     return 0;
 }

@@ -12,7 +12,7 @@ struct trial {
     const char *output;       /* A path that the target may write. */
 };
 
-/* Runs one input. A refusal is no find, unless it has no message. */
+/* Runs one input. A refusal is no find, unless it has no message or blames postsan. */
 int fuzz_target(const struct trial *trial);
 
 /* Passes on a failed `status`, or renders the report in every format. */
