@@ -4,7 +4,7 @@
 
 /* The bytes of code that a thread takes at a time. */
 enum {
-    PART_SIZE = 32 * 1024
+    PART_SIZE = 64 * 1024
 };
 
 /* An exclusive store must follow its load closely, and with no other access in between. */
@@ -22,10 +22,17 @@ static void guard_reservation(struct insn *insn, uint64_t *until)
         *until = 0;
 }
 
+static bool decode(const struct arch *arch, struct decode_cache *cache, const uint8_t *bytes,
+                   uint64_t available, uint64_t address, struct insn *insn)
+{
+    return cache ? arch->decode_cached(cache, bytes, available, address, insn)
+                 : arch->decode(bytes, available, address, insn);
+}
+
 /* `starts` marks the places ahead that a branch goes to. After a jump or return the bytes may be
  * data, so an instruction there gives way to a marked place that it would cover. */
 static void decode_function(const struct program *program, struct function *function,
-                            uint8_t *starts, struct buffer *out)
+                            struct decode_cache *cache, uint8_t *starts, struct buffer *out)
 {
     const struct arch *arch = program->arch;
     uint64_t size = function->end - function->start;
@@ -37,7 +44,7 @@ static void decode_function(const struct program *program, struct function *func
         struct insn insn;
         may_be_data &= !starts[at];
         if ((holds_data && is_marked_as_data(program, function->start + at)) ||
-            !arch->decode(bytes + at, size - at, function->start + at, &insn) ||
+            !decode(arch, cache, bytes + at, size - at, function->start + at, &insn) ||
             (may_be_data && memchr(starts + at + 1, 1, insn.length - 1U))) {
             may_be_data = true;
             at += arch->insn_align;
@@ -57,10 +64,12 @@ static void decode_part(void *argument, size_t part, struct buffer *out)
 {
     const struct program *program = argument;
     struct buffer starts = {.ctx = context_child(out->ctx)};
+    const struct arch *arch = program->arch;
+    struct decode_cache *cache = arch->new_cache ? arch->new_cache(starts.ctx) : NULL;
     EACH_IN_PART(function, program, part) {
         starts.size = 0;
-        decode_function(program, function, buffer_extend(&starts, function->end - function->start),
-                        out);
+        decode_function(program, function, cache,
+                        buffer_extend(&starts, function->end - function->start), out);
     }
     context_free(starts.ctx);
 }

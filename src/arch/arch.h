@@ -136,6 +136,8 @@ struct split_addressing {
                           struct dispatch *dispatch);
 };
 
+struct decode_cache;
+
 struct arch {
     uint16_t machine;
     const char *name;       /* As in a target triple. */
@@ -155,6 +157,10 @@ struct arch {
 
     /* Returns false for bytes that are no instruction. */
     bool (*decode)(const uint8_t *bytes, uint64_t available, uint64_t address, struct insn *insn);
+    /* The same with a memory, which serves one thread. NULL where decoding costs no more. */
+    struct decode_cache *(*new_cache)(struct context *ctx);
+    bool (*decode_cached)(struct decode_cache *cache, const uint8_t *bytes, uint64_t available,
+                          uint64_t address, struct insn *insn);
     /* The field that starts `offset` bytes into an instruction, and the address that it holds. */
     bool (*read_field)(const struct insn *insn, const uint8_t *bytes, unsigned offset,
                        enum field *field, uint64_t *address);

@@ -48,6 +48,9 @@ enum {
 };
 
 bool x86_decode(const uint8_t *bytes, uint64_t available, uint64_t address, struct insn *insn);
+struct decode_cache *x86_new_cache(struct context *ctx);
+bool x86_decode_cached(struct decode_cache *cache, const uint8_t *bytes, uint64_t available,
+                       uint64_t address, struct insn *insn);
 
 bool x86_read_field(const struct insn *insn, const uint8_t *bytes, unsigned offset,
                     enum field *field, uint64_t *address);
