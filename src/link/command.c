@@ -1,8 +1,8 @@
 #include "link/command.h"
 
-#include <fnmatch.h>
 #include <sys/stat.h>
 
+#include "link/programs.h"
 #include "link/words.h"
 #include "support/bytes.h"
 #include "support/text.h"
@@ -12,23 +12,8 @@ struct reader {
     struct link_command *command;
     const char **awaited; /* Takes the linker's next word. */
     const char *ignored, *icf, *linkers_output;
+    bool may_compile;
 };
-
-static bool matches_any(const char *text, const char *const *globs, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (fnmatch(globs[i], text, 0) == 0)
-            return true;
-    return false;
-}
-#define MATCHES(text, ...)                                \
-    matches_any(text, (const char *const[]){__VA_ARGS__}, \
-                COUNT_OF(((const char *const[]){__VA_ARGS__})))
-
-bool is_linker_name(const char *path)
-{
-    return MATCHES(basename(path), "ld", "ld.*", "*-ld", "*-ld.*", "gold", "*-gold", "mold");
-}
 
 /* Reads `name VALUE` or `name=VALUE`. */
 static void take_value(struct reader *reader, const char *option, const char *name,
@@ -102,11 +87,14 @@ static int read_linker_list(struct reader *reader, const char *list)
 }
 
 /* Returns whether the option takes the next word as its value. */
-static bool read_driver_word(struct link_command *command, const char *word, const char *next)
+static bool read_driver_word(const struct reader *reader, const char *word, const char *next)
 {
-    command->makes_no_image |= MATCHES(
-        word, "-[cSEMr]", "-MM", "-fsyntax-only", "-###", "--version", "-help", "--help*",
-        "--target-help", "-dump*version", "-dumpmachine", "-dumpspecs", "-print-*", "--print-*");
+    struct link_command *command = reader->command;
+    command->makes_no_image |=
+        reader->may_compile && MATCHES(word, "-[cSEMr]", "-MM", "-fsyntax-only");
+    command->makes_no_image |=
+        MATCHES(word, "-###", "--version", "-help", "--help*", "--target-help", "-dump*version",
+                "-dumpmachine", "-dumpspecs", "-print-*", "--print-*");
     command->has_script |= text_starts(word, "-T");
     if (next && MATCHES(word, "-o", "--output")) {
         command->output = next;
@@ -132,7 +120,7 @@ static int read_driver_words(struct reader *reader, const string_vec *words)
             TRY(pass_to_linker(reader, words->at[++i]));
         } else {
             PUSH(reader->ctx, &command->words, word);
-            if (*word == '-' && read_driver_word(command, word, next))
+            if (*word == '-' && read_driver_word(reader, word, next))
                 PUSH(reader->ctx, &command->words, words->at[++i]);
         }
     }
@@ -142,7 +130,7 @@ static int read_driver_words(struct reader *reader, const string_vec *words)
 static void read_linker_words(struct reader *reader, const string_vec *words)
 {
     struct link_command *command = reader->command;
-    bool only_asks = command->first_option == 1;
+    bool only_asks = command->first_option == command->program + 1;
     for (size_t i = command->first_option; i < words->count; i++) {
         if (read_linker_word(reader, words->at[i]))
             PUSH(reader->ctx, &command->words, words->at[i]);
@@ -151,36 +139,50 @@ static void read_linker_words(struct reader *reader, const string_vec *words)
     command->makes_no_image |= only_asks;
 }
 
-int link_command_read(struct context *ctx, const char *const *given, struct link_command *command)
+static int find_program(struct context *ctx, struct link_command *command)
 {
-    if (!given || !*given)
-        return fail(ctx, ERR_USAGE, "the link command is empty");
-    if (MATCHES(basename(*given), "sh", "bash", "dash", "zsh"))
+    const string_vec *given = &command->given;
+    size_t program = program_index(ctx, given), option = program + 1;
+    while (option < given->count && !strchr("-@", *given->at[option]))
+        option++;
+    /* A later shell that is given a script's file may well be running a compiler's wrapper. */
+    size_t shell = option == program + 1 && !is_shell_name(given->at[0]) ? program : 0;
+    if (is_shell_name(given->at[shell]))
         return fail(ctx, ERR_UNSUPPORTED,
                     "%s: postsan cannot see into a shell; put 'postsan link --' before the "
                     "compiler inside the script",
-                    *given);
-    *command = (struct link_command){.output = "a.out", .first_option = 1};
+                    given->at[shell]);
+    command->program = program;
+    command->first_option = option;
+    command->is_direct = is_linker_name(given->at[program]);
+    return 0;
+}
+
+int link_command_read(struct context *ctx, const char *const *given, struct link_command *command)
+{
+    *command = (struct link_command){0};
     string_vec words = {0};
-    for (; *given; given++) {
+    for (; given && *given; given++) {
         PUSH(ctx, &command->given, *given);
         TRY(words_expand(ctx, *given, &words));
         command->has_response_file |= **given == '@';
     }
-    while (command->first_option < command->given.count &&
-           !strchr("-@", *command->given.at[command->first_option]))
-        command->first_option++;
+    if (!words.count)
+        return fail(ctx, ERR_USAGE, "the link command is empty");
+    TRY(find_program(ctx, command));
     command->first_option = MIN(command->first_option, words.count);
     words_append(ctx, &command->words, words.at, command->first_option);
-    command->is_direct = is_linker_name(command->given.at[0]);
 
-    struct reader reader = {ctx, command, .icf = "none"};
+    struct reader reader = {ctx, command, .icf = "none",
+                            .may_compile = may_be_compiler(&words, command->program)};
     if (command->is_direct)
         read_linker_words(&reader, &words);
     else
         TRY(read_driver_words(&reader, &words));
     command->folds = !text_equal(reader.icf, "none");
     command->output = reader.linkers_output ? reader.linkers_output : command->output;
+    command->names_output = command->output != NULL;
+    command->output = command->names_output ? command->output : "a.out";
     /* Configure scripts link to /dev/null. */
     struct stat status;
     command->makes_no_image |= !stat(command->output, &status) && !S_ISREG(status.st_mode);

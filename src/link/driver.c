@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "link/programs.h"
 #include "link/words.h"
 #include "support/text.h"
 
@@ -66,7 +67,8 @@ int driver_probe(struct driver *driver)
 {
     const struct link_command *command = driver->command;
     if (command->is_direct) {
-        read_link_job(driver, &command->words);
+        size_t count = command->words.count - command->program;
+        read_link_job(driver, &(string_vec){command->words.at + command->program, count, count});
         return 0;
     }
     char *answer;
@@ -78,7 +80,7 @@ int driver_probe(struct driver *driver)
         return fail(driver->ctx, ERR_UNSUPPORTED,
                     "%s: not gcc, clang or a linker; run it alone, and then 'postsan rewrite "
                     "--in-place' on its output",
-                    command->words.at[0]);
+                    command->words.at[command->program]);
     string_vec last = {0};
     for (char *line; (line = strsep(&answer, "\n")) != NULL;) {
         string_vec job = {0};

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "link/driver.h"
 #include "link/origins.h"
 #include "link/words.h"
@@ -21,11 +22,48 @@ struct link {
     int status;
 };
 
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_ino == b->st_ino && a->st_ctim.tv_sec == b->st_ctim.tv_sec &&
+           a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
+}
+
+static bool was_written(const char *path, const struct stat *before)
+{
+    struct stat after;
+    return !stat(path, &after) && S_ISREG(after.st_mode) && !is_same_file(before, &after);
+}
+
+/* A compile for a GPU writes a shared object too, but for no machine that postsan knows. */
+static bool is_linked_image(struct context *ctx, const char *path)
+{
+    const struct file *file;
+    Elf64_Ehdr header;
+    if (file_open(ctx, path, &file) || file->size < sizeof header)
+        return false;
+    memcpy(&header, file->bytes, sizeof header);
+    return memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && arch_find(header.e_machine) &&
+           (header.e_type == ET_EXEC || header.e_type == ET_DYN);
+}
+
+/* The words can mislead, so the output has the last say on whether the command linked. */
 static int run_as_given(struct link *link)
 {
+    const char *output = link->command.output;
     struct process process = {.words = link->command.given};
+    struct stat before = {0};
+    stat(output, &before);
     TRY(process_run(link->ctx, &process));
     link->status = process.status;
+    /* In a parallel build, a.out may be another command's. */
+    link->has_linked = link->command.names_output && was_written(output, &before) &&
+                       is_linked_image(link->ctx, output);
+    if (link->has_linked && !link->status)
+        return fail(
+            link->ctx, ERR_UNSUPPORTED,
+            "%s: removed, since a command that seemed not to link wrote it unprotected; put "
+            "'postsan link --' right before the compiler",
+            output);
     return 0;
 }
 
@@ -69,12 +107,6 @@ static void ask_for_map(struct link *link, string_vec *overrides)
     tell_linker(link, overrides, context_format(link->ctx, "-Map=%s", link->map));
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_ino == b->st_ino && a->st_ctim.tv_sec == b->st_ctim.tv_sec &&
-           a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
-}
-
 static int run_link(struct link *link)
 {
     const struct link_command *command = &link->command;
@@ -89,13 +121,13 @@ static int run_link(struct link *link)
         TRY(driver_find_program(&link->driver, "strip", &link->strip));
     link->strip = link->strip ? context_format(link->ctx, "%s", link->strip) : NULL;
 
-    struct stat before = {0}, after;
+    struct stat before = {0};
     struct process process = {0};
     stat(command->output, &before);
     TRY(driver_run(&link->driver, &defaults, &overrides, &process));
     link->status = process.status;
     /* Even a failed link may leave a file, which is then as unprotected as any. */
-    link->has_linked = !stat(command->output, &after) && !is_same_file(&before, &after);
+    link->has_linked = was_written(command->output, &before);
     if (!link->status && !link->has_linked)
         return fail(link->ctx, ERR_IO, "%s: the command did not write it; name the output with -o",
                     command->output);

@@ -1,5 +1,7 @@
 #include "link/words.h"
 
+#include <fnmatch.h>
+
 #include "support/bytes.h"
 #include "support/text.h"
 #include "support/text_file.h"
@@ -70,4 +72,12 @@ void words_append(struct context *ctx, string_vec *to, const char *const *words,
 {
     for (size_t i = 0; i < count; i++)
         PUSH(ctx, to, words[i]);
+}
+
+bool word_matches(const char *word, const char *const *globs, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (fnmatch(globs[i], word, 0) == 0)
+            return true;
+    return false;
 }

@@ -13,4 +13,10 @@ int words_expand(struct context *ctx, const char *word, string_vec *words);
 
 void words_append(struct context *ctx, string_vec *to, const char *const *words, size_t count);
 
+/* Whether any of the globs matches. */
+bool word_matches(const char *word, const char *const *globs, size_t count);
+#define MATCHES(word, ...)                                 \
+    word_matches(word, (const char *const[]){__VA_ARGS__}, \
+                 COUNT_OF(((const char *const[]){__VA_ARGS__})))
+
 #endif

@@ -1,0 +1,86 @@
+#include "link/programs.h"
+
+#include <elf.h>
+#include <unistd.h>
+
+#include "link/words.h"
+#include "support/file.h"
+#include "support/text.h"
+
+bool is_linker_name(const char *path)
+{
+    return MATCHES(basename(path), "ld", "ld.*", "*-ld", "*-ld.*", "gold", "*-gold", "mold");
+}
+
+bool is_shell_name(const char *path)
+{
+    return MATCHES(basename(path), "sh", "ash", "bash", "dash", "ksh", "zsh");
+}
+
+static bool is_compiler_name(const char *path)
+{
+    return MATCHES(basename(path), "cc", "[cg]++", "*-[cg]++", "gcc", "*-gcc", "*gcc-[0-9]*",
+                   "*g++-[0-9]*", "*clang", "*clang++", "*clang-[0-9]*", "hipcc", "nvcc");
+}
+
+/* The word after one of these may name a program by chance, as in `-I test` or `-o bin/app`. */
+static bool takes_value(const char *word)
+{
+    return MATCHES(word, "-[BDILRTUelouxz]", "--output", "-M[FQT]", "-X*", "-mllvm", "-include",
+                   "-isystem", "-iquote", "-idirafter", "-wrapper", "-ccbin", "--compiler-bindir");
+}
+
+/* Sources and shared libraries often have the permission too. */
+static bool is_program_file(struct context *ctx, const char *path)
+{
+    const struct file *file;
+    return !access(path, X_OK) && !MATCHES(basename(path), "*.[ao]", "*.so", "*.so.*") &&
+           !file_open(ctx, path, &file) && file->size >= SELFMAG &&
+           (memcmp(file->bytes, "#!", 2) == 0 || memcmp(file->bytes, ELFMAG, SELFMAG) == 0);
+}
+
+static bool can_be_run(struct context *ctx, const char *word)
+{
+    struct context *scratch = context_child(ctx);
+    const char *path = strchr(word, '/') ? "" : getenv("PATH");
+    char *rest = context_format(scratch, "%s", path ? path : "/bin:/usr/bin");
+    bool found = false;
+    for (const char *folder; !found && (folder = strsep(&rest, ":")) != NULL;)
+        found = is_program_file(scratch,
+                                *folder ? context_format(scratch, "%s/%s", folder, word) : word);
+    context_free(scratch);
+    return found;
+}
+
+size_t program_index(struct context *ctx, const string_vec *words)
+{
+    size_t program = 0;
+    for (size_t i = 1; i < words->count && *words->at[i] != '@' && *words->at[i - 1] != '@'; i++) {
+        if (is_compiler_name(words->at[program]) || is_linker_name(words->at[program]))
+            break;
+        if (takes_value(words->at[i]))
+            i++;
+        else if (*words->at[i] != '-' && can_be_run(ctx, words->at[i]))
+            program = i;
+    }
+    return program;
+}
+
+bool may_be_compiler(const string_vec *words, size_t program)
+{
+    if (is_compiler_name(words->at[program]))
+        return true;
+    bool has_input = false;
+    for (size_t i = program + 1; i < words->count; i++) {
+        const char *word = words->at[i];
+        if (takes_value(word)) {
+            i++;
+        } else if (*word != '-' || !word[1]) {
+            bool is_file = *word == '-' || !access(word, F_OK);
+            if (!is_file && strpbrk(word, " \t\n"))
+                return false;
+            has_input |= is_file || strchr(word, '.');
+        }
+    }
+    return has_input;
+}
