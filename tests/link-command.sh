@@ -95,7 +95,7 @@ expect_no_text out below
 # Whatever goes wrong, no output remains for make to take as finished.
 rm app
 expect_refusal 'no-such-compiler: cannot run' link -- no-such-compiler main.o
-expect_refusal 'true: not gcc, clang or a linker' link -- true main.o
+expect_refusal 'true: not gcc, clang or a linker.*running it once with -###' link -- true main.o
 expect_refusal 'cannot see into a shell' link -- sh -c 'gcc main.o'
 expect_refusal 'give a link command' link --
 expect_refusal 'absent.so' link --runtime asan --runtime-path absent.so -- gcc "${inputs[@]}" -o app

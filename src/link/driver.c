@@ -78,8 +78,8 @@ int driver_probe(struct driver *driver)
                                                      : DRIVER_NONE;
     if (driver->kind == DRIVER_NONE)
         return fail(driver->ctx, ERR_UNSUPPORTED,
-                    "%s: not gcc, clang or a linker; run it alone, and then 'postsan rewrite "
-                    "--in-place' on its output",
+                    "%s: not gcc, clang or a linker, to judge by running it once with -###; run it "
+                    "alone, and then 'postsan rewrite --in-place' on its output",
                     command->words.at[command->program]);
     string_vec last = {0};
     for (char *line; (line = strsep(&answer, "\n")) != NULL;) {
