@@ -57,6 +57,14 @@ expect_exact clang -fuse-ld=lld @outer
 echo @loop >loop
 expect_refusal 'loop: more than 2000 nested' link -- gcc @loop
 
+# An empty field is a word to gcc's linker and none to clang's, with or without stripping.
+for list in 'gcc -Wl,-rpath,' 'gcc -Wl,-s,-rpath,' 'gcc -Wl,-rpath,,-S' 'clang -Wl,-rpath,,/a,-s'; do
+    read -ra words <<<"$list"
+    "${words[@]}" "${inputs[@]}" -o plain
+    expect_exact "${words[@]}" "${inputs[@]}" -o app
+    expect_equal "$(readelf -d app | grep PATH)" "$(readelf -d plain | grep PATH)"
+done
+
 # The user's own map, and stripping, which has to wait until the rewrite is done.
 touch app.map
 expect_exact gcc "${inputs[@]}" -Wl,-Map,app.map -o app

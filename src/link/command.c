@@ -25,6 +25,19 @@ static void take_value(struct reader *reader, const char *option, const char *na
         *value = option + strlen(name) + 1;
 }
 
+static bool read_strip_option(struct link_command *command, const char *option)
+{
+    if (MATCHES(option, "s", "strip-all"))
+        command->strips_all = true;
+    else if (MATCHES(option, "S", "strip-debug"))
+        command->strips_debug = true;
+    else if (MATCHES(option, "x", "discard-all"))
+        command->strips_locals = true;
+    else
+        return false;
+    return true;
+}
+
 /* Returns whether the word stays. Linkers take a long option with one dash or two. */
 static bool read_linker_word(struct reader *reader, const char *word)
 {
@@ -37,14 +50,8 @@ static bool read_linker_word(struct reader *reader, const char *word)
     if (*word != '-')
         return true;
     const char *option = word + 1 + (word[1] == '-');
-    bool *strips = MATCHES(option, "s", "strip-all")     ? &command->strips_all
-                   : MATCHES(option, "S", "strip-debug") ? &command->strips_debug
-                   : MATCHES(option, "x", "discard-all") ? &command->strips_locals
-                                                         : NULL;
-    if (strips) {
-        *strips = true;
+    if (read_strip_option(command, option))
         return false;
-    }
     command->makes_no_image |=
         MATCHES(option, "r", "i", "Ur", "relocatable", "version", "help", "target-help");
     command->prints_map |= MATCHES(option, "M", "print-map", "cref");
@@ -60,29 +67,48 @@ static bool read_linker_word(struct reader *reader, const char *word)
     take_value(reader, option, "output", &reader->linkers_output);
     take_value(reader, option, "Map", &command->map);
     take_value(reader, option, "icf", &reader->icf);
-    if (MATCHES(option, "plugin-opt", "mllvm"))
+    if (MATCHES(option, "plugin-opt", "mllvm", "rpath", "soname"))
         reader->awaited = &reader->ignored;
     return true;
 }
 
-/* Passes on what a driver would hand to the linker, which may be a response file of its own. */
-static int pass_to_linker(struct reader *reader, const char *word)
+/* Reads what a driver would hand to the linker, which may be a response file of its own. */
+static int read_linker_field(struct reader *reader, const char *field, string_vec *kept,
+                             bool *has_removed)
 {
     string_vec words = {0};
-    TRY(words_expand(reader->ctx, word, &words));
-    reader->command->has_response_file |= *word == '@';
-    EACH(const char *, each, &words)
-        if (read_linker_word(reader, *each))
-            link_command_tell_linker(reader->ctx, reader->command, &reader->command->words, *each);
+    TRY(words_expand(reader->ctx, field, &words));
+    reader->command->has_response_file |= *field == '@';
+    EACH(const char *, word, &words) {
+        if (read_linker_word(reader, *word))
+            PUSH(reader->ctx, kept, *word);
+        else
+            *has_removed = true;
+    }
     return 0;
 }
 
-static int read_linker_list(struct reader *reader, const char *list)
+/* `given` is -Wl,LIST, or -Xlinker and its value. It is respelt only to leave an option out, and
+ * then with -Wl, where possible: gcc hands on an empty field of that, and clang drops it. */
+static int pass_to_linker(struct reader *reader, const char *const *given, size_t count)
 {
-    char *rest = context_format(reader->ctx, "%s", list);
-    for (char *word; (word = strsep(&rest, ",")) != NULL;)
-        if (*word)
-            TRY(pass_to_linker(reader, word));
+    struct context *ctx = reader->ctx;
+    struct link_command *command = reader->command;
+    char *rest = context_format(ctx, "%s", count == 1 ? *given + strlen("-Wl,") : given[1]);
+    string_vec kept = {0};
+    bool has_removed = false;
+    for (const char *field; (field = strsep(&rest, count == 1 ? "," : "")) != NULL;)
+        TRY(read_linker_field(reader, field, &kept, &has_removed));
+    if (!has_removed) {
+        words_append(ctx, &command->words, given, count);
+        return 0;
+    }
+    EACH(const char *, word, &kept) {
+        if (strchr(*word, ','))
+            link_command_tell_linker(ctx, command, &command->words, *word);
+        else
+            PUSH(ctx, &command->words, context_format(ctx, "-Wl,%s", *word));
+    }
     return 0;
 }
 
@@ -115,9 +141,9 @@ static int read_driver_words(struct reader *reader, const string_vec *words)
         if (text_equal(word, "-s")) {
             command->strips_all = true;
         } else if (text_starts(word, "-Wl,")) {
-            TRY(read_linker_list(reader, word + strlen("-Wl,")));
+            TRY(pass_to_linker(reader, &words->at[i], 1));
         } else if (next && text_equal(word, "-Xlinker")) {
-            TRY(pass_to_linker(reader, words->at[++i]));
+            TRY(pass_to_linker(reader, &words->at[i++], 2));
         } else {
             PUSH(reader->ctx, &command->words, word);
             if (*word == '-' && read_driver_word(reader, word, next))
