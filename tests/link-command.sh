@@ -69,6 +69,19 @@ done
 touch app.map
 expect_exact gcc "${inputs[@]}" -Wl,-Map,app.map -o app
 expect_text app.map '\.bss\.cells'
+# GNU ld expands a % and takes a directory. lld does neither, and leaves the other map stale.
+mkdir maps
+for each in bfd:%.map:app.map lld:%.map:%.map bfd:%.map:app.map bfd:maps/%:maps/app.map \
+    bfd:maps:maps/app.map bfd:maps/:maps/app.map; do
+    IFS=: read -r linker given written <<<"$each"
+    : >"$written"
+    expect_exact gcc -fuse-ld="$linker" "${inputs[@]}" -Wl,-Map="$given" -o app
+    expect_text "$written" '\.bss\.cells'
+done
+mkdir 100%d
+for linker in bfd lld mold; do
+    TMPDIR=$PWD/100%d expect_exact gcc -w -O2 -fuse-ld=$linker "${parts[@]}" -o app
+done
 expect_status 0 "$postsan" link -q -- gcc "${inputs[@]}" -Wl,-M -o app
 expect_text out '\.bss\.cells'
 expect_text err 'statics are inferred.*-Map=FILE'

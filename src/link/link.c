@@ -94,17 +94,17 @@ static void ask_for_relocs(const struct link *link, string_vec *overrides)
     tell_linker(link, overrides, "--emit-relocs");
 }
 
-static void ask_for_map(struct link *link, string_vec *overrides)
+static int ask_for_map(struct link *link, string_vec *overrides)
 {
-    const struct link_command *command = &link->command;
-    struct stat status;
-    link->map = command->map;
-    if (link->map && !stat(link->map, &status) && S_ISDIR(status.st_mode)) /* As GNU ld does. */
-        link->map = context_format(link->ctx, "%s/%s.map", link->map, basename(command->output));
-    if (link->map || command->prints_map)
-        return;
-    link->map = context_format(link->ctx, "%s/map", link->driver.workshop->folder);
+    const char *folder = link->driver.workshop->folder;
+    if (link->command.map || link->command.prints_map)
+        return 0;
+    /* GNU ld expands a % in a map's path, and has no way to escape it. */
+    if (strchr(folder, '%'))
+        TRY(workshop_alias(link->scratch, link->driver.workshop, &folder));
+    link->map = context_format(link->ctx, "%s/map", folder);
     tell_linker(link, overrides, context_format(link->ctx, "-Map=%s", link->map));
+    return 0;
 }
 
 static int run_link(struct link *link)
@@ -115,7 +115,7 @@ static int run_link(struct link *link)
     if (!command->is_direct && !command->has_script)
         PUSH(link->scratch, &defaults, "-fdata-sections");
     ask_for_relocs(link, &overrides);
-    ask_for_map(link, &overrides);
+    TRY(ask_for_map(link, &overrides));
     TRY(driver_keep_objects(&link->driver, &defaults, &overrides));
     if (command->strips_all || command->strips_debug || command->strips_locals)
         TRY(driver_find_program(&link->driver, "strip", &link->strip));
@@ -155,6 +155,8 @@ static int gather(struct link *link)
     char *text;
     TRY(image_open(ctx, link->command.output, &linked));
     placement_vec map = {0};
+    if (link->command.map)
+        link->map = map_path(link->ctx, link->command.map, link->command.output);
     if (link->map && !text_file_read(ctx, link->map, &text))
         map = map_read(ctx, text);
     if (!map.count)

@@ -4,6 +4,7 @@
 #include "link/map.h"
 
 #include <ctype.h>
+#include <sys/stat.h>
 
 #include "support/text.h"
 
@@ -91,4 +92,32 @@ placement_vec map_read(struct context *ctx, char *text)
             PUSH(ctx, &placements, placement);
     }
     return placements;
+}
+
+/* GNU ld puts the output's path for the first %, and takes a directory for a name. */
+static const char *gnu_map_path(struct context *ctx, const char *given, const char *output)
+{
+    const char *mark = strchr(given, '%');
+    struct stat status;
+    if (mark)
+        return context_format(ctx, "%.*s%s%s", (int)(mark - given), given, output,
+                              mark[1] ? mark + 1 : ".map");
+    if (!stat(given, &status) && S_ISDIR(status.st_mode))
+        return context_format(ctx, "%s/%s.map", given, basename(output));
+    return given;
+}
+
+/* The other linkers take the name as it stands, and any of them may be called ld. */
+const char *map_path(struct context *ctx, const char *given, const char *output)
+{
+    const char *expanded = gnu_map_path(ctx, given, output);
+    struct stat plain, gnu;
+    if (stat(given, &plain) || !S_ISREG(plain.st_mode))
+        return expanded;
+    if (stat(expanded, &gnu))
+        return given;
+    bool is_gnu_newer = gnu.st_mtim.tv_sec != plain.st_mtim.tv_sec
+                            ? gnu.st_mtim.tv_sec > plain.st_mtim.tv_sec
+                            : gnu.st_mtim.tv_nsec > plain.st_mtim.tv_nsec;
+    return is_gnu_newer ? expanded : given;
 }

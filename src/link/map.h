@@ -15,4 +15,7 @@ typedef VEC(struct placement) placement_vec;
  * does not know. The result points into `text`, and includes sections that take no memory. */
 placement_vec map_read(struct context *ctx, char *text);
 
+/* The file that a finished link wrote for -Map=`given`. */
+const char *map_path(struct context *ctx, const char *given, const char *output);
+
 #endif

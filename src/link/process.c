@@ -1,5 +1,6 @@
 #include "link/process.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -49,6 +50,25 @@ int workshop_open(struct context *ctx, const struct workshop **result)
         return fail(ctx, ERR_IO, "%s: cannot make a temporary folder: %s; set TMPDIR", parent,
                     strerror(errno));
     *result = workshop;
+    return 0;
+}
+
+static void close_folder(void *folder)
+{
+    closedir(folder);
+}
+
+int workshop_alias(struct context *ctx, const struct workshop *workshop, const char **path)
+{
+    DIR *folder = opendir(workshop->folder);
+    if (folder) {
+        context_defer(ctx, close_folder, folder);
+        *path = context_format(ctx, "/proc/%d/fd/%d", getpid(), dirfd(folder));
+    }
+    if (!folder || access(*path, W_OK))
+        return fail(ctx, ERR_IO,
+                    "%s: cannot reach it through /proc: %s; set TMPDIR to a plain name",
+                    workshop->folder, strerror(errno));
     return 0;
 }
 

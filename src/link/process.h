@@ -14,6 +14,9 @@ struct workshop {
 
 /* Freeing the context removes the folder, and only then lets an interrupt take effect. */
 int workshop_open(struct context *ctx, const struct workshop **workshop);
+/* Gives another path to the folder, which does not spell out TMPDIR. It lasts as the context does.
+ */
+int workshop_alias(struct context *ctx, const struct workshop *workshop, const char **path);
 /* Creates a file in the folder, and gives its path. */
 int workshop_write(struct context *ctx, const struct workshop *workshop, const char *name,
                    const char *text, const char **path);
