@@ -87,6 +87,8 @@ expect_text out '\.bss\.cells'
 expect_text err 'statics are inferred.*-Map=FILE'
 for strip in -s -Wl,-z,now,--strip-all; do
     expect_exact gcc "${inputs[@]}" $strip -o app
+    expect_status 0 "$postsan" link --format json -- gcc "${inputs[@]}" $strip -o app
+    expect_json out ".size.output_file == $(stat -c %s app)"
     readelf -S app >sections
     expect_no_text sections '\.symtab'
 done

@@ -204,6 +204,9 @@ static int strip_output(const struct link *link)
         return fail(link->ctx, ERR_IO, "%s: %s failed (%.*s); link without stripping",
                     link->command.output, link->strip, (int)strcspn(process.answer, "\n"),
                     process.answer);
+    struct stat status;
+    if (!stat(command->output, &status))
+        link->rewrite->output_size = (uint64_t)status.st_size;
     return 0;
 }
 
