@@ -115,13 +115,27 @@ expect_status 0 "$postsan" link --explain='c*s' -- gcc "${inputs[@]}" -o app
 expect_text out 'cells .* protected +exact'
 expect_no_text out below
 
+# An option that is wrong for any file is refused before the last output is lost.
+cp app good
+while IFS='|' read -r options complaint; do
+    read -ra words <<<"$options"
+    expect_refusal "$complaint" link "${words[@]}" -- gcc "${inputs[@]}" -o app
+    cmp app good
+done <<'END'
+--runtime bogus|no runtime is named 'bogus'
+--guard-side before|add --runtime guard
+--runtime trap --runtime-path main.o|loads no library
+--runtime-path absent.so|absent.so: cannot open
+--debug-file absent.debug|absent.debug: cannot open
+END
+
 # Whatever goes wrong, no output remains for make to take as finished.
 rm app
 expect_refusal 'no-such-compiler: cannot run' link -- no-such-compiler main.o
 expect_refusal 'true: not gcc, clang or a linker.*running it once with -###' link -- true main.o
 expect_refusal 'cannot see into a shell' link -- sh -c 'gcc main.o'
 expect_refusal 'give a link command' link --
-expect_refusal 'absent.so' link --runtime asan --runtime-path absent.so -- gcc "${inputs[@]}" -o app
+expect_refusal 'not a shared ASan library' link --runtime asan --runtime-path main.o -- gcc "${inputs[@]}" -o app
 expect_status 1 "$postsan" link -q --require absent -- gcc "${inputs[@]}" -o app
 expect_text out "no global matches 'absent'"
 expect_text err 'app: removed'

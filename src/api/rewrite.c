@@ -28,6 +28,7 @@ int api_new_rewrite(struct context *ctx, const struct postsan_rewrite_options *g
         .exact = options.exact != 0,
         .unoptimized = options.unoptimized != 0,
     };
+    TRY(runtime_check_options(ctx, &(*rewrite)->options));
     for (const char *const *path = options.ignorelists; path && *path; path++)
         TRY(ignorelist_read(ctx, *path, &(*rewrite)->options.ignored));
     return 0;

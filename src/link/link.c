@@ -1,5 +1,6 @@
 #include "link/link.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -173,6 +174,17 @@ static int gather(struct link *link)
     return 0;
 }
 
+/* A misspelt path should not cost the output of the last link. */
+static int check_paths(const struct link *link)
+{
+    const struct rewrite_options *options = &link->rewrite->options;
+    const char *const paths[] = {options->runtime_path, options->debug_file};
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (paths[i] && access(paths[i], R_OK))
+            return fail(link->ctx, ERR_IO, "%s: cannot open: %s", paths[i], strerror(errno));
+    return 0;
+}
+
 static int link_in_workshop(struct link *link)
 {
     link->driver = (struct driver){.ctx = link->scratch, .command = &link->command};
@@ -182,6 +194,7 @@ static int link_in_workshop(struct link *link)
         link->command.makes_no_image = true;
         return 0;
     }
+    TRY(check_paths(link));
     TRY(run_link(link));
     return link->status ? 0 : gather(link);
 }

@@ -124,3 +124,15 @@ int runtime_choose(const struct program *program, const struct rewrite_options *
                      path, choice->kind->name);
     return 0;
 }
+
+int runtime_check_options(struct context *ctx, const struct rewrite_options *options)
+{
+    const struct runtime_kind *kind;
+    TRY(find_kind(ctx, options->runtime ? options->runtime : "asan", &kind));
+    if (options->runtime_path && !kind->needs_asan_library)
+        return fail(ctx, ERR_USAGE, "the %s runtime loads no library; drop --runtime-path",
+                    kind->name);
+    if (options->guards_before && !kind->has_guards)
+        return fail(ctx, ERR_USAGE, "--guard-side is for guard pages; add --runtime guard");
+    return 0;
+}

@@ -35,4 +35,7 @@ bool asan_is_built_in(const struct image *image);
 int asan_library_find(const struct program *program, const char *given,
                       struct runtime_choice *choice);
 
+/* Refuses the options that are wrong whatever the file. */
+int runtime_check_options(struct context *ctx, const struct rewrite_options *options);
+
 #endif
