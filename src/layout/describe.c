@@ -1,8 +1,8 @@
-/* From a binary to its layout. */
+#include "layout/describe.h"
+
 #include <xxhash.h>
 
 #include "layout/describe_globals.h"
-#include "layout/load.h"
 #include "offload/devices.h"
 #include "records/note.h"
 #include "support/text.h"
@@ -181,9 +181,8 @@ static int describe_binary(struct describer *describer, const struct layout_requ
     return 0;
 }
 
-/* Whatever only the reading needs belongs to `scratch`. */
-static int describe_file(struct context *ctx, struct context *scratch, const struct file *file,
-                         const struct layout_request *request, struct layout *layout)
+int layout_describe(struct context *ctx, struct context *scratch, const struct file *file,
+                    const struct layout_request *request, struct layout *layout)
 {
     binary_vec binaries = {0};
     struct describer describer = {.ctx = ctx, .layout = layout};
@@ -210,44 +209,4 @@ const char *layout_name(struct context *ctx, const char *name)
         return NULL;
     const char *printable = text_printable(ctx, name);
     return printable == name ? context_copy(ctx, name, strlen(name) + 1) : printable;
-}
-
-int layout_open(struct context *ctx, const char *path, const struct layout_request *request,
-                struct layout **result)
-{
-    struct context *scratch = context_child(ctx);
-    struct layout *layout = *result = NEW(ctx, struct layout, 1);
-    const struct file *file;
-    int status = file_open(scratch, path, &file);
-    if (!status)
-        status = layout_is_saved(file) ? layout_load(ctx, file, request->globals, layout)
-                                       : describe_file(ctx, scratch, file, request, layout);
-    context_free(scratch);
-    return status;
-}
-
-/* Returns whether the request grew. */
-static bool request_records_of(struct context *ctx, const struct layout *layout,
-                               struct layout_request *request)
-{
-    size_t before = request->records.count;
-    EACH(const struct layout_section, section, &layout->sections) {
-        const char *kind = section->records.kind;
-        bool wanted = kind && text_equal(kind, record_kind_name(RECORD_USER));
-        for (size_t i = 0; wanted && i < before; i++)
-            wanted = !text_equal(request->records.at[i].section, section->range.name);
-        if (wanted)
-            PUSH(ctx, &request->records,
-                 (struct record_spec){section->range.name, section->records.size});
-    }
-    return request->records.count > before;
-}
-
-int layout_open_both(struct context *ctx, const char *old_path, const char *new_path,
-                     struct layout_request request, struct layout **old, struct layout **new)
-{
-    TRY(layout_open(ctx, old_path, &request, old));
-    request_records_of(ctx, *old, &request);
-    TRY(layout_open(ctx, new_path, &request, new));
-    return request_records_of(ctx, *new, &request) ? layout_open(ctx, old_path, &request, old) : 0;
 }

@@ -63,14 +63,6 @@ struct layout_request {
     record_spec_vec records; /* The user's own linker sets. */
 };
 
-/* Describes the binary at `path`, or loads the layout saved there. */
-int layout_open(struct context *ctx, const char *path, const struct layout_request *request,
-                struct layout **layout);
-
-/* Opens the sides of a diff. The linker sets that a saved side describes are read in both. */
-int layout_open_both(struct context *ctx, const char *old_path, const char *new_path,
-                     struct layout_request request, struct layout **old, struct layout **new);
-
 /* A printable copy of a name, which may be NULL, for a layout to hold. */
 const char *layout_name(struct context *ctx, const char *name);
 
