@@ -102,6 +102,25 @@ expect_status 0 "$postsan" diff brief.json old
 expect_status 1 "$postsan" diff brief.json new
 expect_text out 'Save a baseline with --globals'
 
+# A --record that checks nothing says so: a misspelt one, or one that the baseline was saved without.
+"$postsan" layout --record hooks=16 --format json old >hooks.json
+for command in 'layout old' 'layout hooks.json' 'diff --fail-on abi old new'; do
+    read -ra words <<<"$command"
+    expect_status 0 "$postsan" "${words[@]}" --record hooks=16 --record hoks=16
+    expect_text err "no file has records in a section named 'hoks'"
+    expect_equal "$(wc -l <err)" 1
+done
+for command in 'layout --record hooks=16 brief.json' 'diff --record hooks=16 brief.json old' \
+    'diff --record hooks=16 old brief.json' 'diff hooks.json brief.json'; do
+    read -ra words <<<"$command"
+    expect_status 0 "$postsan" "${words[@]}"
+    expect_text err "brief.json: saved without the records of 'hooks'.*--record hooks=16"
+    expect_equal "$(wc -l <err)" 1
+done
+objcopy --rename-section hooks=others old renamed
+expect_status 0 "$postsan" diff --fail-on abi --record hooks=16 renamed old
+expect_no_text err .
+
 # expect_bad_baseline JQ_EDIT REASON
 expect_bad_baseline() {
     jq "$1" old.json >bad.json

@@ -1,11 +1,13 @@
 #include "layout/open.h"
 
+#include <inttypes.h>
+
 #include "layout/describe.h"
 #include "layout/load.h"
 #include "support/text.h"
 
-int layout_open(struct context *ctx, const char *path, const struct layout_request *request,
-                struct layout **result)
+static int open_side(struct context *ctx, const char *path, const struct layout_request *request,
+                     struct layout **result)
 {
     struct context *scratch = context_child(ctx);
     struct layout *layout = *result = NEW(ctx, struct layout, 1);
@@ -16,6 +18,45 @@ int layout_open(struct context *ctx, const char *path, const struct layout_reque
                                        : layout_describe(ctx, scratch, file, request, layout);
     context_free(scratch);
     return status;
+}
+
+/* Returns whether the layout has the section. Only a saved one can lack its records. */
+static bool check_section(struct context *ctx, const char *path, const struct layout *layout,
+                          const struct record_spec *spec)
+{
+    const char *name = layout_name(ctx, spec->section);
+    EACH(const struct layout_section, section, &layout->sections) {
+        if (!section->range.file_size || !text_equal(section->range.name, name))
+            continue;
+        if (!section->records.kind)
+            context_warn(ctx,
+                         "%s: saved without the records of '%s', so their stride is unknown; save "
+                         "it again with --record %s=%" PRIu64,
+                         path, name, name, spec->size);
+        return true;
+    }
+    return false;
+}
+
+/* A --record that has no effect would let a check pass that was never made. */
+static void check_records(struct context *ctx, const record_spec_vec *specs,
+                          const char *const *paths, struct layout *const *layouts, size_t count)
+{
+    EACH(const struct record_spec, spec, specs) {
+        bool is_used = false;
+        for (size_t i = 0; i < count; i++)
+            is_used |= check_section(ctx, paths[i], layouts[i], spec);
+        if (!is_used)
+            context_warn(ctx, "no file has records in a section named '%s'", spec->section);
+    }
+}
+
+int layout_open(struct context *ctx, const char *path, const struct layout_request *request,
+                struct layout **layout)
+{
+    TRY(open_side(ctx, path, request, layout));
+    check_records(ctx, &request->records, &path, layout, 1);
+    return 0;
 }
 
 /* Returns whether the request grew. */
@@ -38,8 +79,12 @@ static bool request_records_of(struct context *ctx, const struct layout *layout,
 int layout_open_both(struct context *ctx, const char *old_path, const char *new_path,
                      struct layout_request request, struct layout **old, struct layout **new)
 {
-    TRY(layout_open(ctx, old_path, &request, old));
+    TRY(open_side(ctx, old_path, &request, old));
     request_records_of(ctx, *old, &request);
-    TRY(layout_open(ctx, new_path, &request, new));
-    return request_records_of(ctx, *new, &request) ? layout_open(ctx, old_path, &request, old) : 0;
+    TRY(open_side(ctx, new_path, &request, new));
+    if (request_records_of(ctx, *new, &request))
+        TRY(open_side(ctx, old_path, &request, old));
+    check_records(ctx, &request.records, (const char *const[]){old_path, new_path},
+                  (struct layout *const[]){*old, *new}, 2);
+    return 0;
 }
