@@ -82,6 +82,14 @@ expect_text out 'more; --all lists them'
 expect_status 1 "$postsan" diff --all old longer
 expect_equal "$(grep -c '^  extra' out)" 80
 
+# Mere moves are left out first, though they come first by address.
+"$postsan" layout --globals --format json longer >longer.json
+jq '(.globals[] | select(.name | test("^extra")) | select(.name != "extra80")).section_index -= 1 |
+    (.globals[] | select(.name == "extra80")).redzone_after = 32' longer.json >moved.json
+expect_status 1 "$postsan" diff longer.json moved.json
+expect_equal "$(grep -cE '^  extra[0-9]+ +moved' out)" 49
+expect_text out '^  extra80 +redzone'
+
 # A saved layout stands for its binary on either side, in every form.
 "$postsan" layout --globals --format json old >old.json
 "$postsan" layout --globals --format json new >new.json

@@ -8,7 +8,7 @@
 enum {
     MOST_ROWS = 50,
     MOST_OFFSETS = 8,
-    RANKS = 4,
+    RANKS = 5,
 };
 
 struct writer {
@@ -209,7 +209,9 @@ static unsigned rank(const struct pair *pair)
         return 0;
     if (pair->changes & (CHANGE_ADDED | CHANGE_REMOVED))
         return 1;
-    return pair->changes == CHANGE_CARRIED ? 3 : 2;
+    if (pair->changes == CHANGE_MOVED)
+        return 3;
+    return pair->changes == CHANGE_CARRIED ? 4 : 2;
 }
 
 static void write_omitted(const struct writer *writer, size_t count)
