@@ -39,7 +39,9 @@ done
 expect_image deflated compressed-bundle
 hip_bundle by-clang 1 --offload-compress
 expect_status 0 "$postsan" devices by-clang
-expect_text out 'gfx900 +code-object .*\(zstd\)'
+expect_text out '^    #  TARGET  KIND {15}SIZE  XXH3 {14}XNACK {8}SANITIZER$'
+expect_text out '^compressed-bundle at 0x0$'
+expect_text out '^    0  gfx900  code-object  [ 0-9]{10}  [0-9a-f]{16}  any {10}unknown +\(zstd\)$'
 
 clang-offload-packager-19 --image=file=image,triple=amdgcn-amd-amdhsa,arch=gfx900,kind=hip -o packaged
 clang-19 -c -Xclang -fembed-offload-object=packaged "$offload/peek.c" -o embedded.o

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "report/table.h"
 #include "support/text.h"
 
 static const char *target_of(struct context *ctx, const struct device_image *image)
@@ -18,47 +19,59 @@ static const char *sanitizers_of(const struct device_audit *audit)
     return audit->ubsan ? "UBSan" : "unknown";
 }
 
-static void text_container(struct buffer *out, const struct device_image *image)
+static const char *caption_of(struct context *ctx, const struct device_image *image)
 {
-    if (image->container == CONTAINER_NONE)
-        return;
-    buffer_printf(out, "%s at 0x%" PRIx64, container_name(image->container),
+    struct buffer words = {.ctx = ctx};
+    buffer_printf(&words, "%s at 0x%" PRIx64, container_name(image->container),
                   image->container_offset);
     if (image->section)
-        buffer_printf(out, " in %s", text_printable(out->ctx, image->section));
+        buffer_printf(&words, " in %s", text_printable(ctx, image->section));
     if (image->host)
-        buffer_printf(out, " of the %s slice", image->host);
-    buffer_printf(out, "\n");
+        buffer_printf(&words, " of the %s slice", image->host);
+    return buffer_text(&words);
 }
 
-static void text_table(struct buffer *out, const device_image_vec *images)
+static void add_row(struct table *table, size_t index, const struct device_image *image)
 {
-    int width = (int)strlen("TARGET");
-    bool any_amdgpu = false;
-    EACH(const struct device_image, image, images) {
-        width = MAX(width, (int)strlen(target_of(out->ctx, image)));
-        any_amdgpu |= image->is_amdgpu;
-    }
-    buffer_printf(out, "%5s  %-*s  %-11s  %10s  %s\n", "#", width, "TARGET", "KIND", "SIZE",
-                  any_amdgpu ? "XXH3              XNACK        SANITIZER" : "XXH3");
+    struct context *ctx = table->ctx;
+    table_cell(table, TINT_NONE, context_format(ctx, "%zu", index));
+    table_cell(table, TINT_NONE, target_of(ctx, image));
+    table_cell(table, TINT_NONE, image->kind);
+    table_cell(table, TINT_NONE, context_format(ctx, "%" PRIu64, image->size));
+    table_cell(table, TINT_NONE, context_format(ctx, "%016" PRIx64, image->hash));
+    table_cell(table, TINT_NONE, image->is_amdgpu ? xnack_name(image->audit.xnack) : "");
+    table_cell(table, TINT_NONE, image->is_amdgpu ? sanitizers_of(&image->audit) : "");
+    table_cell(table, TINT_NONE,
+               image->compression ? context_format(ctx, "(%s)", image->compression) : "");
+}
+
+static void text_table(struct buffer *out, const device_image_vec *images,
+                       const struct text_style *style)
+{
+    static const struct column columns[] = {
+        {.title = "#", .right = true, .least = 3},
+        {.title = "TARGET"},
+        {.title = "KIND", .least = 11},
+        {.title = "SIZE", .right = true, .least = 10},
+        {.title = "XXH3"},
+        {.title = "XNACK", .least = 11},
+        {.title = "SANITIZER"},
+        {.title = ""},
+        {0},
+    };
+    struct table table = {.ctx = out->ctx, .columns = columns};
     for (size_t i = 0; i < images->count; i++) {
         const struct device_image *image = &images->at[i];
-        if (!i || image->container_offset != image[-1].container_offset)
-            text_container(out, image);
-        buffer_printf(out, "%5zu  %-*s  %-11s  %10" PRIu64 "  %016" PRIx64, i, width,
-                      target_of(out->ctx, image), image->kind, image->size, image->hash);
-        if (image->is_amdgpu)
-            buffer_printf(out, "  %-11s  %s", xnack_name(image->audit.xnack),
-                          sanitizers_of(&image->audit));
-        if (image->compression)
-            buffer_printf(out, "  (%s)", image->compression);
-        buffer_printf(out, "\n");
+        bool is_first = !i || image->container_offset != image[-1].container_offset;
+        if (is_first && image->container != CONTAINER_NONE)
+            table_caption(&table, caption_of(out->ctx, image));
+        add_row(&table, i, image);
     }
+    table_write(out, &table, style);
 }
 
 static void text(struct buffer *out, const void *result, const struct text_style *style)
 {
-    (void)style;
     const struct devices *devices = result;
     size_t count = devices->images.count;
     buffer_printf(out, "%s: %zu device image%s", text_printable(out->ctx, devices->path), count,
@@ -67,8 +80,7 @@ static void text(struct buffer *out, const void *result, const struct text_style
         buffer_printf(out, "; those of %zu wrapper%s are in kpack archives", devices->in_archives,
                       text_plural(devices->in_archives));
     buffer_printf(out, "\n");
-    if (count)
-        text_table(out, &devices->images);
+    text_table(out, &devices->images, style);
 }
 
 static void json_warning(struct context *ctx, json_t *warnings, const char *code,

@@ -30,8 +30,8 @@ static size_t prefix_within(const char *text, size_t width)
     return length;
 }
 
-static void write_tinted(struct buffer *out, const struct text_style *style, enum tint tint,
-                         const char *text, size_t length)
+void write_tinted(struct buffer *out, const struct text_style *style, enum tint tint,
+                  const char *text, size_t length)
 {
     static const char *const codes[] = {[TINT_BOLD] = "1",
                                         [TINT_DIM] = "2",
@@ -75,6 +75,11 @@ void table_cell(struct table *table, enum tint tint, const char *text)
     PUSH(table->ctx, &table->cells, (struct cell){text, tint});
 }
 
+void table_caption(struct table *table, const char *text)
+{
+    PUSH(table->ctx, &table->captions, (struct caption){text, table->cells.count});
+}
+
 /* A column of width 0 is left out. */
 struct fit {
     const struct column *columns;
@@ -90,7 +95,7 @@ static struct fit measure(const struct table *table)
     for (size_t i = 0; i < table->cells.count; i++) {
         size_t width = width_of(table->cells.at[i].text), column = i % fit.count;
         if (width)
-            width = MAX(width, strlen(fit.columns[column].title));
+            width = MAX(width, MAX(strlen(fit.columns[column].title), fit.columns[column].least));
         fit.widths[column] = MAX(fit.widths[column], width);
     }
     return fit;
@@ -174,8 +179,11 @@ void table_write(struct buffer *out, const struct table *table, const struct tex
     for (size_t i = 0; i < fit.count; i++)
         titles[i] = (struct cell){fit.columns[i].title, TINT_DIM};
     write_row(out, &fit, titles, style);
-    for (size_t i = 0; i + fit.count <= table->cells.count; i += fit.count)
+    for (size_t i = 0, caption = 0; i + fit.count <= table->cells.count; i += fit.count) {
+        while (caption < table->captions.count && table->captions.at[caption].cell <= i)
+            write_line(out, style, TINT_NONE, table->captions.at[caption++].text);
         write_row(out, &fit, &table->cells.at[i], style);
+    }
 }
 
 void table_write_titled(struct buffer *out, const char *heading, const struct table *table,

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "report/table.h"
 #include "support/text.h"
 
 static void text_section(struct buffer *out, const struct verified_section *section)
@@ -17,9 +18,12 @@ static void text_section(struct buffer *out, const struct verified_section *sect
     buffer_printf(out, "\n");
 }
 
-static void text_finding(struct buffer *out, const struct finding *finding, bool colour)
+static void text_finding(struct buffer *out, const struct finding *finding,
+                         const struct text_style *style)
 {
-    buffer_printf(out, "  %s: ", colour ? "\033[1;31merror\033[0m" : "error");
+    buffer_printf(out, "  ");
+    write_tinted(out, style, TINT_RED, "error", strlen("error"));
+    buffer_printf(out, ": ");
     if (finding->section)
         buffer_printf(out, "%s: ", text_printable(out->ctx, finding->section));
     buffer_printf(out, "%s [%s]\n", text_printable(out->ctx, finding->message), finding->code);
@@ -29,7 +33,8 @@ static void text_finding(struct buffer *out, const struct finding *finding, bool
         buffer_printf(out, "    to fix it: %s\n", text_printable(out->ctx, finding->remedy));
 }
 
-static void text_binary(struct buffer *out, const struct verified_binary *binary, bool colour)
+static void text_binary(struct buffer *out, const struct verified_binary *binary,
+                        const struct text_style *style)
 {
     size_t count = binary->findings.count;
     buffer_printf(out, "%s (%s %s%s%s): ", text_printable(out->ctx, binary->path),
@@ -42,7 +47,7 @@ static void text_binary(struct buffer *out, const struct verified_binary *binary
     EACH(const struct verified_section, section, &binary->sections)
         text_section(out, section);
     EACH(const struct finding, finding, &binary->findings)
-        text_finding(out, finding, colour);
+        text_finding(out, finding, style);
 }
 
 static void text(struct buffer *out, const void *result, const struct text_style *style)
@@ -52,7 +57,7 @@ static void text(struct buffer *out, const void *result, const struct text_style
     EACH(const struct verified_binary, binary, &verification->binaries) {
         faulty += binary->findings.count != 0;
         if (binary->named || binary->findings.count)
-            text_binary(out, binary, style->colour);
+            text_binary(out, binary, style);
     }
     if (count == 1 && verification->binaries.at->named && !verification->failures.count)
         return;
