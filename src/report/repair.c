@@ -7,7 +7,7 @@
 static const struct {
     const char *code, *noun;
     bool is_size;
-} kinds[CHANGE_KINDS] = {
+} kinds[REPAIR_CHANGE_KINDS] = {
     [CHANGE_RECORD] = {"record", "record", false},
     [CHANGE_RELOCATION] = {"relocation", "relocation", false},
     [CHANGE_POINTER] = {"pointer", "pointer", false},
@@ -30,11 +30,11 @@ static void text_change(struct buffer *out, const struct repair_change *change)
 
 static void text_totals(struct buffer *out, const struct repair_result *repair)
 {
-    size_t counts[CHANGE_KINDS] = {0};
+    size_t counts[REPAIR_CHANGE_KINDS] = {0};
     const char *separator = "  changed ";
     EACH(const struct repair_change, change, &repair->changes)
         counts[change->kind]++;
-    for (size_t kind = CHANGE_RECORD + 1; kind < CHANGE_KINDS; kind++) {
+    for (size_t kind = CHANGE_RECORD + 1; kind < REPAIR_CHANGE_KINDS; kind++) {
         if (!counts[kind])
             continue;
         buffer_printf(out, "%s%zu %s%s", separator, counts[kind], kinds[kind].noun,

@@ -20,7 +20,7 @@ enum repair_change_kind {
     CHANGE_DESCRIPTOR, /* ASan's size of a variable with its redzone. */
     CHANGE_SYMBOL,
     CHANGE_SYMBOL_SIZE,
-    CHANGE_KINDS,
+    REPAIR_CHANGE_KINDS,
 };
 
 struct repair_change {
