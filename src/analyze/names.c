@@ -2,7 +2,9 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
+#include <libiberty/demangle.h>
 
+#include "support/bytes.h"
 #include "support/text.h"
 
 /* `@` starts the version of a copy-relocated object. */
@@ -13,18 +15,109 @@ static bool starts_suffix(const char *rest)
                              text_starts(rest, ".llvm.") || text_starts(rest, ".__uniq.")));
 }
 
-const char *source_name(struct context *ctx, const char *symbol)
+static const char *without_suffix(struct context *ctx, const char *symbol)
 {
     size_t length = *symbol != 0;
     while (symbol[length] && !starts_suffix(symbol + length))
         length++;
-    return text_demangled(ctx, symbol[length] ? context_format(ctx, "%.*s", (int)length, symbol)
-                                              : symbol);
+    return symbol[length] ? context_format(ctx, "%.*s", (int)length, symbol) : symbol;
 }
 
-bool name_matches(struct context *ctx, const char *glob, const char *symbol)
+const char *source_name(struct context *ctx, const char *symbol)
 {
-    return fnmatch(glob, symbol, 0) == 0 || fnmatch(glob, source_name(ctx, symbol), 0) == 0;
+    return text_demangled(ctx, without_suffix(ctx, symbol));
+}
+
+static void add_piece(const char *piece, size_t size, void *out)
+{
+    buffer_append(out, piece, size);
+}
+
+/* A C++ name without what no source writes in it: a return type, parameters, ABI tags and the
+ * anonymous namespace. Only for a name that text_demangled() took, which bounds its length. */
+static const char *bare_name(struct context *ctx, const char *mangled)
+{
+    static const char anonymous[] = "(anonymous namespace)::";
+    struct buffer full = {.ctx = ctx}, bare = {.ctx = ctx};
+    if (!cplus_demangle_v3_callback(mangled, DMGL_ANSI, add_piece, &full))
+        return mangled;
+    for (const char *at = buffer_text(&full); *at;) {
+        if (text_starts(at, anonymous))
+            at += strlen(anonymous);
+        else if (text_starts(at, "[abi:") && strchr(at, ']'))
+            at = strchr(at, ']') + 1;
+        else
+            buffer_append(&bare, at++, 1);
+    }
+    return buffer_text(&bare);
+}
+
+static const char *without_template_arguments(struct context *ctx, const char *name)
+{
+    static const char keyword[] = "operator";
+    struct buffer out = {.ctx = ctx};
+    size_t depth = 0;
+    for (const char *at = name; *at; at++) {
+        if (!depth && (at == name || at[-1] == ':') && text_starts(at, keyword)) {
+            /* As in operator<< and operator->, where they are no brackets. */
+            size_t length = strlen(keyword) + strspn(at + strlen(keyword), "<=>-");
+            buffer_append(&out, at, length);
+            at += length - 1 + text_starts(at + length, " <");
+        } else if (*at == '<') {
+            depth++;
+        } else if (depth) {
+            depth -= *at == '>';
+        } else {
+            buffer_append(&out, at, 1);
+        }
+    }
+    return buffer_text(&out);
+}
+
+/* clang calls a C function's static FUNCTION.NAME. What compilers make up for a function or a
+ * global has that form too. */
+static const char *static_in_c(const char *name)
+{
+    static const char *const made_up[] = {"__odr_asan.", "__func__.", "__FUNCTION__.",
+                                          "__PRETTY_FUNCTION__."};
+    const char *dot = strchr(name, '.');
+    for (size_t i = 0; i < COUNT_OF(made_up); i++)
+        if (text_starts(name, made_up[i]))
+            return name;
+    return dot && dot > name && dot[1] && !strchr(dot + 1, '.') ? dot + 1 : name;
+}
+
+static void add_spelling(struct context *ctx, string_vec *names, const char *name)
+{
+    if (!names->count || !text_equal(*LAST(names), name))
+        PUSH(ctx, names, name);
+}
+
+void name_spellings(struct context *ctx, const char *symbol, enum name_kind kind, string_vec *names)
+{
+    const char *stem = without_suffix(ctx, symbol), *name = text_demangled(ctx, stem);
+    add_spelling(ctx, names, symbol);
+    add_spelling(ctx, names, name);
+    if (name == stem) {
+        add_spelling(ctx, names, kind == NAME_GLOBAL ? static_in_c(name) : name);
+    } else if (text_starts(stem, "_Z")) {
+        add_spelling(ctx, names, bare_name(ctx, stem));
+        name = without_template_arguments(ctx, *LAST(names));
+        add_spelling(ctx, names, name);
+        /* _ZZ opens the name of something inside a function. */
+        if (kind == NAME_GLOBAL && text_starts(stem, "_ZZ") && strchr(name, ':'))
+            add_spelling(ctx, names, strrchr(name, ':') + 1);
+    }
+}
+
+bool name_matches(struct context *ctx, const char *glob, const char *symbol, enum name_kind kind)
+{
+    string_vec names = {0};
+    name_spellings(ctx, symbol, kind, &names);
+    EACH(const char *const, name, &names)
+        if (fnmatch(glob, *name, 0) == 0)
+            return true;
+    return false;
 }
 
 index_vec objects_matching(const struct program *program, const char *glob)
@@ -34,7 +127,7 @@ index_vec objects_matching(const struct program *program, const char *glob)
     EACH(const struct symbol, symbol, &program->image->symbols) {
         const struct object *object = symbol->size ? object_at(program, symbol->value) : NULL;
         if (object && object->section == symbol->section && symbol->type != STT_TLS &&
-            name_matches(scratch, glob, symbol->name))
+            name_matches(scratch, glob, symbol->name, NAME_GLOBAL))
             matches[object - program->objects.at] = true;
     }
     index_vec found = {0};

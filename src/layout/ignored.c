@@ -11,21 +11,14 @@ struct judge {
     string_vec *object_names, *function_names; /* Every alias, and each as its source spells it. */
 };
 
-static void add_name(const struct judge *judge, string_vec *names, const char *symbol)
-{
-    const char *in_source = source_name(judge->scratch, symbol);
-    PUSH(judge->scratch, names, symbol);
-    if (in_source != symbol)
-        PUSH(judge->scratch, names, in_source);
-}
-
 /* f.cold, f.part.0 and f.constprop.0 are all f. */
 static void add_function_name(const struct judge *judge, string_vec *names, const char *symbol)
 {
     size_t length = strcspn(symbol, ".");
-    add_name(judge, names, symbol);
+    name_spellings(judge->scratch, symbol, NAME_FUNCTION, names);
     if (length && symbol[length])
-        add_name(judge, names, context_format(judge->scratch, "%.*s", (int)length, symbol));
+        name_spellings(judge->scratch, context_format(judge->scratch, "%.*s", (int)length, symbol),
+                       NAME_FUNCTION, names);
 }
 
 static void collect_names(const struct judge *judge)
@@ -37,7 +30,8 @@ static void collect_names(const struct judge *judge)
         const struct object *object = symbol->size ? object_at(program, symbol->value) : NULL;
         const struct function *function = function_at(program, symbol->value);
         if (object && judge->list->entries[ENTITY_GLOBAL].count)
-            add_name(judge, &judge->object_names[object - program->objects.at], symbol->name);
+            name_spellings(judge->scratch, symbol->name, NAME_GLOBAL,
+                           &judge->object_names[object - program->objects.at]);
         if (function && function->start == symbol->value &&
             judge->list->entries[ENTITY_FUNCTION].count)
             add_function_name(judge, &judge->function_names[function - program->functions.at],
