@@ -1,6 +1,5 @@
 /* Where indirect jumps may go: the cases of jump tables, and labels whose address is taken. */
 #include "analyze/passes.h"
-#include "analyze/track.h"
 #include "records/sections.h"
 
 uint32_t family_of(const struct program *program, const struct function *function)
@@ -178,89 +177,4 @@ void find_indirect_targets(struct program *program)
         function->family = family_of(program, function);
     EACH(struct jump_table, table, &program->tables)
         table->family = program->functions.at[table->family].family;
-}
-
-struct claims {
-    uint32_t *hub_of_jump; /* By block: the one table that it jumps by, or a value below. */
-    bool *family_is_unsure, *family_takes_labels;
-};
-#define UNCLAIMED 0
-#define CONTESTED NONE
-
-static void confirm_table(struct tracker *tracker, const struct reference *reference,
-                          struct jump_table *table, struct claims *claims)
-{
-    struct uses uses = track_reference(tracker, reference, TRACK_WHOLE_FUNCTION);
-    for (unsigned i = 0; i < MIN(uses.jump_count, COUNT_OF(uses.jumps)); i++) {
-        uint32_t *hub = &claims->hub_of_jump[uses.jumps[i]];
-        *hub = *hub == UNCLAIMED || *hub == table->hub ? table->hub : CONTESTED;
-        table->is_confirmed = true;
-    }
-    claims->family_is_unsure[table->family] |= uses.jump_count > COUNT_OF(uses.jumps);
-}
-
-/* An address inside a function may be a label, a table of data, or a base to count from. */
-static void confirm_label(struct program *program, struct tracker *tracker,
-                          const struct reference *reference, struct label *label,
-                          struct claims *claims)
-{
-    uint32_t family = function_at(program, label->address)->family;
-    if (reference->kind == REFERENCE_POINTER) {
-        label->is_jumped_to = true;
-        return;
-    }
-    struct uses uses = track_reference(tracker, reference, TRACK_WHOLE_FUNCTION);
-    bool is_read = uses.exact.is_set || uses.guessed.is_set || uses.is_indexed;
-    label->is_taken_by_code = true;
-    label->is_jumped_to |= !is_read;
-    claims->family_takes_labels[family] = true;
-    program->functions.at[family].is_opaque |= uses.jump_count != 0;
-}
-
-/* Code may compare a label with a pointer to it, or count from one to another. Where it takes
- * none itself, pointers to labels are only ever jumped through. */
-static void mark_label_pointers(struct program *program, const struct claims *claims)
-{
-    EACH(struct reference, reference, &program->references) {
-        if (reference->kind != REFERENCE_POINTER || !label_at(program, reference->target))
-            continue;
-        const struct section *home = image_section_at(program->image, reference->site);
-        reference->is_label =
-            home && !section_keep_reason(home) &&
-            !claims->family_takes_labels[function_at(program, reference->target)->family];
-    }
-}
-
-void confirm_indirect_targets(struct program *program)
-{
-    struct context *scratch = context_child(program->ctx);
-    struct tracker *tracker = tracker_new(scratch, program);
-    struct claims claims = {NEW(scratch, uint32_t, program->blocks.count),
-                            NEW(scratch, bool, program->functions.count),
-                            NEW(scratch, bool, program->functions.count)};
-    EACH(const struct reference, reference, &program->references) {
-        const struct jump_table *table = table_starting_at(program, reference->target);
-        struct label *label = label_at(program, reference->target);
-        if (table && !table->form.width && reference->kind == REFERENCE_ADDRESS)
-            confirm_table(tracker, reference, &program->tables.at[table - program->tables.at],
-                          &claims);
-        else if (label && reference->kind != REFERENCE_ACCESS)
-            confirm_label(program, tracker, reference, label, &claims);
-    }
-    mark_label_pointers(program, &claims);
-
-    /* A jump that one table alone feeds needs no edge to the rest of its family's targets. */
-    EACH(const struct jump_table, table, &program->tables) {
-        claims.family_is_unsure[table->family] |= !table->is_confirmed;
-        if (table->form.width)
-            claims.hub_of_jump[program->block_of[table->jump]] = table->hub;
-    }
-    for (uint32_t i = 0; i < program->blocks.count; i++) {
-        const struct block *block = &program->blocks.at[i];
-        uint32_t hub = claims.hub_of_jump[i];
-        if (hub != UNCLAIMED && hub != CONTESTED && block->successor_count == 1 &&
-            !claims.family_is_unsure[program->functions.at[block->function].family])
-            program->successors[block->first_successor] = hub;
-    }
-    context_free(scratch);
 }

@@ -144,7 +144,7 @@ void find_liveness(struct context *ctx, const struct program *program)
     uint32_t blocks = (uint32_t)program->blocks.count;
     uint32_t count = blocks + (uint32_t)program->functions.count;
     struct solver solver = {.program = program, .scratch = context_child(ctx)};
-    solver.nodes = NEW(solver.scratch, struct node, count);
+    solver.nodes = NEW_TOUCHED(solver.scratch, struct node, count);
     RESERVE(solver.scratch, &solver.uses, (size_t)count + 1);
     for (uint32_t i = blocks; i < count; i++)
         solver.nodes[i].live_in = abi->results | abi->callee_saved;

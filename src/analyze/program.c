@@ -9,7 +9,6 @@ int program_read_code(struct program *program)
     find_mapping_symbols(program);
     decode_functions(program);
     find_address_parts(program);
-    context_progress(program->ctx, "following control flow", 0, 0);
     TRY(find_references(program));
     scope_address_parts(program);
     /* The graph first takes in every likely target of an indirect jump. Following addresses

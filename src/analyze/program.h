@@ -41,6 +41,7 @@ struct block {
     regset live_out;
     bool is_reached;
     bool is_target; /* Control may arrive other than by falling in. */
+    bool is_plain; /* Its edges show every direct way out, and no instruction needs special care. */
 };
 
 /* A table of distances to the cases of a switch: from its own start, unless it has a form. */

@@ -39,13 +39,13 @@ static void leave_block(struct walk *walk, const struct block *block)
         if (block->count || !walk->is_data[next])
             visit(walk, next);
     }
-    if (!block->count)
+    if (block->callee != NONE)
+        visit(walk, block->callee);
+    if (!block->count || block->is_plain)
         return;
     struct function *function = &program->functions.at[block->function];
     const struct insn *last = &program->insns.at[block->first + block->count - 1];
-    if (block->callee != NONE)
-        visit(walk, block->callee);
-    else if (insn_is_direct_branch(last))
+    if (insn_is_direct_branch(last))
         arrive(walk, last->target, last->address);
     if (last->flow == FLOW_NEXT || last->flow == FLOW_BRANCH)
         arrive(walk, insn_end(last), last->address);

@@ -362,6 +362,8 @@ static void explore(struct search *search)
     struct level *level = &tracker->levels[search->depth];
     struct state *now = &search->now;
     uint32_t stamp = ++tracker->stamp;
+    if (!level->visited)
+        level->visited = NEW_TOUCHED(tracker->ctx, uint32_t, program->blocks.count);
     level->queue.count = 0;
     for (size_t next = 0;; *now = level->queue.at[next++]) {
         const struct block *block = &program->blocks.at[now->block];
@@ -407,7 +409,5 @@ struct tracker *tracker_new(struct context *ctx, const struct program *program)
     tracker->ctx = ctx;
     tracker->program = program;
     tracker->summaries = NEW(ctx, const struct uses *, program->functions.count *ARGUMENT_LIMIT);
-    for (size_t i = 0; i < CALL_DEPTH; i++)
-        tracker->levels[i].visited = NEW(ctx, uint32_t, program->blocks.count);
     return tracker;
 }

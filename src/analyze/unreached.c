@@ -24,14 +24,14 @@ static void pin_from_range(struct program *program, const struct section *sectio
 static void pin_from_section(struct program *program, const struct section *section)
 {
     uint64_t at = section->address, end = section->address + section->size;
-    for (size_t i = COUNT_BELOW(&program->insns, address, at);
-         i < program->insns.count && program->insns.at[i].address < end; i++) {
-        const struct insn *insn = &program->insns.at[i];
-        if (!insn_is_reached(program, (uint32_t)i) ||
-            function_of(program, (uint32_t)i)->is_irregular)
+    size_t first = key_index_count_below(&program->insn_index, at);
+    size_t after = key_index_count_below(&program->insn_index, end);
+    for (size_t i = first; i < after; i += program->blocks.at[program->block_of[i]].count) {
+        const struct block *block = &program->blocks.at[program->block_of[i]];
+        if (!block->is_reached || program->functions.at[block->function].is_irregular)
             continue;
-        pin_from_range(program, section, at, insn->address);
-        at = insn_end(insn);
+        pin_from_range(program, section, at, program->insns.at[i].address);
+        at = insn_end(&program->insns.at[i + block->count - 1]);
     }
     pin_from_range(program, section, at, end);
 }

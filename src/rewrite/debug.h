@@ -27,6 +27,7 @@ struct list_use {
 struct lists {
     struct buffer bytes;
     VEC(struct list_use) uses;
+    bool has_indices;
 };
 
 struct debug_unit {

@@ -8,6 +8,7 @@ struct entry {
     struct debug_job *job;
     Dwarf_Die *die;
     Dwarf_Attribute low, high, location, views;
+    bool holds_address; /* In any attribute, or by way of one. */
 };
 
 static bool is_address(unsigned form)
@@ -215,8 +216,9 @@ static bool holds_location(unsigned name)
            name == DW_AT_vtable_elem_location;
 }
 
-/* Before DWARF 4, blocks and constants stood for expressions and offsets. */
-static void translate_by_form(struct entry *entry, Dwarf_Attribute *attribute)
+/* Returns whether the form can hold an address. Before DWARF 4, blocks and constants stood for
+ * expressions and offsets. */
+static bool translate_by_form(struct entry *entry, Dwarf_Attribute *attribute)
 {
     struct debug_job *job = entry->job;
     unsigned form = attribute->form;
@@ -234,13 +236,17 @@ static void translate_by_form(struct entry *entry, Dwarf_Attribute *attribute)
             entry->location = *attribute;
         else
             translate_locations(job, attribute, NULL);
+    } else {
+        return false;
     }
+    return true;
 }
 
 static int translate_attribute(Dwarf_Attribute *attribute, void *argument)
 {
     struct entry *entry = argument;
     struct debug_job *job = entry->job;
+    bool holds_address = true;
     switch (attribute->code) {
     case DW_AT_low_pc:
         entry->low = *attribute;
@@ -275,22 +281,35 @@ static int translate_attribute(Dwarf_Attribute *attribute, void *argument)
         cut_off_split_unit(job, entry->die, attribute->code);
         break;
     default:
-        translate_by_form(entry, attribute);
+        holds_address = translate_by_form(entry, attribute);
     }
+    entry->holds_address |= holds_address;
     return job->damage ? DWARF_CB_ABORT : DWARF_CB_OK;
 }
 
-static void translate_entry(struct debug_job *job, Dwarf_Die *die)
+/* Whether each entry of an abbreviation may choose a form for itself. */
+static bool has_indirect_form(Dwarf_Abbrev *abbreviation)
+{
+    unsigned form;
+    for (size_t i = 0; !dwarf_getabbrevattr(abbreviation, i, NULL, &form, NULL); i++)
+        if (form == DW_FORM_indirect)
+            return true;
+    return false;
+}
+
+/* Returns whether the entries of this one's abbreviation may need it too. */
+static bool translate_entry(struct debug_job *job, Dwarf_Die *die)
 {
     struct entry entry = {.job = job, .die = die};
     if (dwarf_getattrs(die, translate_attribute, &entry, 0) != 1) {
         debug_damaged(job, "an entry is unreadable");
-        return;
+        return true;
     }
     if (entry.low.valp)
         translate_bounds(&entry);
     if (entry.location.valp)
         translate_locations(job, &entry.location, entry.views.valp ? &entry.views : NULL);
+    return entry.holds_address || has_indirect_form(die->abbrev);
 }
 
 /* Steps to the entry that is stored next, so that no subtree is read twice. */
@@ -319,7 +338,11 @@ void translate_entries(struct debug_job *job)
     struct cursor in = debug_cursor(&job->in, job->unit.section, job->unit.offset);
     debug_take_unit(&in, &(uint8_t){0});
     Dwarf_Die die = job->unit.root;
-    do
-        translate_entry(job, &die);
-    while (!job->damage && next_entry(job, &die, in.bytes + in.at));
+    /* Most entries describe types. These are the one-byte abbreviation codes known to do so. */
+    bool is_plain[UINT8_MAX + 1] = {0};
+    do {
+        uint8_t code = *(const uint8_t *)die.addr;
+        if (!is_plain[code])
+            is_plain[code] = !translate_entry(job, &die) && code <= INT8_MAX;
+    } while (!job->damage && next_entry(job, &die, in.bytes + in.at));
 }

@@ -267,6 +267,7 @@ void use_list(struct debug_job *job, struct lists *lists, Dwarf_Attribute *attri
 {
     uint64_t index = form_is_leb(attribute->form) ? field_value(job, attribute) : NO_INDEX;
     struct cursor field = field_of(job, attribute);
+    lists->has_indices |= index != NO_INDEX;
     PUSH(job->scratch, &lists->uses, (struct list_use){field, index, list});
 }
 
@@ -282,6 +283,8 @@ static int by_index(const void *left, const void *right)
 static uint64_t renumber(struct debug_job *job, struct lists *lists)
 {
     uint64_t count = 0;
+    if (!lists->has_indices)
+        return 0;
     SORT(&lists->uses, by_index);
     EACH(const struct list_use, use, &lists->uses) {
         if (use->index == NO_INDEX)

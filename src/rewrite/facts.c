@@ -76,10 +76,6 @@ void facts_step(struct facts *facts, const struct abi *abi, const struct insn *i
 /* Keeps what `other` also knows, and returns whether that changed anything. */
 static bool meet(struct facts *facts, const struct facts *other)
 {
-    if (!facts->is_set) {
-        *facts = *other;
-        return true;
-    }
     uint8_t kept = 0;
     for (unsigned i = 0; i < facts->count; i++)
         if (is_known(other, facts->at[i]))
@@ -95,7 +91,7 @@ struct solver {
     const struct program *program;
     const bool *is_wanted;
     struct facts *facts; /* This and the next two are by block. */
-    bool *is_pending;
+    bool *is_set, *is_pending;
     uint32_t *next;  /* In a family's stack of pending blocks. */
     uint32_t *stack; /* By the head of a family: the top of that stack, or NONE. */
 };
@@ -105,19 +101,21 @@ static uint32_t family_at(const struct program *program, uint32_t block)
     return program->functions.at[program->blocks.at[block].function].family;
 }
 
-static void arrive(const struct solver *solver, uint32_t *stack, uint32_t block,
-                   const struct facts *facts)
+static void enqueue(const struct solver *solver, uint32_t *stack, uint32_t block)
 {
-    if (meet(&solver->facts[block], facts) && !solver->is_pending[block]) {
-        solver->is_pending[block] = true;
-        solver->next[block] = *stack;
-        *stack = block;
-    }
+    if (solver->is_pending[block])
+        return;
+    solver->is_pending[block] = solver->is_set[block] = true;
+    solver->next[block] = *stack;
+    *stack = block;
 }
 
 static void solve_family(const struct solver *solver, uint32_t family)
 {
     const struct program *program = solver->program;
+    for (uint32_t entry = solver->stack[family]; entry != NONE; entry = solver->next[entry])
+        solver->facts[entry] =
+            (struct facts){register_bit(program->arch->abi.stack_pointer), .count = 0};
     for (uint32_t stack = solver->stack[family]; stack != NONE;) {
         const struct block *block = &program->blocks.at[stack];
         struct facts facts = solver->facts[stack];
@@ -127,8 +125,13 @@ static void solve_family(const struct solver *solver, uint32_t family)
             facts_step(&facts, &program->arch->abi, &program->insns.at[i], solver->is_wanted[i]);
         for (uint32_t i = 0; i < block->successor_count; i++) {
             uint32_t next = program->successors[block->first_successor + i];
-            if (family_at(program, next) == family)
-                arrive(solver, &stack, next, &facts);
+            if (family_at(program, next) != family)
+                continue;
+            if (!solver->is_set[next])
+                solver->facts[next] = facts;
+            else if (!meet(&solver->facts[next], &facts))
+                continue;
+            enqueue(solver, &stack, next);
         }
     }
 }
@@ -142,11 +145,11 @@ static void solve_part(void *argument, size_t part, struct buffer *out)
         solve_family(solver, function);
 }
 
+/* Control may come to a block with nothing known. */
 static void enter(const struct solver *solver, uint32_t block)
 {
-    const struct program *program = solver->program;
-    const struct facts nothing = {register_bit(program->arch->abi.stack_pointer), .is_set = true};
-    arrive(solver, &solver->stack[family_at(program, block)], block, &nothing);
+    if (!solver->is_pending[block])
+        enqueue(solver, &solver->stack[family_at(solver->program, block)], block);
 }
 
 const struct facts *facts_find(struct context *ctx, const struct program *program,
@@ -155,7 +158,8 @@ const struct facts *facts_find(struct context *ctx, const struct program *progra
     struct solver solver = {program,
                             is_wanted,
                             NEW(ctx, struct facts, program->blocks.count),
-                            NEW(ctx, bool, program->blocks.count),
+                            NEW_TOUCHED(ctx, bool, program->blocks.count),
+                            NEW_TOUCHED(ctx, bool, program->blocks.count),
                             NEW(ctx, uint32_t, program->blocks.count),
                             NEW(ctx, uint32_t, program->functions.count)};
     for (size_t i = 0; i < program->functions.count; i++)

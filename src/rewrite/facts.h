@@ -21,7 +21,6 @@ struct fact {
 struct facts {
     regset stack; /* Registers that point into the stack, which has no redzones of ours. */
     uint8_t count;
-    bool is_set;
     struct fact at[FACT_LIMIT]; /* Oldest first. */
 };
 

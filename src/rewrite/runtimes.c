@@ -93,6 +93,18 @@ static int find_kind(struct context *ctx, const char *name, const struct runtime
                 buffer_text(&names));
 }
 
+int runtime_check_options(struct context *ctx, const struct rewrite_options *options)
+{
+    const struct runtime_kind *kind;
+    TRY(find_kind(ctx, options->runtime ? options->runtime : "asan", &kind));
+    if (options->runtime_path && !kind->needs_asan_library)
+        return fail(ctx, ERR_USAGE, "the %s runtime loads no library; drop --runtime-path",
+                    kind->name);
+    if (options->guards_before && !kind->has_guards)
+        return fail(ctx, ERR_USAGE, "--guard-side is for guard pages; add --runtime guard");
+    return 0;
+}
+
 int runtime_choose(const struct program *program, const struct rewrite_options *options,
                    struct runtime_choice *choice)
 {
@@ -100,11 +112,6 @@ int runtime_choose(const struct program *program, const struct rewrite_options *
     const char *path = program->image->path;
     *choice = (struct runtime_choice){0};
     TRY(find_kind(ctx, options->runtime ? options->runtime : "asan", &choice->kind));
-    if (options->runtime_path && !choice->kind->needs_asan_library)
-        return fail(ctx, ERR_USAGE, "the %s runtime loads no library; drop --runtime-path",
-                    choice->kind->name);
-    if (options->guards_before && !choice->kind->has_guards)
-        return fail(ctx, ERR_USAGE, "--guard-side is for guard pages; add --runtime guard");
     if (choice->kind->has_guards)
         choice->guards = options->guards_before ? GUARDS_BEFORE : GUARDS_AFTER;
     int status = choice->kind->needs_asan_library ? try_asan(program, options, choice) : 0;
@@ -122,17 +129,5 @@ int runtime_choose(const struct program *program, const struct rewrite_options *
     if (choice->kind->shadow == SHADOW_WINDOW && options->checks == CHECKS_NONE)
         context_warn(ctx, "%s: without checks the %s runtime finds nothing; try --runtime guard",
                      path, choice->kind->name);
-    return 0;
-}
-
-int runtime_check_options(struct context *ctx, const struct rewrite_options *options)
-{
-    const struct runtime_kind *kind;
-    TRY(find_kind(ctx, options->runtime ? options->runtime : "asan", &kind));
-    if (options->runtime_path && !kind->needs_asan_library)
-        return fail(ctx, ERR_USAGE, "the %s runtime loads no library; drop --runtime-path",
-                    kind->name);
-    if (options->guards_before && !kind->has_guards)
-        return fail(ctx, ERR_USAGE, "--guard-side is for guard pages; add --runtime guard");
     return 0;
 }

@@ -23,6 +23,8 @@ struct runtime_choice {
     enum guards guards;
 };
 
+/* Refuses the options that are wrong whatever the file. */
+int runtime_check_options(struct context *ctx, const struct rewrite_options *options);
 int runtime_choose(const struct program *program, const struct rewrite_options *options,
                    struct runtime_choice *choice);
 
@@ -34,8 +36,5 @@ bool asan_is_built_in(const struct image *image);
 /* Sets `library` and `needed`, or fails with the package to install. */
 int asan_library_find(const struct program *program, const char *given,
                       struct runtime_choice *choice);
-
-/* Refuses the options that are wrong whatever the file. */
-int runtime_check_options(struct context *ctx, const struct rewrite_options *options);
 
 #endif

@@ -71,8 +71,8 @@ struct spoiled *find_spoiled(struct context *ctx, const struct copies *copies)
 {
     const struct program *program = copies->program;
     struct context *scratch = context_child(ctx);
-    const struct tracker tracker = {ctx, copies, NEW(scratch, regset, program->insns.count),
-                                    NEW(scratch, regset, program->blocks.count),
+    const struct tracker tracker = {ctx, copies, NEW_TOUCHED(scratch, regset, program->insns.count),
+                                    NEW_TOUCHED(scratch, regset, program->blocks.count),
                                     NEW(ctx, struct spoiled, 1)};
     EACH(const struct site, site, &copies->sites)
         tracker.by_checks[site->before] |= site->spoils;

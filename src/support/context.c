@@ -10,6 +10,7 @@
 
 enum {
     CHUNK_SIZE = 64 * 1024,
+    LEAST_PAGE_SIZE = 4096,
     MESSAGE_SIZE = 2048,
 };
 
@@ -166,6 +167,14 @@ void *context_alloc(struct context *ctx, size_t count, size_t size)
     if (!memory)
         context_out_of_memory(ctx);
     return memory;
+}
+
+void *context_alloc_touched(struct context *ctx, size_t count, size_t size)
+{
+    volatile char *memory = context_alloc(ctx, count, size);
+    for (size_t at = 0; at < count * size; at += LEAST_PAGE_SIZE)
+        memory[at] = 0;
+    return (void *)memory;
 }
 
 void *context_resize(struct context *ctx, void *memory, size_t count, size_t size)

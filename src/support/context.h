@@ -57,6 +57,10 @@ void context_defer(struct context *ctx, void (*release)(void *), void *resource)
 /* Zeroed memory that lives as long as the context. */
 void *context_alloc(struct context *ctx, size_t count, size_t size);
 #define NEW(ctx, type, count) ((type *)context_alloc(ctx, count, sizeof(type)))
+/* The same for a large table that is read before it is written. Each fresh page of it would fault
+ * twice, and the second fault interrupts every other thread. */
+void *context_alloc_touched(struct context *ctx, size_t count, size_t size);
+#define NEW_TOUCHED(ctx, type, count) ((type *)context_alloc_touched(ctx, count, sizeof(type)))
 
 /* Like realloc, for blocks that grow; start from NULL. A size of 0 frees the block. */
 void *context_resize(struct context *ctx, void *block, size_t count, size_t size);
