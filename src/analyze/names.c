@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
-#include <libiberty/demangle.h>
 
 #include "support/bytes.h"
 #include "support/text.h"
@@ -28,20 +27,13 @@ const char *source_name(struct context *ctx, const char *symbol)
     return text_demangled(ctx, without_suffix(ctx, symbol));
 }
 
-static void add_piece(const char *piece, size_t size, void *out)
-{
-    buffer_append(out, piece, size);
-}
-
 /* A C++ name without what no source writes in it: a return type, parameters, ABI tags and the
- * anonymous namespace. Only for a name that text_demangled() took, which bounds its length. */
+ * anonymous namespace. */
 static const char *bare_name(struct context *ctx, const char *mangled)
 {
     static const char anonymous[] = "(anonymous namespace)::";
-    struct buffer full = {.ctx = ctx}, bare = {.ctx = ctx};
-    if (!cplus_demangle_v3_callback(mangled, DMGL_ANSI, add_piece, &full))
-        return mangled;
-    for (const char *at = buffer_text(&full); *at;) {
+    struct buffer bare = {.ctx = ctx};
+    for (const char *at = text_demangled_briefly(ctx, mangled); *at;) {
         if (text_starts(at, anonymous))
             at += strlen(anonymous);
         else if (text_starts(at, "[abi:") && strchr(at, ']'))

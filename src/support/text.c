@@ -82,9 +82,8 @@ static void add_demangled(const char *piece, size_t size, void *argument)
     buffer_append(&demangling->out, piece, size);
 }
 
-static bool demangle(const char *name, struct demangling *demangling)
+static bool demangle(const char *name, int style, struct demangling *demangling)
 {
-    const int style = DMGL_PARAMS | DMGL_ANSI;
     if (setjmp(demangling->too_long))
         return false;
     if (rust_demangle_callback(name, style, add_demangled, demangling))
@@ -93,15 +92,25 @@ static bool demangle(const char *name, struct demangling *demangling)
     return cplus_demangle_v3_callback(name, style, add_demangled, demangling);
 }
 
-const char *text_demangled(struct context *ctx, const char *name)
+static const char *demangled(struct context *ctx, const char *name, int style)
 {
     if (!text_starts(name, "_Z") && !text_starts(name, "_R"))
         return name;
     struct demangling demangling = {.out = {.ctx = ctx}};
-    if (demangle(name, &demangling))
+    if (demangle(name, style, &demangling))
         name = context_format(ctx, "%s", buffer_text(&demangling.out));
     context_resize(ctx, demangling.out.bytes, 0, 1);
     return name;
+}
+
+const char *text_demangled(struct context *ctx, const char *name)
+{
+    return demangled(ctx, name, DMGL_PARAMS | DMGL_ANSI);
+}
+
+const char *text_demangled_briefly(struct context *ctx, const char *name)
+{
+    return demangled(ctx, name, DMGL_ANSI);
 }
 
 const char *text_size(struct context *ctx, uint64_t bytes)

@@ -15,6 +15,8 @@ const char *text_shell_word(struct context *ctx, const char *text);
 
 /* A C++ or Rust name as its source spells it; any other name as it is. */
 const char *text_demangled(struct context *ctx, const char *name);
+/* The same without a return type or parameters. */
+const char *text_demangled_briefly(struct context *ctx, const char *name);
 
 /* A byte count for people: "912 B", "14.2 KiB". */
 const char *text_size(struct context *ctx, uint64_t bytes);
