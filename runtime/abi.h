@@ -108,8 +108,7 @@ struct runtime_config {
 
     /* Filled by runtime/image.ld, as offsets from here. */
     uint32_t start, finish, check;
-    uint32_t dlopen, default_options;
-    uint32_t cxa_throw, crypt, crypt_r;
+    uint32_t dlopen, default_options, cxa_throw;
     uint32_t load, enter;
     uint32_t unwind_start, unwind_size; /* The image's own .eh_frame, which ends it. */
 };

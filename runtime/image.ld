@@ -13,8 +13,6 @@ SECTIONS
         LONG(runtime_dlopen)
         LONG(DEFINED(runtime_default_options) ? runtime_default_options : 0)
         LONG(DEFINED(runtime_throw) ? runtime_throw : 0)
-        LONG(DEFINED(runtime_crypt) ? runtime_crypt : 0)
-        LONG(DEFINED(runtime_crypt_r) ? runtime_crypt_r : 0)
         LONG(DEFINED(runtime_load) ? runtime_load : 0)
         LONG(DEFINED(runtime_enter) ? runtime_enter : 0)
         LONG(ADDR(.eh_frame))

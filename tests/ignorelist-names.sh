@@ -22,7 +22,8 @@ for compiler in g++ clang++; do
     expect_ignored 'fun:ns::tagged' 'ns::tagged[abi:v2](int)'
     expect_ignored 'fun:Box::method' 'Box<long>::method(int)'
     expect_ignored 'fun:Box::operator<<' 'int Box<long>::operator<< <int>(int)'
-    expect_ignored 'global:calls' 'Box<long>::method(int)::calls'
+    expect_ignored 'global:calls'
+    expect_ignored 'global:Box::method*::calls' 'Box<long>::method(int)::calls'
     expect_ignored 'global:hidden' '(anonymous namespace)::hidden'
     expect_ignored 'global:table'
     expect_status 0 "$postsan" explain --require calls --require ns::table app
@@ -31,6 +32,12 @@ done
 
 for each in gcc:count clang:main.count; do
     "${each%:*}" "$objects/ignorelist/statics.c" -o app
-    expect_ignored 'global:count' "${each#*:}"
+    expect_ignored "global:${each#*:}" "${each#*:}"
     expect_status 0 "$postsan" explain --require count app
 done
+
+# A function's static does not come into it while a global has the name.
+echo 'int count[4];' >global.c
+clang "$objects/ignorelist/statics.c" global.c -o app
+expect_status 0 "$postsan" explain --format json app count
+expect_json out '[.globals[].name] == ["count"]'

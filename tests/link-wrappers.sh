@@ -19,13 +19,14 @@ cp own hidden/unseen
 # shellcheck disable=SC2016
 program pin 'shift 2; PATH=$PWD/hidden:$PATH exec "$@"'
 
-for wrapper in './pin -c 0' 'ionice -t -c 3' 'cmake -E env A=b' './pin -o -s ionice -t -c 3 ./cache'; do
+for wrapper in './pin -c 0' 'ionice -t -c 3' 'cmake -E env A=b' 'env sh -e ./cache' './pin -c -R' './pin -o -s ionice -t -c 3 ./cache'; do
     read -ra words <<<"$wrapper"
     for compiler in gcc ./own; do
         expect_exact "${words[@]}" $compiler "${inputs[@]}" -o app
     done
 done
 expect_exact ./cache ./own -o ./app -L test "${inputs[@]}"
+expect_exact ./own -o app "${inputs[@]}" -dumpbase test
 gcc -w -O2 -fPIC -fdata-sections -c "${parts[1]}" -o shared.o
 expect_status 0 "$postsan" link --require cells -- ./pin -c 0 ld -shared shared.o -o stack.so
 expect_text out 'stack.so: rewritten'

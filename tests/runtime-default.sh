@@ -19,10 +19,8 @@ expect_default() {
 expect_default dynamic 'asan \(/.*asan'
 expect_default static 'trap \(.*linked statically\)'
 expect_default allocator 'trap \(.*its own malloc\)'
-expect_default operators 'trap \(.*only some forms of operator new'
-expect_same operators
-expect_status 0 "$postsan" rewrite operators -o insisted --runtime asan
-expect_text err 'false mismatch'
+expect_default operators asan
+expect_text err 'only some forms of operator new.*--runtime trap'
 # A postsan that runs under ASan would refuse to start behind the preloaded library.
 export ASAN_OPTIONS=verify_asan_link_order=0
 LD_PRELOAD=./no-libraries.so expect_default dynamic 'trap \(no shared ASan library is installed\)'
@@ -34,6 +32,8 @@ LD_PRELOAD=./no-libraries.so expect_refusal 'install libasan8' rewrite dynamic "
 unset ASAN_OPTIONS
 
 use_runtime trap
+rewrite operators
+expect_same operators
 for file in dynamic static; do
     expect_same $file
     expect_report "global variable 'counts'" ./$file.san data

@@ -40,3 +40,9 @@ for file in linked static; do
     rewrite $file
     expect_same $file
 done
+"${own[@]}" -DMAIN -o libc
+"${own[@]}" -DMAIN -static-pie -o static-libc
+for file in libc static-libc; do
+    rewrite $file
+    expect_report "global variable 'unterminated'" ./$file.san
+done

@@ -297,7 +297,7 @@ static void outside_data(const struct question *q)
     q->found->may_stay = true;
     if (section && section->flags & SHF_EXECINSTR) {
         /* Assembly keeps tables among its code, but not inside instructions. */
-        size_t after = COUNT_BELOW(&program->insns, address, target + 1);
+        size_t after = key_index_count_below(&program->insn_index, target + 1);
         if (!after || target >= insn_end(&program->insns.at[after - 1]) ||
             !insn_is_reached(program, (uint32_t)after - 1) || q->uses->jump_count)
             return;

@@ -85,41 +85,45 @@ static void add_spelling(struct context *ctx, string_vec *names, const char *nam
         PUSH(ctx, names, name);
 }
 
-void name_spellings(struct context *ctx, const char *symbol, enum name_kind kind, string_vec *names)
+void name_spellings(struct context *ctx, const char *symbol, string_vec *names)
 {
     const char *stem = without_suffix(ctx, symbol), *name = text_demangled(ctx, stem);
     add_spelling(ctx, names, symbol);
     add_spelling(ctx, names, name);
-    if (name == stem) {
-        add_spelling(ctx, names, kind == NAME_GLOBAL ? static_in_c(name) : name);
-    } else if (text_starts(stem, "_Z")) {
+    if (name != stem && text_starts(stem, "_Z")) {
         add_spelling(ctx, names, bare_name(ctx, stem));
-        name = without_template_arguments(ctx, *LAST(names));
-        add_spelling(ctx, names, name);
-        /* _ZZ opens the name of something inside a function. */
-        if (kind == NAME_GLOBAL && text_starts(stem, "_ZZ") && strchr(name, ':'))
-            add_spelling(ctx, names, strrchr(name, ':') + 1);
+        add_spelling(ctx, names, without_template_arguments(ctx, *LAST(names)));
     }
 }
 
-bool name_matches(struct context *ctx, const char *glob, const char *symbol, enum name_kind kind)
+bool name_matches(struct context *ctx, const char *glob, const char *symbol)
 {
     string_vec names = {0};
-    name_spellings(ctx, symbol, kind, &names);
+    name_spellings(ctx, symbol, &names);
     EACH(const char *const, name, &names)
         if (fnmatch(glob, *name, 0) == 0)
             return true;
     return false;
 }
 
-index_vec objects_matching(const struct program *program, const char *glob)
+/* By a static's name within its function. In C++, _ZZ opens the name of such a thing. */
+static bool local_name_matches(struct context *ctx, const char *glob, const char *symbol)
+{
+    const char *stem = without_suffix(ctx, symbol);
+    const char *scope = text_starts(stem, "_ZZ") ? strrchr(bare_name(ctx, stem), ':') : NULL;
+    return fnmatch(glob, scope ? scope + 1 : static_in_c(stem), 0) == 0;
+}
+
+typedef bool matcher(struct context *ctx, const char *glob, const char *symbol);
+
+static index_vec find_matching(const struct program *program, const char *glob, matcher *is_match)
 {
     struct context *scratch = context_child(program->ctx);
     bool *matches = NEW(scratch, bool, program->objects.count);
     EACH(const struct symbol, symbol, &program->image->symbols) {
         const struct object *object = symbol->size ? object_at(program, symbol->value) : NULL;
         if (object && object->section == symbol->section && symbol->type != STT_TLS &&
-            name_matches(scratch, glob, symbol->name, NAME_GLOBAL))
+            is_match(scratch, glob, symbol->name))
             matches[object - program->objects.at] = true;
     }
     index_vec found = {0};
@@ -133,4 +137,10 @@ index_vec objects_matching(const struct program *program, const char *glob)
 const char *source_file(const struct program *program, uint32_t file)
 {
     return file ? program->image->symbols.at[file].name : NULL;
+}
+
+index_vec objects_matching(const struct program *program, const char *glob)
+{
+    index_vec found = find_matching(program, glob, name_matches);
+    return found.count ? found : find_matching(program, glob, local_name_matches);
 }

@@ -7,20 +7,15 @@
 /* Demangled, and without the suffix that a compiler adds to tell statics apart. */
 const char *source_name(struct context *ctx, const char *symbol);
 
-enum name_kind {
-    NAME_GLOBAL,
-    NAME_FUNCTION,
-};
-
-/* Appends every way in which a user may name a symbol: as it is, by its source name, without a
- * signature or template arguments, and for a function's static without the function. */
-void name_spellings(struct context *ctx, const char *symbol, enum name_kind kind,
-                    string_vec *names);
+/* Appends the ways in which a user may name a symbol: as it is, by its source name, and without a
+ * signature or template arguments. */
+void name_spellings(struct context *ctx, const char *symbol, string_vec *names);
 
 /* Whether a glob matches any of those. */
-bool name_matches(struct context *ctx, const char *glob, const char *symbol, enum name_kind kind);
+bool name_matches(struct context *ctx, const char *glob, const char *symbol);
 
-/* The objects that a glob names, by any of their symbols, in order of address. */
+/* The objects that a glob names, by any of their symbols, in order of address. If there are none,
+ * the functions' statics that it names. */
 index_vec objects_matching(const struct program *program, const char *glob);
 
 /* The file name that an STT_FILE symbol gives, or NULL for 0. */

@@ -3,30 +3,6 @@
 #include "analyze/parts.h"
 #include "analyze/passes.h"
 
-void bond_add(struct bond *bond, uint32_t object)
-{
-    bond->has_fixed_member |= object == NONE;
-    if (object == NONE)
-        return;
-    bond->last = bond->first == NONE ? object : MAX(bond->last, object);
-    bond->first = MIN(bond->first, object);
-}
-
-void bond_settle(struct program *program, struct bond bond, enum reason joined, enum reason pinned,
-                 uint64_t site)
-{
-    struct object *objects = program->objects.at;
-    if (bond.first == NONE)
-        return;
-    bool stays = bond.has_fixed_member || objects[bond.first].section != objects[bond.last].section;
-    for (uint32_t i = bond.first; i <= bond.last; i++) {
-        if (stays)
-            doubt_raise(&objects[i].pinned, pinned, site);
-        else if (i < bond.last)
-            doubt_raise(&objects[i].joined, joined, site);
-    }
-}
-
 static bool is_patchable(const struct program *program, const struct part *part)
 {
     return part->insn != NONE && !part->is_short && insn_is_reached(program, part->insn) &&
@@ -132,11 +108,6 @@ static void adopt_low_part(struct program *program, struct part *low)
     bond_settle(program, bond, REASON_NONE, REASON_UNREACHED_BYTES, low->site);
 }
 
-static int by_site(const void *left, const void *right)
-{
-    return ORDER(((const struct reference *)left)->site, ((const struct reference *)right)->site);
-}
-
 static void pin_unpatchable(struct program *program, const struct part *part)
 {
     enum reason reason = part->is_short ? REASON_TOO_LARGE : REASON_UNREACHED_BYTES;
@@ -180,5 +151,5 @@ void pair_address_parts(struct program *program)
                                     .owner = part->owner,
                                     .kind = REFERENCE_ADDRESS,
                                     .field = FIELD_PC_RELATIVE});
-    SORT(&program->references, by_site);
+    sort_references(program);
 }

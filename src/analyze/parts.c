@@ -115,3 +115,27 @@ void scope_address_parts(struct program *program)
             reference->scope = part->scope;
     }
 }
+
+void bond_add(struct bond *bond, uint32_t object)
+{
+    bond->has_fixed_member |= object == NONE;
+    if (object == NONE)
+        return;
+    bond->last = bond->first == NONE ? object : MAX(bond->last, object);
+    bond->first = MIN(bond->first, object);
+}
+
+void bond_settle(struct program *program, struct bond bond, enum reason joined, enum reason pinned,
+                 uint64_t site)
+{
+    struct object *objects = program->objects.at;
+    if (bond.first == NONE)
+        return;
+    bool stays = bond.has_fixed_member || objects[bond.first].section != objects[bond.last].section;
+    for (uint32_t i = bond.first; i <= bond.last; i++) {
+        if (stays)
+            doubt_raise(&objects[i].pinned, pinned, site);
+        else if (i < bond.last)
+            doubt_raise(&objects[i].joined, joined, site);
+    }
+}

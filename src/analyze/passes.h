@@ -29,6 +29,7 @@ void find_owners(struct program *program, bool exact);
 void bind_anchored_objects(struct program *program);
 void pair_address_parts(struct program *program);
 
+void sort_references(struct program *program);
 void find_compact_tables(struct program *program);
 /* Whether mapping symbols say that bytes among code are data. */
 bool is_marked_as_data(const struct program *program, uint64_t address);

@@ -126,7 +126,8 @@ typedef VEC(struct origin) origin_vec;
 struct import {
     uint64_t slot;
     const char *name;
-    uint64_t definition; /* In this file, or 0. */
+    uint64_t definition;  /* In this file, or 0. */
+    bool is_from_library; /* It has a version or a resolver, as the C library's functions do. */
 };
 
 struct program {

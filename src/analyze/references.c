@@ -265,6 +265,11 @@ static int by_site(const void *left, const void *right)
     return order ? order : ORDER(a->field, b->field);
 }
 
+void sort_references(struct program *program)
+{
+    SORT(&program->references, by_site);
+}
+
 int find_references(struct program *program)
 {
     bool *is_placed = NEW(program->ctx, bool, program->static_relocs.count);
@@ -277,6 +282,6 @@ int find_references(struct program *program)
         scope_code_addresses(program);
     else if (program->origins)
         apply_origins(program);
-    SORT(&program->references, by_site);
+    sort_references(program);
     return 0;
 }

@@ -5,8 +5,7 @@
 
 #define WIDE(routine) ((routine) | ROUTINE_WIDE)
 
-/* Sorted by name. A function whose range depends on its result has ROUTINE_NONE. `index` and
- * `rindex` are left out, since programs use those names for their own functions. */
+/* Sorted by name. A function whose range depends on its result has ROUTINE_NONE. */
 static const struct known {
     const char *name;
     uint8_t routine;
@@ -95,6 +94,12 @@ static const struct known *find_called(const char *name)
     return find(name + 2, strlen(name + 2) - (text_ends(name + 2, "_chk") ? strlen("_chk") : 0));
 }
 
+/* Programs use BSD's names for functions of their own, so they count only as the C library's. */
+static const char *standard_name(const char *name)
+{
+    return text_equal(name, "index") ? "strchr" : text_equal(name, "rindex") ? "strrchr" : name;
+}
+
 uint8_t routine_called(const struct program *program, const struct insn *insn, bool writers_only)
 {
     if (insn->flow == FLOW_NEXT || insn->flow == FLOW_BRANCH)
@@ -107,6 +112,8 @@ uint8_t routine_called(const struct program *program, const struct insn *insn, b
                : !callee || callee->unchecked.reason != REASON_STRING_FUNCTION)
         return ROUTINE_NONE;
     const char *name = name_called(program, insn);
+    if (name && (!import || import->is_from_library))
+        name = standard_name(name);
     const struct known *function = name ? find_called(name) : NULL;
     return function && (function->writes || !writers_only) ? function->routine : ROUTINE_NONE;
 }
@@ -124,10 +131,7 @@ void leave_string_functions_unchecked(struct program *program)
         else if (symbol->bind != STB_LOCAL || symbol->other || !symbol->file)
             found = find(name, strlen(name));
         struct function *function = function_at(program, symbol->value);
-        if (!found || found->is_plain_c || !function)
-            continue;
-        function->unchecked = (struct doubt){.reason = REASON_STRING_FUNCTION};
-        if (function->start == symbol->value && !find_called(function->name))
-            function->name = name; /* strchr is also called index. */
+        if (found && !found->is_plain_c && function)
+            function->unchecked = (struct doubt){.reason = REASON_STRING_FUNCTION};
     }
 }

@@ -112,7 +112,7 @@ static void find_static_runtime(struct program *program, struct context *scratch
         for (size_t i = COUNT_BELOW(&program->references, site, extent.start);
              i < program->references.count && program->references.at[i].site < extent.end; i++)
             add_to_runtime(&search, program->references.at[i].target);
-        for (size_t i = COUNT_BELOW(&program->insns, address, extent.start);
+        for (size_t i = key_index_count_below(&program->insn_index, extent.start);
              i < program->insns.count && program->insns.at[i].address < extent.end; i++)
             if (insn_is_direct_branch(&program->insns.at[i]))
                 add_to_runtime(&search, program->insns.at[i].target);

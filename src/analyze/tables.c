@@ -23,21 +23,27 @@ static int by_definition(const void *left, const void *right)
 {
     const struct import *a = left, *b = right;
     int order = ORDER(a->definition, b->definition);
-    /* Of several names, the public one has the fewest leading underscores, and ISO C's is longer
-     * than BSD's. */
+    /* Of several names, the public one has the fewest leading underscores. */
     order = order ? order : ORDER(strspn(a->name, "_"), strspn(b->name, "_"));
-    order = order ? order : ORDER(strlen(b->name), strlen(a->name));
     return order ? order : strcmp(a->name, b->name);
+}
+
+static bool has_version(const struct section *versions, uint32_t symbol)
+{
+    struct cursor in = {versions ? versions->bytes : NULL, .size = versions ? versions->size : 0};
+    cursor_take(&in, symbol * sizeof(Elf64_Versym));
+    return cursor_uint(&in, sizeof(Elf64_Versym)) > VER_NDX_GLOBAL;
 }
 
 /* A static file reaches its string functions through slots that only their resolvers name. */
 static void find_imports(struct program *program)
 {
     const struct image *image = program->image;
+    const struct section *versions = image_section_typed(image, SHT_GNU_versym);
     VEC(struct import) resolvers = {0};
     EACH(const struct symbol, symbol, &image->symbols)
         if (symbol->type == STT_GNU_IFUNC && symbol_in_section(symbol))
-            PUSH(program->ctx, &resolvers, (struct import){0, symbol->name, symbol->value});
+            PUSH(program->ctx, &resolvers, (struct import){0, symbol->name, symbol->value, true});
     SORT(&resolvers, by_definition);
 
     EACH(const struct reloc, reloc, &image->relocs) {
@@ -46,12 +52,13 @@ static void find_imports(struct program *program)
             const struct symbol *symbol = &image->dynamic_symbols.at[reloc->symbol];
             uint64_t definition = symbol_in_section(symbol) ? symbol->value : 0;
             PUSH(program->ctx, &program->imports,
-                 (struct import){reloc->address, symbol->name, definition});
+                 (struct import){reloc->address, symbol->name, definition,
+                                 has_version(versions, reloc->symbol)});
         } else if (kind == RELOC_IRELATIVE) {
             size_t i = COUNT_BELOW(&resolvers, definition, (uint64_t)reloc->addend);
             if (i < resolvers.count && resolvers.at[i].definition == (uint64_t)reloc->addend)
                 PUSH(program->ctx, &program->imports,
-                     (struct import){reloc->address, resolvers.at[i].name, 0});
+                     (struct import){reloc->address, resolvers.at[i].name, 0, true});
         }
     }
     SORT(&program->imports, by_slot);

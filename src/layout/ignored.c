@@ -15,10 +15,10 @@ struct judge {
 static void add_function_name(const struct judge *judge, string_vec *names, const char *symbol)
 {
     size_t length = strcspn(symbol, ".");
-    name_spellings(judge->scratch, symbol, NAME_FUNCTION, names);
+    name_spellings(judge->scratch, symbol, names);
     if (length && symbol[length])
         name_spellings(judge->scratch, context_format(judge->scratch, "%.*s", (int)length, symbol),
-                       NAME_FUNCTION, names);
+                       names);
 }
 
 static void collect_names(const struct judge *judge)
@@ -30,7 +30,7 @@ static void collect_names(const struct judge *judge)
         const struct object *object = symbol->size ? object_at(program, symbol->value) : NULL;
         const struct function *function = function_at(program, symbol->value);
         if (object && judge->list->entries[ENTITY_GLOBAL].count)
-            name_spellings(judge->scratch, symbol->name, NAME_GLOBAL,
+            name_spellings(judge->scratch, symbol->name,
                            &judge->object_names[object - program->objects.at]);
         if (function && function->start == symbol->value &&
             judge->list->entries[ENTITY_FUNCTION].count)

@@ -171,9 +171,11 @@ static int find_program(struct context *ctx, struct link_command *command)
     size_t program = program_index(ctx, given), option = program + 1;
     while (option < given->count && !strchr("-@", *given->at[option]))
         option++;
-    /* A later shell that is given a script's file may well be running a compiler's wrapper. */
-    size_t shell = option == program + 1 && !is_shell_name(given->at[0]) ? program : 0;
-    if (is_shell_name(given->at[shell]))
+    /* Any other shell may well be running a compiler's wrapper, which the probe will show. */
+    bool runs_text = is_shell_name(given->at[program]) && program + 1 < given->count &&
+                     MATCHES(given->at[program + 1], "-c", "-[a-z]*c");
+    size_t shell = runs_text ? program : 0;
+    if (runs_text || MATCHES(basename(given->at[0]), "sh", "bash", "dash", "zsh"))
         return fail(ctx, ERR_UNSUPPORTED,
                     "%s: postsan cannot see into a shell; put 'postsan link --' before the "
                     "compiler inside the script",

@@ -20,14 +20,21 @@ bool is_shell_name(const char *path)
 static bool is_compiler_name(const char *path)
 {
     return MATCHES(basename(path), "cc", "[cg]++", "*-[cg]++", "gcc", "*-gcc", "*gcc-[0-9]*",
-                   "*g++-[0-9]*", "*clang", "*clang++", "*clang-[0-9]*", "hipcc", "nvcc");
+                   "*g++-[0-9]*", "*clang", "*clang++", "*clang-[0-9]*", "*gfortran",
+                   "*gfortran-[0-9]*", "hipcc", "nvcc");
+}
+
+static bool is_input_name(const char *word)
+{
+    return MATCHES(word, "*.[CFSacfos]", "*.cc", "*.cpp", "*.cxx", "*.[Ff][0-9][0-9]");
 }
 
 /* The word after one of these may name a program by chance, as in `-I test` or `-o bin/app`. */
 static bool takes_value(const char *word)
 {
-    return MATCHES(word, "-[BDILRTUelouxz]", "--output", "-M[FQT]", "-X*", "-mllvm", "-include",
-                   "-isystem", "-iquote", "-idirafter", "-wrapper", "-ccbin", "--compiler-bindir");
+    return MATCHES(word, "-[BDIJLTUelouxz]", "--output", "-M[FQT]", "-X*", "-mllvm", "-include",
+                   "-isystem", "-iquote", "-idirafter", "-isysroot", "-iprefix", "--sysroot",
+                   "-wrapper", "-ccbin", "--compiler-bindir");
 }
 
 /* Sources and shared libraries often have the permission too. */
@@ -56,7 +63,8 @@ size_t program_index(struct context *ctx, const string_vec *words)
 {
     size_t program = 0;
     for (size_t i = 1; i < words->count && *words->at[i] != '@' && *words->at[i - 1] != '@'; i++) {
-        if (is_compiler_name(words->at[program]) || is_linker_name(words->at[program]))
+        if (is_compiler_name(words->at[program]) || is_linker_name(words->at[program]) ||
+            is_input_name(words->at[i]))
             break;
         if (takes_value(words->at[i]))
             i++;

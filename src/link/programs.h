@@ -5,7 +5,8 @@
 #include "support/vec.h"
 
 /* The index of the first word that names a known compiler or linker, or else of the last that
- * names a program which could be run. The options before it are a wrapper's own. */
+ * names a program which could be run and precedes every input. The options before it are a
+ * wrapper's own. */
 size_t program_index(struct context *ctx, const string_vec *words);
 
 /* Whether the program at that index may be a compiler: by its name, or since it is given a file and

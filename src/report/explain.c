@@ -26,7 +26,7 @@ int explanation_select(const struct rewrite *rewrite, const char *glob,
     for (uint32_t i = 0; i < program->functions.count; i++) {
         const struct function *function = &program->functions.at[i];
         enum reason reason = doubt_of_function(function)->reason;
-        if (glob ? function->name && name_matches(ctx, glob, function->name, NAME_FUNCTION)
+        if (glob ? function->name && name_matches(ctx, glob, function->name)
                  : reason && reason != REASON_NO_CHECKS)
             PUSH(ctx, &explanation->functions, i);
     }

@@ -77,21 +77,14 @@ static void bypass_dlopen_wrapper(struct rewrite *rewrite, struct dynsym *dynsym
         import(rewrite, dynsym, IMPORT_DLMOPEN, "dlmopen");
 }
 
-static void export_unless_used(const struct rewrite *rewrite, struct dynsym *dynsym,
-                               const char *name, uint32_t entry)
+/* See runtime/asan/throw.c. */
+static void stand_in_for_throw(struct rewrite *rewrite, struct dynsym *dynsym)
 {
+    const char *name = "__cxa_throw";
     EACH(const struct symbol, symbol, &rewrite->image->dynamic_symbols)
         if (text_equal(symbol->name, name))
             return;
-    export(rewrite, dynsym, name, entry);
-}
-
-/* See runtime/asan/late.c. */
-static void stand_in_for_wrappers(struct rewrite *rewrite, struct dynsym *dynsym)
-{
-    export_unless_used(rewrite, dynsym, "__cxa_throw", rewrite->config.cxa_throw);
-    export_unless_used(rewrite, dynsym, "crypt", rewrite->config.crypt);
-    export_unless_used(rewrite, dynsym, "crypt_r", rewrite->config.crypt_r);
+    export(rewrite, dynsym, name, rewrite->config.cxa_throw);
     import(rewrite, dynsym, IMPORT_ASAN_HANDLE_NO_RETURN, "__asan_handle_no_return");
     import(rewrite, dynsym, IMPORT_DLSYM, "dlsym");
     import(rewrite, dynsym, IMPORT_DLADDR, "dladdr");
@@ -110,7 +103,7 @@ static void link_asan(struct rewrite *rewrite, struct dynsym *dynsym)
     if (!symbols_find(&rewrite->image->dynamic_symbols, "dlopen")) {
         bypass_dlopen_wrapper(rewrite, dynsym);
         if (!rewrite->program.is_library)
-            stand_in_for_wrappers(rewrite, dynsym);
+            stand_in_for_throw(rewrite, dynsym);
     }
     const char *defaults = "__asan_default_options";
     if (!rewrite->program.is_library && !symbols_find(&rewrite->image->dynamic_symbols, defaults))

@@ -60,16 +60,6 @@ static int try_asan(const struct program *program, const struct rewrite_options 
                     struct runtime_choice *choice)
 {
     const char *obstacle = asan_obstacle(program);
-    if (!obstacle && replaces_some_operators(program)) {
-        const char *hazard = "it replaces only some forms of operator new and delete";
-        if (options->runtime || options->runtime_path)
-            context_warn(program->ctx,
-                         "%s: %s, so ASan may report a false mismatch; if it does, "
-                         "use --runtime trap",
-                         program->image->path, hazard);
-        else
-            obstacle = hazard;
-    }
     choice->why = obstacle ? context_format(program->ctx, "ASan cannot serve it: %s", obstacle)
                            : "no shared ASan library is installed";
     if (obstacle)
@@ -78,6 +68,11 @@ static int try_asan(const struct program *program, const struct rewrite_options 
                     program->image->path, obstacle);
     TRY(asan_library_find(program, options->runtime_path, choice));
     choice->why = NULL;
+    if (replaces_some_operators(program))
+        context_warn(program->ctx,
+                     "%s: it replaces only some forms of operator new and delete, so ASan may "
+                     "report a false mismatch; if it does, use --runtime trap",
+                     program->image->path);
     return 0;
 }
 

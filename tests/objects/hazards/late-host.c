@@ -1,4 +1,4 @@
-/* Knows nothing of C++ or libcrypt, and runs a plugin that uses both. */
+/* Knows nothing of C++, and runs a plugin that throws. */
 #include <dlfcn.h>
 #include <stdio.h>
 

@@ -1,5 +1,4 @@
-// Calls functions that ASan wraps, from libraries that its host does not start with.
-#include <crypt.h>
+// Throws, by way of a C++ library that its host does not start with.
 #include <cstdio>
 #include <stdexcept>
 #include <string>
@@ -16,7 +15,4 @@ extern "C" void run()
     } catch (const std::invalid_argument &error) {
         std::puts(error.what());
     }
-    static crypt_data data;
-    std::puts(crypt("phrase", "$5$salt"));
-    std::puts(crypt_r("phrase", "$6$salt", &data));
 }
