@@ -52,3 +52,10 @@ done
 gcc -O2 -static -Wl,--emit-relocs "$root/examples/overflow.c" -o static
 poke static "$(section_field static .init_array offset)" 8 $((2 ** 40))
 expect_refusal 'damaged.*first constructor is not code' rewrite static -o output
+
+# A static relocation that takes a constructor for an offset from a global.
+gcc -O2 -Wl,--emit-relocs "$root/examples/overflow.c" -o misled
+poke misled $(($(section_field misled .rela.init_array offset) + 12)) 4 \
+    "$(readelf -sW misled | awk '$8 == "scores" { print $1 + 0 }')"
+expect_status 0 "$postsan" rewrite misled -o misled.san --checks none
+expect_status 0 ./misled.san

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "analyze/passes.h"
+#include "records/sections.h"
 #include "support/text.h"
 
 struct scope scope_of(const struct program *program, const struct reloc *reloc, uint64_t target)
@@ -258,6 +259,21 @@ static void scope_code_addresses(struct program *program)
     }
 }
 
+/* A constructor's address or a wrapper's image is never biased, so a relocation that says it is
+ * does not describe the linked bytes. */
+static void distrust_biased_records(struct program *program)
+{
+    EACH(struct reference, reference, &program->references) {
+        const struct scope *scope = &reference->scope;
+        if (reference->kind != REFERENCE_POINTER || scope->kind == SCOPE_UNKNOWN ||
+            reference->target - scope->start < MAX(scope->end - scope->start, 1))
+            continue;
+        const struct section *home = image_section_at(program->image, reference->site);
+        if (home && section_holds_records(home))
+            reference->scope = (struct scope){0};
+    }
+}
+
 static int by_site(const void *left, const void *right)
 {
     const struct reference *a = left, *b = right;
@@ -282,6 +298,7 @@ int find_references(struct program *program)
         scope_code_addresses(program);
     else if (program->origins)
         apply_origins(program);
+    distrust_biased_records(program);
     sort_references(program);
     return 0;
 }

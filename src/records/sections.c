@@ -74,6 +74,12 @@ enum record_kind section_record_kind(const struct binary *binary, const struct r
     return row ? row->records : RECORD_NONE;
 }
 
+bool section_holds_records(const struct section *section)
+{
+    const struct sensitive_section *row = find_sensitive(BINARY_ELF, section->name);
+    return row && row->records != RECORD_NONE;
+}
+
 bool section_holds_images(const struct binary *binary, const struct region *section)
 {
     const struct sensitive_section *row = find_sensitive(binary->format, section->name);

@@ -25,4 +25,7 @@ const char *section_keep_reason(const struct section *section);
  * dynamic loader and the unwinder read. A rewrite lists and verifies those that it keeps. */
 bool section_holds_data(const struct section *section);
 
+/* Whether an ELF section holds records of a kind that postsan knows. */
+bool section_holds_records(const struct section *section);
+
 #endif
