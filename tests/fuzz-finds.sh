@@ -59,3 +59,7 @@ poke misled $(($(section_field misled .rela.init_array offset) + 12)) 4 \
     "$(readelf -sW misled | awk '$8 == "scores" { print $1 + 0 }')"
 expect_status 0 "$postsan" rewrite misled -o misled.san --checks none
 expect_status 0 ./misled.san
+
+cp app no-tags
+poke_section no-tags .dynamic size 0
+expect_refusal 'damaged.*dynamic tables are missing' rewrite no-tags -o output

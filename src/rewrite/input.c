@@ -131,7 +131,8 @@ static int classify(struct rewrite *rewrite)
     const struct section *symbols = image_section_typed(image, SHT_DYNSYM);
     const struct section *dynamic = image_section_typed(image, SHT_DYNAMIC);
     if ((!program->is_static || dynamic) &&
-        (!dynamic || !symbols || !image->dynamic_symbols.count || !(dynamic->flags & SHF_ALLOC) ||
+        (!image->dynamic.count || !dynamic || !symbols || !image->dynamic_symbols.count ||
+         !(dynamic->flags & SHF_ALLOC) ||
          !(symbols->flags & image->sections.at[symbols->link].flags & SHF_ALLOC)))
         return image_damaged(image, "the dynamic tables are missing");
     if (image_dynamic(image, DT_REL))

@@ -41,10 +41,11 @@ static void find_moves(struct comparer *c, const struct manifest *manifest)
     }
     EACH(const uint32_t, index, &c->original->loaded) {
         const struct section *old = &c->original->sections.at[*index];
-        const struct section *now =
-            section_holds_data(old) ? NULL : image_section_named(c->image, old->name);
-        if (now)
-            PUSH(c->scratch, &c->shifts, now->address - old->address);
+        if (section_holds_data(old) || old->flags & SHF_EXECINSTR)
+            continue;
+        EACH(const struct section, now, &c->image->sections) /* Names need not be unique. */
+            if (text_equal(now->name, old->name))
+                PUSH(c->scratch, &c->shifts, now->address - old->address);
     }
     SORT(&c->moved, by_origin);
     addresses_sort(&c->shifts);
