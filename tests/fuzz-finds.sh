@@ -63,3 +63,7 @@ expect_status 0 ./misled.san
 cp app no-tags
 poke_section no-tags .dynamic size 0
 expect_refusal 'damaged.*dynamic tables are missing' rewrite no-tags -o output
+
+cp app into-table
+poke into-table $(($(section_field app .rela.dyn offset) + 16)) 8 "$(section_field app .interp address)"
+expect_refusal "damaged.*points into a loader's table" rewrite into-table -o output

@@ -259,19 +259,31 @@ static void scope_code_addresses(struct program *program)
     }
 }
 
-/* A constructor's address or a wrapper's image is never biased, so a relocation that says it is
+/* A record's pointer leads to code or data. It is never biased, so a relocation that says it is
  * does not describe the linked bytes. */
-static void distrust_biased_records(struct program *program)
+static int check_record_pointer(const struct program *program, struct reference *pointer)
 {
-    EACH(struct reference, reference, &program->references) {
-        const struct scope *scope = &reference->scope;
-        if (reference->kind != REFERENCE_POINTER || scope->kind == SCOPE_UNKNOWN ||
-            reference->target - scope->start < MAX(scope->end - scope->start, 1))
-            continue;
-        const struct section *home = image_section_at(program->image, reference->site);
-        if (home && section_holds_records(home))
-            reference->scope = (struct scope){0};
+    const struct section *target = image_section_at(program->image, pointer->target);
+    const struct scope *scope = &pointer->scope;
+    if (target && !(target->flags & SHF_EXECINSTR) && !section_holds_data(target))
+        return image_damaged(program->image,
+                             "a constructor or wrapper points into a loader's table");
+    if (pointer->target - scope->start >= MAX(scope->end - scope->start, 1))
+        pointer->scope = (struct scope){0};
+    return 0;
+}
+
+static int check_record_pointers(const struct program *program)
+{
+    EACH(const uint32_t, index, &program->image->loaded) {
+        const struct section *section = &program->image->sections.at[*index];
+        for (size_t i = COUNT_BELOW(&program->references, site, section->address);
+             section_holds_records(section) && i < program->references.count &&
+             program->references.at[i].site < section->address + section->size;
+             i++)
+            TRY(check_record_pointer(program, &program->references.at[i]));
     }
+    return 0;
 }
 
 static int by_site(const void *left, const void *right)
@@ -298,7 +310,6 @@ int find_references(struct program *program)
         scope_code_addresses(program);
     else if (program->origins)
         apply_origins(program);
-    distrust_biased_records(program);
     sort_references(program);
-    return 0;
+    return check_record_pointers(program);
 }
