@@ -67,3 +67,9 @@ expect_refusal 'damaged.*dynamic tables are missing' rewrite no-tags -o output
 cp app into-table
 poke into-table $(($(section_field app .rela.dyn offset) + 16)) 8 "$(section_field app .interp address)"
 expect_refusal "damaged.*points into a loader's table" rewrite into-table -o output
+
+for table in .dynstr .strtab; do
+    cp app no-strings
+    poke_section no-strings $table type 1
+    expect_refusal 'damaged.*not in a string table' rewrite no-strings -o output
+done

@@ -105,6 +105,12 @@ static bool has_static_relocs(const struct image *image)
     return false;
 }
 
+/* The rewrite replaces a symbol table's strings, so they must be nothing else. */
+static bool has_own_strings(const struct image *image, const struct section *symbols)
+{
+    return !symbols || image->sections.at[symbols->link].type == SHT_STRTAB;
+}
+
 static int classify(struct rewrite *rewrite)
 {
     const struct image *image = rewrite->image;
@@ -135,6 +141,9 @@ static int classify(struct rewrite *rewrite)
          !(dynamic->flags & SHF_ALLOC) ||
          !(symbols->flags & image->sections.at[symbols->link].flags & SHF_ALLOC)))
         return image_damaged(image, "the dynamic tables are missing");
+    if (!has_own_strings(image, symbols) ||
+        !has_own_strings(image, image_section_typed(image, SHT_SYMTAB)))
+        return image_damaged(image, "a symbol table's names are not in a string table");
     if (image_dynamic(image, DT_REL))
         return refuse(rewrite, "its relocations have no addends; link without -z rel");
     return 0;
