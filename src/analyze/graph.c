@@ -146,8 +146,11 @@ static void link_block(const struct builder *builder, struct block *block, struc
         add_successor(block, out, program->block_of[target]);
     if (insn_jumps_anywhere(program, insn))
         add_successor(block, out, builder->hubs[program->functions.at[block->function].family]);
-    for (insn = &program->insns.at[block->first]; insn <= &program->insns.at[last]; insn++)
+    block->changes = insn_is_call(insn) ? program->arch->abi.results : 0;
+    for (insn = &program->insns.at[block->first]; insn <= &program->insns.at[last]; insn++) {
         block->is_plain &= !(insn->traits & (TRAIT_IMMOVABLE | TRAIT_SCALABLE));
+        block->changes |= insn->changes;
+    }
 }
 
 static void link_part(void *argument, size_t part, struct buffer *out)

@@ -39,6 +39,7 @@ struct block {
     uint32_t first_successor, successor_count;
     uint32_t first_predecessor, predecessor_count;
     regset live_out;
+    regset changes; /* By its instructions, or as the result of its call. */
     bool is_reached;
     bool is_target; /* Control may arrive other than by falling in. */
     bool is_plain; /* Its edges show every direct way out, and no instruction needs special care. */

@@ -41,6 +41,11 @@ struct state {
     struct holder holders[HOLDER_LIMIT];
 };
 
+/* A block still to be seen. The successors of one block share a state. */
+struct pending {
+    uint32_t block, state;
+};
+
 struct tracker {
     struct context *ctx;
     const struct program *program;
@@ -48,7 +53,8 @@ struct tracker {
     uint32_t stamp;
     struct level {
         uint32_t *visited; /* By block: the stamp of the last search that came by. */
-        VEC(struct state) queue;
+        VEC(struct pending) queue;
+        VEC(struct state) states;
     } levels[CALL_DEPTH];
 };
 
@@ -354,6 +360,33 @@ static void step(struct search *search, const struct reference *seed)
         hold(now, (struct holder){.number = insn->result, .value = result});
 }
 
+static void enqueue_successors(struct search *search, struct level *level, uint32_t stamp)
+{
+    struct tracker *tracker = search->tracker;
+    const struct program *program = tracker->program;
+    const struct block *block = &program->blocks.at[search->now.block];
+    for (uint32_t i = 0; i < MIN(block->successor_count, search->budget); i++) {
+        uint32_t next = program->successors[block->first_successor + i];
+        if (level->visited[next] != stamp)
+            PUSH(tracker->ctx, &level->queue,
+                 (struct pending){next, (uint32_t)level->states.count});
+        level->visited[next] = stamp;
+    }
+    PUSH(tracker->ctx, &level->states, search->now);
+}
+
+/* Moves a state from the end of its block to the start of a successor. */
+static void enter(const struct program *program, struct state *state, uint32_t successor)
+{
+    const struct block *from = &program->blocks.at[state->block];
+    const struct block *to = &program->blocks.at[successor];
+    /* A call that falls into a branch's target may be one that never returns. */
+    state->is_conditional |= from->successor_count > 1 || !from->count ||
+                             (insn_is_call(&program->insns.at[state->insn - 1]) && to->is_target);
+    state->block = successor;
+    state->insn = to->first;
+}
+
 /* Breadth first, so that each block is seen with the state of the shortest way to it. */
 static void explore(struct search *search)
 {
@@ -364,28 +397,20 @@ static void explore(struct search *search)
     uint32_t stamp = ++tracker->stamp;
     if (!level->visited)
         level->visited = NEW_TOUCHED(tracker->ctx, uint32_t, program->blocks.count);
-    level->queue.count = 0;
-    for (size_t next = 0;; *now = level->queue.at[next++]) {
+    level->queue.count = level->states.count = 0;
+    for (size_t next = 0;; next++) {
         const struct block *block = &program->blocks.at[now->block];
         for (; now->count && search->budget && now->insn < block->first + block->count;
              now->insn++) {
             step(search, NULL);
             search->budget--;
         }
-        for (uint32_t i = 0; now->count && i < MIN(block->successor_count, search->budget); i++) {
-            struct state following = *now;
-            following.block = program->successors[block->first_successor + i];
-            following.insn = program->blocks.at[following.block].first;
-            /* A call that falls into a branch's target may be one that never returns. */
-            following.is_conditional |= block->successor_count > 1 || !block->count ||
-                                        (insn_is_call(&program->insns.at[now->insn - 1]) &&
-                                         program->blocks.at[following.block].is_target);
-            if (level->visited[following.block] != stamp)
-                PUSH(tracker->ctx, &level->queue, following);
-            level->visited[following.block] = stamp;
-        }
+        if (now->count)
+            enqueue_successors(search, level, stamp);
         if (next == level->queue.count || !search->budget)
             return;
+        *now = level->states.at[level->queue.at[next].state];
+        enter(program, now, level->queue.at[next].block);
     }
 }
 

@@ -100,6 +100,11 @@ static struct result look_back(struct search *search, uint32_t block, uint32_t b
     const struct program *program = search->program;
     const struct block *here = &program->blocks.at[block];
     regset bit = register_bit(number);
+    /* In a large function, reading a far block's instructions is a cache miss. */
+    if (!(here->changes & bit)) {
+        search->steps += before - here->first;
+        before = here->first;
+    }
     for (uint32_t i = before; i-- > here->first;) {
         const struct insn *insn = &program->insns.at[i];
         if (++search->steps >= STEP_LIMIT ||
