@@ -10,9 +10,11 @@ enum {
     LEAST_WORK = 1 << 22,
 };
 
+/* Kept small and with its key, since every pointer of a large table may be sorted as one. */
 struct unproven {
+    uint64_t target;
     struct reference *reference;
-    struct uses uses;
+    const struct uses *uses;
 };
 
 struct owners {
@@ -223,6 +225,15 @@ static bool may_hold_marker(const struct owners *owners, const struct reference 
            address_is_in_got(owners->inference.program, reference->site);
 }
 
+static void defer(struct owners *owners, struct reference *reference, const struct uses *uses)
+{
+    static const struct uses untracked;
+    struct context *ctx = owners->inference.ctx;
+    uses =
+        reference->kind == REFERENCE_ADDRESS ? context_copy(ctx, uses, sizeof *uses) : &untracked;
+    PUSH(ctx, &owners->deferred, (struct unproven){reference->target, reference, uses});
+}
+
 static void examine(struct owners *owners, struct reference *reference)
 {
     struct program *program = owners->inference.program;
@@ -255,7 +266,7 @@ static void examine(struct owners *owners, struct reference *reference)
     if (uses.comparison_count ||
         (!uses.exact.is_set && !uses.is_indexed && object_at(program, reference->target) &&
          object_at(program, reference->target - 1)))
-        PUSH(owners->inference.ctx, &owners->deferred, (struct unproven){reference, uses});
+        defer(owners, reference, &uses);
     else
         infer(owners, reference, &uses);
 }
@@ -338,10 +349,9 @@ static void read_markers(struct owners *owners)
 
 static int by_falling_target(const void *left, const void *right)
 {
-    const struct reference *a = ((const struct unproven *)left)->reference;
-    const struct reference *b = ((const struct unproven *)right)->reference;
+    const struct unproven *a = left, *b = right;
     int order = ORDER(b->target, a->target);
-    return order ? order : ORDER(a, b);
+    return order ? order : ORDER(a->reference, b->reference);
 }
 
 static int by_key(const void *left, const void *right)
@@ -368,7 +378,7 @@ void find_owners(struct program *program, bool exact)
     SORT(&owners.inference.loops, by_key);
     SORT(&owners.deferred, by_falling_target);
     EACH(struct unproven, item, &owners.deferred)
-        infer(&owners, item->reference, &item->uses);
+        infer(&owners, item->reference, item->uses);
     pin_contested_gaps(program);
     mark_inferred(&owners, exact || has_given_up(&owners));
     context_free(scratch);
