@@ -1,5 +1,7 @@
 /* Gives the high part of each split address the owner of its low parts. Control flow is not needed
  * to match them: compilers pair only parts of one expression, which their relocations repeat. */
+#include <stdlib.h>
+
 #include "analyze/parts.h"
 #include "analyze/passes.h"
 
@@ -21,6 +23,13 @@ static int by_expression_and_family(const void *left, const void *right)
     const struct part *a = left, *b = right;
     int order = by_expression(a, b);
     order = order ? order : ORDER(a->family, b->family);
+    return order ? order : ORDER(a->is_high, b->is_high);
+}
+
+static int by_expression_and_site(const void *left, const void *right)
+{
+    const struct part *a = left, *b = right;
+    int order = by_expression_and_family(a, b);
     return order ? order : ORDER(a->site, b->site);
 }
 
@@ -36,11 +45,22 @@ static bool has_part(struct run run, bool is_high)
     return false;
 }
 
-/* Makes all parts of a run move alike. */
+static uint32_t object_number(const struct program *program, uint64_t address)
+{
+    const struct object *object = object_at(program, address);
+    return object ? (uint32_t)(object - program->objects.at) : NONE;
+}
+
+/* Makes all parts of a run move alike. High parts stand alone where they serve another expression's
+ * low parts, or where their address starts a page. */
 static void unite(struct program *program, struct run run)
 {
     struct bond bond = EMPTY_BOND;
     enum reason pinned = REASON_MAYBE_UNNAMED;
+    if (!has_part(run, false))
+        bond_add(&bond, object_number(program, run.first->scope.kind == SCOPE_SYMBOL
+                                                   ? run.first->scope.start
+                                                   : run.first->target));
     for (const struct part *part = run.first; part < run.end; part++) {
         const struct reference *reference = reference_of_part(program, part);
         if (reference)
@@ -78,34 +98,46 @@ static void unite_expression(struct program *program, struct run all)
     }
 }
 
-/* Where alignment keeps the first bytes of an object in one page, the high part of its start also
- * serves low parts with a small offset. Alignment is kept, so only the owners need to agree. */
-static bool may_serve(const struct program *program, const struct part *high,
-                      const struct part *low)
+/* A high part that the low one's family takes of `target`, in the same scope; or NULL. */
+static const struct part *find_high_part(const struct program *program, const struct part *low,
+                                         uint64_t target)
 {
-    uint64_t alignment = MIN(high->target & -high->target, program->arch->split->page);
-    return high->scope.start == low->scope.start && high->scope.end == low->scope.end &&
-           low->target - high->target < alignment;
+    struct part key = {
+        .target = target, .scope = low->scope, .family = low->family, .is_high = true};
+    return bsearch(&key, program->address_parts.at, program->address_parts.count, sizeof key,
+                   by_expression_and_family);
 }
 
-static void adopt_low_part(struct program *program, struct part *low)
+/* Where alignment keeps the first bytes of an object in one page, the high part of its start also
+ * serves low parts with a small offset. Alignment is kept, so only the owners need to agree.
+ * Returns whether the family has a high part that may serve. */
+static bool adopt_low_part(struct program *program, const struct part *low)
 {
-    struct bond bond = EMPTY_BOND;
-    bond_add(&bond, low->owner);
-    for (struct part *high = low; high-- > program->address_parts.at;) {
-        if (low->target - high->target >= program->arch->split->page)
+    bool is_served = find_high_part(program, low, low->target) != NULL;
+    uint32_t object = object_number(program, low->target);
+    for (uint64_t target = low->target; target % program->arch->split->page;) {
+        target &= target - 1;
+        if (is_served && (object == NONE || target < program->objects.at[object].start))
             break;
-        if (!high->is_high || high->family != low->family || !may_serve(program, high, low))
+        const struct part *high = find_high_part(program, low, target);
+        if (!high)
             continue;
-        const struct object *object = object_at(program, high->target);
-        if (high->owner == NONE && object)
-            high->owner = (uint32_t)(object - program->objects.at);
-        bond_add(&bond, is_patchable(program, high) ? high->owner : NONE);
+        struct bond bond = EMPTY_BOND;
+        bond_add(&bond, low->owner);
+        bond_add(&bond, high->owner);
         bond_settle(program, bond, REASON_USED_ACROSS, REASON_MAYBE_UNNAMED, low->site);
-        return;
+        is_served = true;
     }
-    bond_add(&bond, NONE);
-    bond_settle(program, bond, REASON_NONE, REASON_UNREACHED_BYTES, low->site);
+    return is_served;
+}
+
+static void adopt_low_parts(struct program *program, struct run run)
+{
+    bool has_high = has_part(run, true);
+    for (const struct part *low = run.first; low < run.end; low++)
+        if (!low->is_high && is_patchable(program, low) && !adopt_low_part(program, low) &&
+            !has_high && low->owner != NONE)
+            doubt_raise(&program->objects.at[low->owner].pinned, REASON_UNREACHED_BYTES, low->site);
 }
 
 static void pin_unpatchable(struct program *program, const struct part *part)
@@ -127,17 +159,13 @@ void pair_address_parts(struct program *program)
         if (!is_patchable(program, part))
             pin_unpatchable(program, part);
     }
-    SORT(&program->address_parts, by_expression_and_family);
+    SORT(&program->address_parts, by_expression_and_site);
     const struct part *end = LAST(&program->address_parts) + 1;
     for (struct run run = {.end = program->address_parts.at}; run.end < end;) {
         for (run.first = run.end; run.end < end && !by_expression(run.first, run.end);)
             run.end++;
         unite_expression(program, run);
-        if (has_part(run, true))
-            continue;
-        for (struct part *low = run.first; low < run.end; low++)
-            if (is_patchable(program, low))
-                adopt_low_part(program, low);
+        adopt_low_parts(program, run);
     }
 
     EACH(const struct part, part, &program->address_parts)
