@@ -10,6 +10,7 @@
 /* What a stub asks the runtime to check. */
 #define REQUEST_SIZE_MASK 0xff
 #define REQUEST_WRITES 0x100
+#define REQUEST_IN_PIECES 0x200 /* The access stands for several that lie end to end. */
 #define REQUEST_ROUTINE_SHIFT 16
 #define CHECK_REQUEST(size, writes, routine)                         \
     (((size)&REQUEST_SIZE_MASK) | ((writes) ? REQUEST_WRITES : 0U) | \

@@ -44,13 +44,23 @@ static bool is_harmless_load(uint64_t address, uint64_t size)
     return false;
 }
 
+/* gcc merges such loads into pairs and structures, which are aligned only as their pieces are. */
+static bool are_harmless_loads(uint64_t address, uint64_t size, bool in_pieces)
+{
+    uint64_t piece = in_pieces ? (address | size) & -(address | size) : size;
+    for (uint64_t offset = 0; offset < size; offset += piece)
+        if (!is_harmless_load(address + offset, piece))
+            return false;
+    return true;
+}
+
 void runtime_check(const struct check_frame *frame)
 {
     uint64_t size = frame->request & REQUEST_SIZE_MASK;
     bool writes = frame->request & REQUEST_WRITES;
     enum routine routine = (enum routine)(frame->request >> REQUEST_ROUTINE_SHIFT);
     if (routine == ROUTINE_NONE) {
-        if (writes || !is_harmless_load(frame->address, size))
+        if (writes || !are_harmless_loads(frame->address, size, frame->request & REQUEST_IN_PIECES))
             runtime_check_range(frame, frame->address, size, writes);
         return;
     }

@@ -51,8 +51,9 @@ enum a64_form {
     A64_FORM_ADR,
     A64_FORM_LITERAL,
     A64_FORM_PAGE,
-    A64_FORM_ADD,    /* These two have room for a low part. */
-    A64_FORM_OFFSET, /* A load or store with an unsigned offset. */
+    A64_FORM_SEVERAL, /* A load or store of a pair, or of structures. */
+    A64_FORM_ADD,     /* These two have room for a low part. */
+    A64_FORM_OFFSET,  /* A load or store with an unsigned offset. */
 };
 
 static inline uint32_t a64_bits(uint32_t word, unsigned low, unsigned count)

@@ -163,6 +163,7 @@ void a64_emit_stub(struct assembly *out, const struct check *check, const struct
     assembly_put(
         out, 4,
         CHECK_REQUEST(check->access->size, check->access->access & ACCESS_WRITE, check->routine) |
+            (check->access->detail[A64_FORM] == A64_FORM_SEVERAL ? REQUEST_IN_PIECES : 0U) |
             to_return_address << STUB_SITE_SHIFT);
 }
 

@@ -84,6 +84,7 @@ static void decode_structures(uint32_t word, struct insn *insn)
         return;
     }
     set_access(insn, word, a64_bits(word, 22, 1) ? ACCESS_READ : ACCESS_WRITE, size, 0);
+    insn->detail[A64_FORM] = A64_FORM_SEVERAL;
     if (a64_bits(word, 23, 1))
         write_back(insn, a64_reads(insn, a64_register(word, 16)) == NO_REGISTER ? size : 0, false);
 }
@@ -113,6 +114,7 @@ static void decode_pair(uint32_t word, struct insn *insn)
     uint32_t size = 4U << (is_vector ? opcode : opcode >> 1);
     set_access(insn, word, loads ? ACCESS_READ : ACCESS_WRITE, 2 * size,
                a64_signed(word, 15, 7) * size);
+    insn->detail[A64_FORM] = A64_FORM_SEVERAL;
     if (mode & 1)
         write_back(insn, insn->displacement, mode == 3);
     if (!is_vector)
