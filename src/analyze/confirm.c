@@ -107,6 +107,20 @@ static void confirm_share(void *argument, size_t share, const struct buffer *out
     }
 }
 
+/* A function's address is loaded or taken, whereas a case's is a sum. */
+static bool jumps_to_sum(const struct program *program, const struct block *block)
+{
+    const struct insn *first = &program->insns.at[block->first], *jump = first + block->count - 1;
+    if (jump->flow != FLOW_JUMP_INDIRECT)
+        return false;
+    for (const struct insn *insn = jump; insn-- > first;)
+        if (insn->changes & register_bit(jump->source))
+            return insn->operation == OP_ADD_LOADED || insn->operation == OP_SUB_LOADED ||
+                   (insn->operation == OP_LINEAR && insn->base != NO_REGISTER &&
+                    insn->index != NO_REGISTER);
+    return false;
+}
+
 void confirm_indirect_targets(struct program *program)
 {
     struct context *scratch = context_child(program->ctx);
@@ -126,8 +140,11 @@ void confirm_indirect_targets(struct program *program)
     for (uint32_t i = 0; i < program->blocks.count; i++) {
         const struct block *block = &program->blocks.at[i];
         uint32_t hub = claims.hub_of_jump[i];
+        uint32_t family = program->functions.at[block->function].family;
+        if (hub == UNCLAIMED && block->count && jumps_to_sum(program, block))
+            program->functions.at[family].is_opaque = true;
         if (hub != UNCLAIMED && hub != CONTESTED && block->successor_count == 1 &&
-            !claims.family_is_unsure[program->functions.at[block->function].family])
+            !claims.family_is_unsure[family])
             program->successors[block->first_successor] = hub;
     }
     context_free(scratch);

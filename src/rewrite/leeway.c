@@ -4,7 +4,7 @@
 
 /* What the instructions of a family do, taken together. */
 struct habits {
-    regset changes, restores;
+    regset changes, saves, restores;
     bool calls, catches;
     bool endangers_slot, computes_stack_address;
 };
@@ -22,35 +22,73 @@ static bool endangers_slot(const struct abi *abi, const struct insn *insn)
     return insn->displacement < 0 || (!insn->access && insn->result == abi->frame_pointer);
 }
 
-/* Elsewhere, gcc pops into any dead register just to move the stack pointer. */
-static bool is_in_last_block(const struct program *program, uint32_t index)
+/* Other than to move the stack pointer, or to access a fixed place. */
+static bool computes_stack_address(const struct abi *abi, const struct insn *insn)
 {
-    const struct block *block = &program->blocks.at[program->block_of[index]];
-    const struct insn *last = &program->insns.at[block->first + block->count - 1];
-    if (last->flow != FLOW_JUMP)
-        return last->flow == FLOW_RETURN || last->flow == FLOW_JUMP_INDIRECT;
-    return function_at(program, last->target) != &program->functions.at[block->function];
+    const uint8_t sp = abi->stack_pointer;
+    bool is_fixed_access = insn->access && insn->base == sp && insn->index == NO_REGISTER &&
+                           insn->source != sp && insn->second != sp;
+    return insn->reads & ~insn->changes & register_bit(sp) && !is_fixed_access;
 }
 
-static void observe(struct habits *habits, const struct program *program, uint32_t index)
+static bool accesses_frame(const struct abi *abi, const struct insn *insn)
+{
+    return insn->access && (insn->base == abi->stack_pointer || insn->base == abi->frame_pointer);
+}
+
+/* The registers that an instruction pushes, or stores in the frame. */
+static regset stacked_by(const struct abi *abi, const struct insn *insn)
+{
+    if (insn->operation == OP_STORE && accesses_frame(abi, insn))
+        return register_bit(insn->source) | register_bit(insn->second);
+    bool pushes = insn->changes == register_bit(abi->stack_pointer) && !insn->access &&
+                  insn->result == NO_REGISTER && insn->flow == FLOW_NEXT;
+    return pushes ? insn->reads : 0;
+}
+
+static regset unstacked_by(const struct abi *abi, const struct insn *insn)
+{
+    bool loads = insn->operation == OP_LOAD && accesses_frame(abi, insn);
+    return loads || insn->changes & register_bit(abi->stack_pointer) ? insn->changes : 0;
+}
+
+/* Prologues and epilogues lie in blocks that move the stack pointer. The one stores a register
+ * before it sets it, and the other loads a register that it has no use for. */
+static void observe_frame(struct habits *habits, const struct abi *abi, const struct insn *first,
+                          const struct insn *last)
+{
+    regset changed = 0, restored = 0;
+    for (const struct insn *insn = first; insn <= last; insn++) {
+        habits->saves |= stacked_by(abi, insn) & ~changed;
+        changed |= insn->changes;
+        restored = (restored & ~insn->reads & ~insn->changes) | unstacked_by(abi, insn);
+    }
+    habits->restores |= insn_is_call(last) ? 0 : restored;
+}
+
+static void observe(struct habits *habits, const struct program *program, const struct block *block)
 {
     const struct abi *abi = &program->arch->abi;
-    const struct insn *insn = &program->insns.at[index];
-    habits->changes |= insn->changes;
-    if (insn->changes & register_bit(abi->stack_pointer) && is_in_last_block(program, index))
-        habits->restores |= insn->changes;
-    habits->calls |= insn_is_call(insn);
-    habits->endangers_slot |= endangers_slot(abi, insn);
-    habits->computes_stack_address |= insn->base == abi->stack_pointer &&
-                                      insn->result != abi->stack_pointer &&
-                                      (!insn->access || insn->index != NO_REGISTER);
+    const struct insn *first = &program->insns.at[block->first], *last = first + block->count - 1;
+    for (const struct insn *insn = first; insn <= last; insn++) {
+        habits->changes |= insn->changes;
+        habits->endangers_slot |= endangers_slot(abi, insn);
+        habits->computes_stack_address |= computes_stack_address(abi, insn);
+    }
+    habits->calls |= insn_is_call(last);
+    if (block->changes & register_bit(abi->stack_pointer))
+        observe_frame(habits, abi, first, last);
 }
 
 static struct leeway leeway_of(const struct abi *abi, const struct habits *habits)
 {
     /* A caller that the graph does not show may count on any convention that the function keeps,
-     * by leaving its registers alone or by popping them. */
-    regset kept = ~habits->changes | habits->restores, reserved = 0;
+     * by leaving its registers alone or by saving them. Arguments are stored for other reasons too,
+     * so those must also be seen to come back; the rest may do so in an outlined epilogue. */
+    regset unsure = 0, reserved = 0;
+    for (unsigned i = 0; i < abi->argument_count; i++)
+        unsure |= register_bit(abi->arguments[i]) & ~habits->restores;
+    regset kept = ~habits->changes | (habits->saves & ~unsure);
     for (size_t i = 0; i < COUNT_OF(abi->saved_by_others); i++)
         if (!(abi->saved_by_others[i] & ~kept & ~abi->results))
             reserved |= abi->saved_by_others[i] & kept;
@@ -66,9 +104,9 @@ struct leeway *leeway_find(struct context *ctx, const struct program *program)
 {
     const struct abi *abi = &program->arch->abi;
     struct habits *habits = NEW(ctx, struct habits, program->functions.count);
-    EACH(const struct function, function, &program->functions)
-        for (uint32_t i = function->first; i < function->first + function->count; i++)
-            observe(&habits[function->family], program, i);
+    EACH(const struct block, block, &program->blocks)
+        if (block->count)
+            observe(&habits[program->functions.at[block->function].family], program, block);
     EACH(const struct fde, fde, &program->unwind.fdes) {
         const struct function *function = fde->lsda ? function_at(program, fde->start) : NULL;
         if (function)

@@ -119,8 +119,9 @@ const struct arch arch_aarch64 = {
             .dwarf_stack_pointer = 31,
             .argument_count = 8,
             .arguments = {0, 1, 2, 3, 4, 5, 6, 7},
-            /* x8 points to a large result. The static chain is x18 for gcc and x15 for clang. */
-            .call_inputs = 0x1ff | 1 << 15 | 1 << 18,
+            /* x8 points to a large result. The static chain is x18 for gcc and x15 for clang.
+             * preserve_none passes arguments in x9 to x14. */
+            .call_inputs = 0xffff | 1 << 18,
             .results = 0x3,
             .callee_saved = 0x3ffc0000 | (regset)1 << A64_SP,
             .saved_by_others = {0xfe00}, /* preserve_most: x9 to x15. */

@@ -69,9 +69,10 @@ const struct arch arch_x86_64 = {
             .argument_count = 6,
             .arguments = {RDI, RSI, RDX, RCX, R8, R9},
             .red_zone = X86_RED_ZONE,
-            /* rax counts a variadic call's vector arguments; r10 is the static chain. */
-            .call_inputs =
-                BIT(RDI) | BIT(RSI) | BIT(RDX) | BIT(RCX) | BIT(R8) | BIT(R9) | BIT(RAX) | BIT(R10),
+            /* rax counts a variadic call's vector arguments; r10 is the static chain;
+             * preserve_none passes an argument in r11. */
+            .call_inputs = BIT(RDI) | BIT(RSI) | BIT(RDX) | BIT(RCX) | BIT(R8) | BIT(R9) |
+                           BIT(RAX) | BIT(R10) | BIT(R11),
             .results = BIT(RAX) | BIT(RDX),
             .callee_saved =
                 BIT(RBX) | BIT(RSP) | BIT(RBP) | BIT(R12) | BIT(R13) | BIT(R14) | BIT(R15),

@@ -87,12 +87,61 @@ asm(".text; .type sum_in_red_zone, @function; sum_in_red_zone:\n"
     "2: add (%rsp,%rcx), %rax; add $8, %rcx; jnz 2b\n"
     "   ret; .size sum_in_red_zone, . - sum_in_red_zone");
 
+/* The same, with the stack pointer as the second term of a sum, as clang puts it. */
+extern "C" long sum_by_added_pointer(const long *address);
+asm(".text; .type sum_by_added_pointer, @function; sum_by_added_pointer:\n"
+    "   .irp r, eax, edx, esi, r8d, r9d, r10d, r11d; mov $1, %\\r; .endr\n"
+    "   mov $-128, %rcx; add %rsp, %rcx; movq $77, (%rcx)\n"
+    "   jmp 1f\n"
+    "1: add (%rdi), %rax; add %rdi, %rdx; sub %rdi, %rdx\n"
+    "   .irp r, rdx, rsi, r8, r9, r10, r11; add %\\r, %rax; .endr\n"
+    "   add (%rcx), %rax\n"
+    "   ret; .size sum_by_added_pointer, . - sum_by_added_pointer");
+
+/* A shrink-wrapped preserve_most function, whose two paths share a tail after the pops. */
+extern "C" void wrapped_bump(long *address);
+asm(".text; .type wrapped_bump, @function; wrapped_bump:\n"
+    "   cmpq $0, (%rdi); je 2f\n"
+    "   .irp r, rcx, rsi, r8, r9, r10; push %\\r; mov $9, %\\r; .endr\n"
+    "   .irp r, r10, r9, r8, rsi, rcx; pop %\\r; .endr\n"
+    "   jmp 3f\n"
+    "2: incq 8(%rdi)\n"
+    "3: incq 16(%rdi)\n"
+    "   ret; .size wrapped_bump, . - wrapped_bump");
+static auto *volatile wrapped_hook = wrapped_bump;
+
+/* preserve_none passes an argument in r11, and on through a tail call. Returns 11. */
+extern "C" long pass_in_r11(const long *address);
+asm(".text; .type pass_in_r11, @function; pass_in_r11:\n"
+    "   lea 2f(%rip), %rcx; lea 1f(%rip), %rdx; mov $11, %r11d; jmp *%rdx\n"
+    "   .size pass_in_r11, . - pass_in_r11\n"
+    "   .type pass_on, @function; pass_on:\n"
+    "1: cmpq $0, (%rdi); jmp *%rcx; .size pass_on, . - pass_on\n"
+    "   .type take_r11, @function; take_r11:\n"
+    "2: mov %r11, %rax; ret; .size take_r11, . - take_r11");
+
+static NOINLINE long across_wrapped_call(long *address)
+{
+    long sum;
+    asm volatile("sub $128, %%rsp\n"
+                 ".irp r, rcx, rsi, r8, r9, r10; mov $1, %%\\r; .endr\n"
+                 "call *%2; xor %%eax, %%eax\n"
+                 ".irp r, rcx, rsi, r8, r9, r10; add %%\\r, %%rax; .endr\n"
+                 "add $128, %%rsp"
+                 : "=&a"(sum), "+D"(address)
+                 : "b"(wrapped_hook)
+                 : "rcx", "rdx", "rsi", "r8", "r9", "r10", "r11", "cc", "memory");
+    return sum;
+}
+
 int main(int argc, char **argv)
 {
     // bug windows: global variable 'cells'
     printf("%ld\n", across_windows_call(argc, argc + 1, &cells[7 + asked(argv, "windows")]));
     // bug leaf: global variable 'cells'
     printf("%ld\n", sum_in_red_zone(&cells[7 + asked(argv, "leaf")]));
+    printf("%ld %ld\n", sum_by_added_pointer(&cells[argc]), pass_in_r11(&cells[argc]));
+    printf("%ld\n", across_wrapped_call(&cells[argc]));
 #ifdef __clang__
     printf("%ld\n", across_careful_call(argc + 40, &cells[argc]));
 #else
