@@ -7,9 +7,10 @@
 use_runtime trap
 check_accesses() {
     check_program "$fixtures/accesses.c" "$@" -O2 "$fixtures/accesses.S"
-    expect_equal "$(<expected)" '0 6 42 7 843419'
-    expect_global program halves '.state == "protected"'
-    expect_global program behind_erratum '.state == "protected"'
+    expect_equal "$(xargs <expected)" '0 6 42 7 843419 50 60 4096 31 0 0 0'
+    for name in halves behind_erratum upper twice whole_page; do
+        expect_global program $name '.state == "protected"'
+    done
     expect_global program nearby '.state == "pinned" and .reason.code == "too-large"'
 }
 

@@ -141,7 +141,7 @@ static void link_block(const struct builder *builder, struct block *block, struc
         add_successor(block, out, program->block_of[last + 1]);
     block->is_plain = !(falls && !block->successor_count) &&
                       !(insn_is_direct_branch(insn) && target == NONE) &&
-                      !(insn->flow == FLOW_CALL && target == last + 1);
+                      !insn_calls_inward(&program->functions.at[block->function], insn);
     if ((insn->flow == FLOW_JUMP || insn->flow == FLOW_BRANCH) && target != NONE)
         add_successor(block, out, program->block_of[target]);
     if (insn_jumps_anywhere(program, insn))

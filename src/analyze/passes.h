@@ -12,6 +12,9 @@ void decode_functions(struct program *program);
 void find_address_parts(struct program *program);
 int find_references(struct program *program);
 void scope_address_parts(struct program *program);
+/* Whether a call leads into its own function, other than to its start. */
+bool insn_calls_inward(const struct function *function, const struct insn *insn);
+bool insn_starts_retpoline(const struct program *program, const struct insn *call);
 bool insn_is_disguised_jump(const struct program *program, const struct insn *insn);
 /* Whether it may lead to a label or a case: an indirect jump, or what stands in for one. */
 bool insn_jumps_anywhere(const struct program *program, const struct insn *insn);

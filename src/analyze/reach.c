@@ -50,8 +50,11 @@ static void leave_block(struct walk *walk, const struct block *block)
     if (last->flow == FLOW_NEXT || last->flow == FLOW_BRANCH)
         arrive(walk, insn_end(last), last->address);
 
-    if (last->flow == FLOW_CALL && last->target == insn_end(last) && last->target < function->end)
+    /* Such a call may be made for its return address, and what it skips may be data. */
+    if (insn_calls_inward(function, last) && !insn_starts_retpoline(program, last)) {
         doubt_raise(&function->unchecked, REASON_READS_OWN_ADDRESS, last->address);
+        function->is_irregular |= last->target != insn_end(last);
+    }
     for (const struct insn *insn = last + 1 - block->count; insn <= last; insn++) {
         if (insn->traits & TRAIT_IMMOVABLE)
             doubt_raise(&function->unchecked, REASON_READS_OWN_ADDRESS, insn->address);

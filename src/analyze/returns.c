@@ -32,6 +32,26 @@ bool insn_jumps_anywhere(const struct program *program, const struct insn *insn)
     return false;
 }
 
+bool insn_calls_inward(const struct function *function, const struct insn *insn)
+{
+    return insn->flow == FLOW_CALL && insn->target > function->start &&
+           insn->target < function->end;
+}
+
+/* gcc's -mindirect-branch=thunk-inline calls a second call, or a step that drops or replaces the
+ * return address and then returns. */
+bool insn_starts_retpoline(const struct program *program, const struct insn *call)
+{
+    uint32_t index = insn_starting_at(program, call->target);
+    if (index == NONE || call->target == insn_end(call))
+        return false;
+    const struct insn *first = &program->insns.at[index];
+    regset stack_pointer = register_bit(program->arch->abi.stack_pointer);
+    return insn_calls_inward(function_of(program, index), first) ||
+           (index + 1 < program->insns.count && first[1].flow == FLOW_RETURN &&
+            first->reads & stack_pointer && !(first->changes & ~stack_pointer));
+}
+
 /* With -fsplit-stack, libgcc's __morestack resumes its caller on a new stack, one instruction past
  * the return that follows the call. */
 void find_resumed_code(struct program *program)

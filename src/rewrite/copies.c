@@ -173,7 +173,8 @@ static void describe(const struct writer *writer, const struct function *functio
         slot->size = size_of(writer, insn, bytes, slot->near_target != NONE);
     slot->is_aligned = is_target && index > function->first && insn[-1].traits & TRAIT_NO_EFFECT &&
                        insn->address % writer->arch->code_align == 0;
-    if (insn_falls_through(insn) &&
+    /* A signal handler may step over a trap. */
+    if ((insn_falls_through(insn) || insn->flow == FLOW_STOP) &&
         (index + 1 == function->first + function->count || insn[1].address != insn_end(insn) ||
          !insn_is_reached(program, index + 1))) {
         struct assembly jump;

@@ -1,5 +1,7 @@
 #include "rewrite/facts.h"
 
+#include "runtime/abi.h"
+
 static struct fact fact_of(const struct insn *insn)
 {
     return (struct fact){insn->displacement,  insn->base,
@@ -7,14 +9,21 @@ static struct fact fact_of(const struct insn *insn)
                          (uint8_t)insn->size, (insn->access & ACCESS_WRITE) != 0};
 }
 
-/* A wide load may run past an object's end where a store may not, so it does not vouch for one. */
+/* An aligned load may run past an object's end, so it vouches only for its like and for its first
+ * byte. If it is wider than a granule, it may even start before the object. */
+static bool vouches_for(const struct fact *fact, struct fact wanted)
+{
+    if (fact->writes)
+        return fact->size >= wanted.size;
+    return wanted.size == 1 ? fact->size <= SHADOW_GRANULE
+                            : !wanted.writes && fact->size == wanted.size;
+}
+
 static bool is_known(const struct facts *facts, struct fact wanted)
 {
     for (const struct fact *fact = facts->at; fact < facts->at + facts->count; fact++)
         if (fact->displacement == wanted.displacement && fact->base == wanted.base &&
-            fact->index == wanted.index && fact->scale == wanted.scale &&
-            fact->size >= wanted.size &&
-            (fact->writes || wanted.size == 1 || (!wanted.writes && fact->size == wanted.size)))
+            fact->index == wanted.index && fact->scale == wanted.scale && vouches_for(fact, wanted))
             return true;
     return false;
 }

@@ -54,14 +54,21 @@ static bool may_keep_flags(const struct decoded *d)
 static void read_registers(const struct decoded *d, struct insn *insn)
 {
     ZydisMnemonic mnemonic = d->info.mnemonic;
-    /* Compilers rely on bsf and bsr keeping their destination when the source is zero. */
-    bool may_keep = mnemonic == ZYDIS_MNEMONIC_BSF || mnemonic == ZYDIS_MNEMONIC_BSR;
+    /* Compilers rely on bsf and bsr keeping their destination when the source is zero, and on
+     * rdssp keeping its own when there is no shadow stack. */
+    bool may_keep = mnemonic == ZYDIS_MNEMONIC_BSF || mnemonic == ZYDIS_MNEMONIC_BSR ||
+                    mnemonic == ZYDIS_MNEMONIC_RDSSPD || mnemonic == ZYDIS_MNEMONIC_RDSSPQ;
+    ZydisInstructionCategory category = d->info.meta.category;
+    /* Zydis 4.0 does not list the pointers that scas, cmps, ins and outs advance. */
+    bool advances = category == ZYDIS_CATEGORY_STRINGOP || category == ZYDIS_CATEGORY_IOSTRINGOP;
     for (unsigned i = 0; i < d->info.operand_count; i++) {
         const ZydisDecodedOperand *operand = &d->operands[i];
         regset bit = register_bit(operand_register(operand));
         if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
             insn->reads |= register_bit(register_number(operand->mem.base)) |
                            register_bit(register_number(operand->mem.index));
+        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && advances)
+            insn->changes |= register_bit(register_number(operand->mem.base));
         if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ)
             insn->reads |= bit;
         if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
@@ -78,7 +85,6 @@ static void read_registers(const struct decoded *d, struct insn *insn)
         insn->kills |= may_keep_flags(d) ? 0 : flag_groups(written, true);
     }
     /* The kernel's arguments and result, and whatever a hypervisor or a handler looks at. */
-    ZydisInstructionCategory category = d->info.meta.category;
     if (category == ZYDIS_CATEGORY_SYSCALL || category == ZYDIS_CATEGORY_INTERRUPT ||
         category == ZYDIS_CATEGORY_VTX || category == ZYDIS_CATEGORY_SGX ||
         category == ZYDIS_CATEGORY_IO || category == ZYDIS_CATEGORY_PADLOCK) {

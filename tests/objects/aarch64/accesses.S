@@ -125,6 +125,102 @@ function share_page
     add w0, w0, w1
 end share_page
 
+/* Returns twice the upper half of `upper`, whose start only high parts name. */
+function share_two_pages
+    adrp x1, upper
+    ldr w0, [x1, :lo12:upper + 4]
+    adrp x1, upper
+    ldr w1, [x1, :lo12:upper + 4]
+    add w0, w0, w1
+end share_two_pages
+
+/* The same for `twice`, whose upper half has a high part of its own as well. */
+function mix_pages
+    adrp x1, twice
+    ldr w0, [x1, :lo12:twice + 4]
+    adrp x1, twice + 4
+    ldr w1, [x1, :lo12:twice + 4]
+    add w0, w0, w1
+end mix_pages
+
+/* Returns `whole_page`, which needs no low part. */
+function take_page
+    adrp x0, whole_page
+    ldr w0, [x0]
+end take_page
+
+/* Returns the word that it calls over. */
+function call_over_word
+    mov x1, x30
+    bl 1f
+    .word 31
+1:  ldr w0, [x30]
+    mov x30, x1
+end call_over_word
+
+/* Returns 0 if x9 to x17 survive a jump by a table of unusual form, whose case is also fallen into. */
+function jump_backward
+    .irp n, 9, 10, 11, 12, 13, 14, 15, 16, 17
+    mov x\n, \n
+    .endr
+    cbz x0, 1f
+    adr x1, jump_backward + 1024
+    adr x2, 2f
+    ldrh w2, [x2]
+    ldr d0, [x0]
+    sub x1, x1, x2
+    br x1
+2:  .hword jump_backward + 1024 - 1f, 0
+1:  mov x0, 0
+    .irp n, 9, 10, 11, 12, 13, 14, 15, 16, 17
+    sub x\n, x\n, \n
+    orr x0, x0, x\n
+    .endr
+end jump_backward
+
+/* A shrink-wrapped preserve_most function, which restores x9 and x10 without moving sp. */
+function keep_most
+    cbz x0, 1f
+    str x11, [sp, -32]!
+    stp x10, x9, [sp, 16]
+    .irp n, 9, 10, 11
+    mov x\n, 0
+    .endr
+    ldp x10, x9, [sp, 16]
+    ldr x11, [sp], 32
+1:  ldr d0, [x0]
+    .irp n, 2, 3, 4, 5, 6, 7, 8
+    add x0, x0, x\n
+    .endr
+end keep_most
+
+/* preserve_none passes arguments in x9 to x14, and on through a tail call. */
+function pass_on
+    ldr d0, [x0]
+    br x1
+end pass_on
+
+one do_nothing, nop
+
+/* Returns 0 if x9 to x14 survive a call through a pointer to the function in x1. */
+function call_carefully
+    stp x29, x30, [sp, -16]!
+    .irp n, 9, 10, 11, 12, 13, 14
+    mov x\n, \n
+    .endr
+    mov x2, x1
+    adr x1, do_nothing
+    blr x2
+    mov x0, 0
+    .irp n, 9, 10, 11, 12, 13, 14
+    sub x\n, x\n, \n
+    orr x0, x0, x\n
+    .endr
+    ldp x29, x30, [sp], 16
+end call_carefully
+
+one load_three, ld3 {v0.4s - v2.4s}, [x0]
+
 /* Returns `nearby`, which is then out of reach if it moves. */
 function reach_short
     adr x0, nearby
@@ -153,5 +249,10 @@ global halves, 20, 22
     .globl nearby
 global nearby, 7
 global behind_erratum, 843419
+global upper, 1, 25
+global twice, 1, 30
+    .section .data.whole_page, "aw"
+    .balign 4096
+global whole_page, 4096
 
     .section .note.GNU-stack, "", @progbits

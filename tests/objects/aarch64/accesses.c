@@ -38,8 +38,13 @@
 #define DECLARE(name, size) long name(char *address);
 ACCESSES(DECLARE)
 int read_pool(void), share_page(void), reach_short(void), meet_erratum(void);
+int share_two_pages(void), mix_pages(void), take_page(void), call_over_word(void);
+long jump_backward(char *address), call_carefully(char *address, void (*function)(void));
+void keep_most(void), pass_on(void), load_three(char *address);
 
 _Alignas(64) char cells[128];
+_Alignas(64) char uneven[53];
+char *volatile uneven_start = uneven;
 char *volatile start = cells;
 
 int main(int argc, char **argv)
@@ -49,4 +54,12 @@ int main(int argc, char **argv)
     ACCESSES(RUN)
     printf("%ld %d %d %d %d\n", load_crowded(start), read_pool(), share_page(), reach_short(),
            meet_erratum());
+    printf("%d %d %d %d\n", share_two_pages(), mix_pages(), take_page(), call_over_word());
+    printf("%ld %ld %ld\n", jump_backward(start), call_carefully(start, keep_most),
+           call_carefully(start, pass_on));
+
+    /* gcc fills several registers at once, where the last holds any byte that it wants. */
+    load_pair(uneven_start + 40);
+    // bug load_three: READ of size 48 .*global variable 'uneven'
+    load_three(uneven_start + (argc > 1 ? 32 : 16));
 }

@@ -90,4 +90,43 @@ function fill
     ret
 end fill
 
+/* Returns the second word of the table that it calls over. */
+function call_over_table
+    call 1f
+    .long 0x20058b48, 0x90000077
+1:  pop %rax
+    mov 4(%rax), %eax
+    ret
+end call_over_table
+
+/* Without a shadow stack, rdssp leaves its register as it was. Returns the word at rdi. */
+function ask_shadow_stack
+    xor %eax, %eax
+    mov (%rdi), %rcx
+    rdsspq %rax
+    add %rcx, %rax
+    ret
+end ask_shadow_stack
+
+/* Returns the byte after a string's end. Only the scan changes rdi between the two loads. */
+function after_string
+    movzbl (%rdi), %edx
+    xor %eax, %eax
+    mov $-1, %rcx
+    repne scasb
+    movzbl (%rdi), %eax
+    ret
+end after_string
+
+/* Returns 5 if a handler steps over the trap. */
+function resume_after_trap
+    test %rdi, %rdi
+    jz 1f
+    ud2
+    mov $5, %eax
+    ret
+1:  mov $6, %eax
+    ret
+end resume_after_trap
+
     .section .note.GNU-stack, "", @progbits

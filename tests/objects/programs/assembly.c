@@ -1,5 +1,7 @@
 /* Calls assembly.S, and reads in the ways that optimised string code does. */
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
 #include <immintrin.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -16,7 +18,16 @@ long short_entry(long *values, long count);
 long own_address(void);
 long skip_prefix(long *value, long shared);
 void fill(char *bytes, long count);
+long call_over_table(void);
+long ask_shadow_stack(const long *value);
+int after_string(const char *string);
+int resume_after_trap(long traps);
 long (*volatile entry)(long *, long) = short_entry;
+
+static void step_over_trap(int number, siginfo_t *info, void *context)
+{
+    ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP] += 2;
+}
 
 static NOINLINE size_t length_by_words(const char *string)
 {
@@ -61,5 +72,12 @@ int main(int argc, char **argv)
     fill(text, 20 + 2 * asked(argv, "block"));
     printf("%s %ld %ld\n", text, table_in_code(argc), own_address());
     printf("%ld %ld\n", skip_prefix(&words[2], 0), skip_prefix(&words[2], 1));
+    // bug scan: global variable 'text'
+    text[19] = asked(argv, "scan") ? 'y' : 0;
+    printf("%d\n", after_string(text));
+    printf("%ld %ld\n", call_over_table(), ask_shadow_stack(&words[3]));
+    struct sigaction once = {.sa_sigaction = step_over_trap, .sa_flags = SA_SIGINFO | SA_RESETHAND};
+    sigaction(SIGILL, &once, NULL);
+    printf("%d\n", resume_after_trap(argc));
     return 0;
 }
