@@ -247,6 +247,8 @@ void link_predecessors(struct program *program)
     for (uint32_t from = 0; from < program->blocks.count; from++) {
         for (uint32_t i = 0; i < blocks[from].successor_count; i++) {
             struct block *to = &blocks[program->successors[blocks[from].first_successor + i]];
+            if (to->predecessor_count < COUNT_OF(to->near_predecessors))
+                to->near_predecessors[to->predecessor_count] = from;
             program->predecessors[to->first_predecessor + to->predecessor_count++] = from;
         }
     }

@@ -67,7 +67,7 @@ static uint32_t previous_insn(const struct program *program, uint32_t insn)
     if (insn != block->first)
         return insn - 1;
     for (uint32_t i = 0; i < MIN(block->predecessor_count, STEP_LIMIT); i++) {
-        uint32_t from = program->predecessors[block->first_predecessor + i];
+        uint32_t from = block_predecessor(program, block, i);
         const struct block *source = &program->blocks.at[from];
         if (source->count && (from + 1 == index || block->predecessor_count == 1))
             return source->first + source->count - 1;

@@ -38,6 +38,7 @@ struct block {
     uint32_t callee; /* The block that a direct call enters, or NONE. */
     uint32_t first_successor, successor_count;
     uint32_t first_predecessor, predecessor_count;
+    uint32_t near_predecessors[2]; /* Copies of the first ones, which spare a cache miss. */
     regset live_out;
     regset changes; /* By its instructions, or as the result of its call. */
     bool is_reached;
@@ -214,6 +215,14 @@ static inline uint32_t insns_below(const struct program *program, const struct f
 {
     uint32_t all = (uint32_t)key_index_count_below(&program->insn_index, address);
     return MIN(all - MIN(all, function->first), function->count);
+}
+
+static inline uint32_t block_predecessor(const struct program *program, const struct block *block,
+                                         uint32_t i)
+{
+    return i < COUNT_OF(block->near_predecessors)
+               ? block->near_predecessors[i]
+               : program->predecessors[block->first_predecessor + i];
 }
 
 static inline struct function *function_of(const struct program *program, uint32_t insn)

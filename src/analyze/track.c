@@ -367,6 +367,7 @@ static void enqueue_successors(struct search *search, struct level *level, uint3
     const struct block *block = &program->blocks.at[search->now.block];
     for (uint32_t i = 0; i < MIN(block->successor_count, search->budget); i++) {
         uint32_t next = program->successors[block->first_successor + i];
+        __builtin_prefetch(&program->insns.at[program->blocks.at[next].first]);
         if (level->visited[next] != stamp)
             PUSH(tracker->ctx, &level->queue,
                  (struct pending){next, (uint32_t)level->states.count});

@@ -77,7 +77,7 @@ static struct result merge_predecessors(struct search *search, uint32_t index, u
     const struct block *block = &program->blocks.at[index];
     struct result merged = {.is_cycle = block->predecessor_count != 0};
     for (uint32_t i = 0; i < block->predecessor_count && search->steps < STEP_LIMIT; i++) {
-        uint32_t from = program->predecessors[block->first_predecessor + i];
+        uint32_t from = block_predecessor(program, block, i);
         const struct block *source = &program->blocks.at[from];
         if (from >= index && !merged.is_cycle)
             break;

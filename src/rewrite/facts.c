@@ -99,9 +99,11 @@ static bool meet(struct facts *facts, const struct facts *other)
 struct solver {
     const struct program *program;
     const bool *is_wanted;
-    struct facts *facts; /* This and the next two are by block. */
-    bool *is_set, *is_pending;
-    uint32_t *next;  /* In a family's stack of pending blocks. */
+    struct facts *facts; /* This and the next are by block. */
+    struct mark {
+        uint32_t next; /* In a family's stack of blocks to look at. */
+        bool is_set, is_stacked, is_stale;
+    } * marks;
     uint32_t *stack; /* By the head of a family: the top of that stack, or NONE. */
 };
 
@@ -112,36 +114,50 @@ static uint32_t family_at(const struct program *program, uint32_t block)
 
 static void enqueue(const struct solver *solver, uint32_t *stack, uint32_t block)
 {
-    if (solver->is_pending[block])
-        return;
-    solver->is_pending[block] = solver->is_set[block] = true;
-    solver->next[block] = *stack;
-    *stack = block;
+    struct mark *mark = &solver->marks[block];
+    if (!mark->is_stacked) {
+        mark->next = *stack;
+        *stack = block;
+    }
+    mark->is_set = mark->is_stacked = mark->is_stale = true;
+}
+
+static void solve_block(const struct solver *solver, uint32_t *stack, uint32_t index,
+                        uint32_t family)
+{
+    const struct program *program = solver->program;
+    const struct block *block = &program->blocks.at[index];
+    struct facts facts = solver->facts[index];
+    solver->marks[index].is_stale = false;
+    for (uint32_t i = block->first; i < block->first + block->count; i++)
+        facts_step(&facts, &program->arch->abi, &program->insns.at[i], solver->is_wanted[i]);
+    for (uint32_t i = 0; i < block->successor_count; i++) {
+        uint32_t next = program->successors[block->first_successor + i];
+        if (family_at(program, next) != family)
+            continue;
+        if (!solver->marks[next].is_set)
+            solver->facts[next] = facts;
+        else if (!meet(&solver->facts[next], &facts))
+            continue;
+        enqueue(solver, stack, next);
+    }
 }
 
 static void solve_family(const struct solver *solver, uint32_t family)
 {
     const struct program *program = solver->program;
-    for (uint32_t entry = solver->stack[family]; entry != NONE; entry = solver->next[entry])
+    struct mark *marks = solver->marks;
+    for (uint32_t entry = solver->stack[family]; entry != NONE; entry = marks[entry].next)
         solver->facts[entry] =
             (struct facts){register_bit(program->arch->abi.stack_pointer), .count = 0};
     for (uint32_t stack = solver->stack[family]; stack != NONE;) {
-        const struct block *block = &program->blocks.at[stack];
-        struct facts facts = solver->facts[stack];
-        solver->is_pending[stack] = false;
-        stack = solver->next[stack];
-        for (uint32_t i = block->first; i < block->first + block->count; i++)
-            facts_step(&facts, &program->arch->abi, &program->insns.at[i], solver->is_wanted[i]);
-        for (uint32_t i = 0; i < block->successor_count; i++) {
-            uint32_t next = program->successors[block->first_successor + i];
-            if (family_at(program, next) != family)
-                continue;
-            if (!solver->is_set[next])
-                solver->facts[next] = facts;
-            else if (!meet(&solver->facts[next], &facts))
-                continue;
-            enqueue(solver, &stack, next);
-        }
+        uint32_t block = stack;
+        stack = marks[block].next;
+        marks[block].is_stacked = false;
+        /* Going on in address order reads memory in order, however far the branches lead. */
+        while (block < program->blocks.count && family_at(program, block) == family &&
+               marks[block].is_stale)
+            solve_block(solver, &stack, block++, family);
     }
 }
 
@@ -157,19 +173,14 @@ static void solve_part(void *argument, size_t part, struct buffer *out)
 /* Control may come to a block with nothing known. */
 static void enter(const struct solver *solver, uint32_t block)
 {
-    if (!solver->is_pending[block])
-        enqueue(solver, &solver->stack[family_at(solver->program, block)], block);
+    enqueue(solver, &solver->stack[family_at(solver->program, block)], block);
 }
 
 const struct facts *facts_find(struct context *ctx, const struct program *program,
                                const bool *is_wanted)
 {
-    struct solver solver = {program,
-                            is_wanted,
-                            NEW(ctx, struct facts, program->blocks.count),
-                            NEW_TOUCHED(ctx, bool, program->blocks.count),
-                            NEW_TOUCHED(ctx, bool, program->blocks.count),
-                            NEW(ctx, uint32_t, program->blocks.count),
+    struct solver solver = {program, is_wanted, NEW(ctx, struct facts, program->blocks.count),
+                            NEW_TOUCHED(ctx, struct mark, program->blocks.count),
                             NEW(ctx, uint32_t, program->functions.count)};
     for (size_t i = 0; i < program->functions.count; i++)
         solver.stack[i] = NONE;
