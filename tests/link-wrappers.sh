@@ -27,6 +27,9 @@ for wrapper in './pin -c 0' 'ionice -t -c 3' 'cmake -E env A=b' 'env sh -e ./cac
 done
 expect_exact ./cache ./own -o ./app -L test "${inputs[@]}"
 expect_exact ./own -o app "${inputs[@]}" -dumpbase test
+cp own app-ld # Named like a linker.
+expect_exact env ./app-ld "${inputs[@]}" -o app
+expect_exact ./app-ld "${inputs[@]}" -o app
 gcc -w -O2 -fPIC -fdata-sections -c "${parts[1]}" -o shared.o
 expect_status 0 "$postsan" link --require cells -- ./pin -c 0 ld -shared shared.o -o stack.so
 expect_text out 'stack.so: rewritten'

@@ -182,7 +182,7 @@ static int find_program(struct context *ctx, struct link_command *command)
                     given->at[shell]);
     command->program = program;
     command->first_option = option;
-    command->is_direct = is_linker_name(given->at[program]);
+    command->is_direct = is_linker(ctx, given, program);
     return 0;
 }
 

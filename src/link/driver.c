@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "link/programs.h"
 #include "link/words.h"
 #include "support/text.h"
 
@@ -73,9 +72,7 @@ int driver_probe(struct driver *driver)
     }
     char *answer;
     TRY(ask(driver, "-###", &answer));
-    driver->kind = strstr(answer, "COLLECT_GCC=")    ? DRIVER_GCC
-                   : strstr(answer, "InstalledDir:") ? DRIVER_CLANG
-                                                     : DRIVER_NONE;
+    driver->kind = driver_answering(answer);
     if (driver->kind == DRIVER_NONE)
         return fail(driver->ctx, ERR_UNSUPPORTED,
                     "%s: not gcc, clang or a linker, to judge by running it once with -###; run it "

@@ -5,6 +5,7 @@
 
 #include "link/command.h"
 #include "link/process.h"
+#include "link/programs.h"
 
 /* Where in the workshop the objects of a compile or of link-time optimization end up. */
 #define KEPT_FOLDER "kept"
@@ -14,11 +15,7 @@ struct driver {
     const struct link_command *command;
     const struct workshop *workshop;
 
-    enum {
-        DRIVER_NONE,
-        DRIVER_GCC,
-        DRIVER_CLANG
-    } kind;
+    enum driver_kind kind;
     const char *linker; /* The program that it runs last, or NULL if it does not link. */
     bool compiles, is_position_independent;
     bool splits_addresses; /* The target's instructions hold an address in parts. */

@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <unistd.h>
 
+#include "link/process.h"
 #include "link/words.h"
 #include "support/file.h"
 #include "support/text.h"
@@ -10,6 +11,24 @@
 bool is_linker_name(const char *path)
 {
     return MATCHES(basename(path), "ld", "ld.*", "*-ld", "*-ld.*", "gold", "*-gold", "mold");
+}
+
+enum driver_kind driver_answering(const char *answer)
+{
+    return strstr(answer, "COLLECT_GCC=")    ? DRIVER_GCC
+           : strstr(answer, "InstalledDir:") ? DRIVER_CLANG
+                                             : DRIVER_NONE;
+}
+
+/* The prefix of a name like app-ld need not be a target: a script so named may run a compiler. */
+bool is_linker(struct context *ctx, const string_vec *words, size_t program)
+{
+    if (!MATCHES(basename(words->at[program]), "*-ld", "*-ld.*", "*-gold"))
+        return is_linker_name(words->at[program]);
+    struct process process = {.is_query = true};
+    words_append(ctx, &process.words, words->at, program + 1);
+    PUSH(ctx, &process.words, "-###");
+    return process_run(ctx, &process) || driver_answering(process.answer) == DRIVER_NONE;
 }
 
 bool is_shell_name(const char *path)

@@ -13,6 +13,17 @@ size_t program_index(struct context *ctx, const string_vec *words);
  * no script. To `python3` or `flock`, -c means something else. */
 bool may_be_compiler(const string_vec *words, size_t program);
 
+enum driver_kind {
+    DRIVER_NONE,
+    DRIVER_GCC,
+    DRIVER_CLANG,
+};
+
+/* Which compiler gave this answer to -###. */
+enum driver_kind driver_answering(const char *answer);
+/* Whether the program at that index is a linker. It may be run once to find out. */
+bool is_linker(struct context *ctx, const string_vec *words, size_t program);
+
 /* These go by the name alone: ld, ld.lld-19, aarch64-linux-gnu-ld.gold, mold. */
 bool is_linker_name(const char *path);
 bool is_shell_name(const char *path);
