@@ -8,6 +8,7 @@ expect_status 0 "$postsan" explain --format json program
 expect_json out '.functions | INDEX(.name) |
     .own_address.reason.code == "position-dependent" and .skip_prefix.reason.code == "irregular" and
     .call_over_table.reason.code == "position-dependent"'
+expect_json out '.globals | INDEX(.name) | .decoy.reason.code == "unreached-bytes"'
 
 # An aligned vector may start with bad bytes, so its check does not stand for that of its first byte.
 cat >first.c <<'EOF'

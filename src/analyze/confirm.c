@@ -43,7 +43,8 @@ static void confirm_label(struct claims *claims, const struct reference *referen
     label->is_taken_by_code = true;
     label->is_jumped_to |= !is_read;
     claims->family_takes_labels[family] = true;
-    program->functions.at[family].is_opaque |= uses.jump_count != 0;
+    if (uses.jump_count)
+        suspect_hidden_targets(program, family);
 }
 
 /* Code may compare a label with a pointer to it, or count from one to another. Where it takes

@@ -12,8 +12,6 @@ void decode_functions(struct program *program);
 void find_address_parts(struct program *program);
 int find_references(struct program *program);
 void scope_address_parts(struct program *program);
-/* Whether a call leads into its own function, other than to its start. */
-bool insn_calls_inward(const struct function *function, const struct insn *insn);
 bool insn_starts_retpoline(const struct program *program, const struct insn *call);
 bool insn_is_disguised_jump(const struct program *program, const struct insn *insn);
 /* Whether it may lead to a label or a case: an indirect jump, or what stands in for one. */
@@ -45,6 +43,11 @@ bool section_is_plt(const struct section *section);
 bool is_standard_marker(const char *name);
 /* The head of a function's family. */
 uint32_t family_of(const struct program *program, const struct function *function);
+
+static inline void suspect_hidden_targets(const struct program *program, uint32_t family)
+{
+    program->functions.at[family].is_opaque = program->functions.at[family].hides_targets = true;
+}
 
 void pin_range(struct program *program, uint64_t start, uint64_t end, enum reason reason,
                uint64_t site);

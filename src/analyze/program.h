@@ -26,8 +26,9 @@ struct function {
     bool is_irregular;      /* Its bytes do not read as one stream, so none may be patched. */
     bool is_early;          /* May run before the runtime has started. */
     bool never_returns;
-    bool jumps_indirectly; /* This and the next are set on the family's head. */
+    bool jumps_indirectly; /* This and the rest are set on the family's head. */
     bool is_opaque;        /* An indirect jump may go where the graph has no edge. */
+    bool hides_targets; /* And there is a sign of such a place, so that no label may be patched. */
 };
 
 /* A block ends at any branch or call. One with no instructions is a hub, which stands between
@@ -228,6 +229,13 @@ static inline uint32_t block_predecessor(const struct program *program, const st
 static inline struct function *function_of(const struct program *program, uint32_t insn)
 {
     return &program->functions.at[program->blocks.at[program->block_of[insn]].function];
+}
+
+/* Whether a call leads into its own function, other than to its start. */
+static inline bool insn_calls_inward(const struct function *function, const struct insn *insn)
+{
+    return insn->flow == FLOW_CALL && insn->target > function->start &&
+           insn->target < function->end;
 }
 
 static inline bool insn_is_reached(const struct program *program, uint32_t insn)

@@ -107,7 +107,7 @@ void find_reached_code(struct program *program)
 
     EACH(const struct block, block, &program->blocks)
         if (!block->is_reached && !is_padding(program, block))
-            program->functions.at[program->functions.at[block->function].family].is_opaque = true;
+            suspect_hidden_targets(program, program->functions.at[block->function].family);
     find_recorded_addresses(program);
     context_free(walk.scratch);
 }

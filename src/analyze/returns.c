@@ -1,6 +1,12 @@
 /* Returns that do not lead back to just after their call. */
 #include "analyze/passes.h"
 
+static bool is_push(const struct program *program, const struct insn *insn)
+{
+    return insn->flow == FLOW_NEXT && insn->result == NO_REGISTER &&
+           insn->changes == register_bit(program->arch->abi.stack_pointer);
+}
+
 /* A retpoline, or a switch of contexts, puts its target on the stack and returns to that. */
 bool insn_is_disguised_jump(const struct program *program, const struct insn *insn)
 {
@@ -11,9 +17,9 @@ bool insn_is_disguised_jump(const struct program *program, const struct insn *in
     const struct insn *before = insn - 1;
     if (before->flow != FLOW_NEXT || insn_end(before) != insn->address)
         return false;
-    bool pushes = before->changes == register_bit(stack_pointer) && before->result == NO_REGISTER;
-    return pushes || (before->operation == OP_STORE && before->base == stack_pointer &&
-                      before->index == NO_REGISTER && !before->displacement);
+    return is_push(program, before) ||
+           (before->operation == OP_STORE && before->base == stack_pointer &&
+            before->index == NO_REGISTER && !before->displacement);
 }
 
 bool insn_jumps_anywhere(const struct program *program, const struct insn *insn)
@@ -32,14 +38,9 @@ bool insn_jumps_anywhere(const struct program *program, const struct insn *insn)
     return false;
 }
 
-bool insn_calls_inward(const struct function *function, const struct insn *insn)
-{
-    return insn->flow == FLOW_CALL && insn->target > function->start &&
-           insn->target < function->end;
-}
-
 /* gcc's -mindirect-branch=thunk-inline calls a second call, or a step that drops or replaces the
- * return address and then returns. */
+ * return address and then returns. For a target in memory, gcc calls a push of it, after which
+ * comes that second call or a jump to a shared thunk. */
 bool insn_starts_retpoline(const struct program *program, const struct insn *call)
 {
     uint32_t index = insn_starting_at(program, call->target);
@@ -47,9 +48,17 @@ bool insn_starts_retpoline(const struct program *program, const struct insn *cal
         return false;
     const struct insn *first = &program->insns.at[index];
     regset stack_pointer = register_bit(program->arch->abi.stack_pointer);
-    return insn_calls_inward(function_of(program, index), first) ||
-           (index + 1 < program->insns.count && first[1].flow == FLOW_RETURN &&
-            first->reads & stack_pointer && !(first->changes & ~stack_pointer));
+    const struct function *function = function_of(program, index);
+    if (insn_calls_inward(function, first))
+        return true;
+    if (index + 1 == function->first + function->count)
+        return false;
+    const struct insn *second = first + 1;
+    if (second->flow == FLOW_RETURN)
+        return first->reads & stack_pointer && !(first->changes & ~stack_pointer);
+    return is_push(program, first) &&
+           (insn_calls_inward(function, second) ||
+            (second->flow == FLOW_JUMP && function_at(program, second->target) != function));
 }
 
 /* With -fsplit-stack, libgcc's __morestack resumes its caller on a new stack, one instruction past

@@ -78,7 +78,7 @@ static void guess_tables(struct program *program, const struct function *functio
             if ((any_register || insn->result == load->base) &&
                 takes_unnamed_constant(program, insn))
                 found |= add_table(program, table, insn->target);
-    program->functions.at[table.family].is_opaque = true;
+    suspect_hidden_targets(program, table.family);
 }
 
 /* The table's base is neither a label nor a global, so it needs no reference. */

@@ -4,8 +4,8 @@
 
 /* What the instructions of a family do, taken together. */
 struct habits {
-    regset changes, saves, restores;
-    bool calls, catches;
+    regset changes, saves, pushes, restores;
+    bool has_frame, calls, catches;
     bool endangers_slot, computes_stack_address;
 };
 
@@ -36,14 +36,18 @@ static bool accesses_frame(const struct abi *abi, const struct insn *insn)
     return insn->access && (insn->base == abi->stack_pointer || insn->base == abi->frame_pointer);
 }
 
-/* The registers that an instruction pushes, or stores in the frame. */
+static regset pushed_by(const struct abi *abi, const struct insn *insn)
+{
+    bool pushes = insn->changes == register_bit(abi->stack_pointer) && !insn->access &&
+                  insn->result == NO_REGISTER && insn->flow == FLOW_NEXT;
+    return pushes ? insn->reads : 0;
+}
+
 static regset stacked_by(const struct abi *abi, const struct insn *insn)
 {
     if (insn->operation == OP_STORE && accesses_frame(abi, insn))
         return register_bit(insn->source) | register_bit(insn->second);
-    bool pushes = insn->changes == register_bit(abi->stack_pointer) && !insn->access &&
-                  insn->result == NO_REGISTER && insn->flow == FLOW_NEXT;
-    return pushes ? insn->reads : 0;
+    return pushed_by(abi, insn);
 }
 
 static regset unstacked_by(const struct abi *abi, const struct insn *insn)
@@ -60,6 +64,9 @@ static void observe_frame(struct habits *habits, const struct abi *abi, const st
     regset changed = 0, restored = 0;
     for (const struct insn *insn = first; insn <= last; insn++) {
         habits->saves |= stacked_by(abi, insn) & ~changed;
+        habits->pushes |= pushed_by(abi, insn) & ~changed;
+        habits->has_frame |=
+            insn->flow == FLOW_NEXT && insn->changes & register_bit(abi->stack_pointer);
         changed |= insn->changes;
         restored = (restored & ~insn->reads & ~insn->changes) | unstacked_by(abi, insn);
     }
@@ -75,19 +82,23 @@ static void observe(struct habits *habits, const struct program *program, const 
         habits->endangers_slot |= endangers_slot(abi, insn);
         habits->computes_stack_address |= computes_stack_address(abi, insn);
     }
-    habits->calls |= insn_is_call(last);
     if (block->changes & register_bit(abi->stack_pointer))
         observe_frame(habits, abi, first, last);
+    /* Even a leaf calls __fentry__ before its prologue, and an inline retpoline after its epilogue.
+     */
+    habits->calls |= insn_is_call(last) && habits->has_frame &&
+                     !insn_calls_inward(&program->functions.at[block->function], last);
 }
 
 static struct leeway leeway_of(const struct abi *abi, const struct habits *habits)
 {
     /* A caller that the graph does not show may count on any convention that the function keeps,
      * by leaving its registers alone or by saving them. Arguments are stored for other reasons too,
-     * so those must also be seen to come back; the rest may do so in an outlined epilogue. */
+     * so those must be pushed or be seen to come back. The rest may do so in an outlined epilogue,
+     * or lie on a path that never returns. */
     regset unsure = 0, reserved = 0;
     for (unsigned i = 0; i < abi->argument_count; i++)
-        unsure |= register_bit(abi->arguments[i]) & ~habits->restores;
+        unsure |= register_bit(abi->arguments[i]) & ~habits->pushes & ~habits->restores;
     regset kept = ~habits->changes | (habits->saves & ~unsure);
     for (size_t i = 0; i < COUNT_OF(abi->saved_by_others); i++)
         if (!(abi->saved_by_others[i] & ~kept & ~abi->results))

@@ -41,7 +41,8 @@ static bool has_room(const struct patcher *patcher, uint32_t first, uint64_t siz
     for (uint32_t i = first + 1; at < start + size && i < function->first + function->count; i++) {
         const struct insn *insn = &program->insns.at[i];
         const struct block *block = &program->blocks.at[program->block_of[i]];
-        if (insn->address != at || (block->is_target && block->first == i) ||
+        bool may_resume = insn[-1].flow == FLOW_STOP && insn_is_reached(program, i - 1);
+        if (insn->address != at || (block->is_target && block->first == i) || may_resume ||
             (!block->is_reached && !(insn->traits & TRAIT_PADDING)))
             return false;
         at = insn_end(insn);
@@ -113,7 +114,7 @@ static void add_springboard(struct patcher *patcher, uint64_t address)
  * unless all instructions have one size. */
 static bool hides_nothing(const struct program *program, const struct function *function)
 {
-    return program->arch->insn_align > 1 || !program->functions.at[function->family].is_opaque;
+    return program->arch->insn_align > 1 || !program->functions.at[function->family].hides_targets;
 }
 
 void add_springboards(struct rewrite *rewrite)

@@ -45,12 +45,16 @@ function keep_everything
     jmp 2b
 end keep_everything
 
-/* Its table would decode as a RIP-relative load. */
+/* Its table would decode as RIP-relative loads of a global. */
+    .lcomm decoy, 1024
 function table_in_code
     lea 1f(%rip), %rax
     mov (%rax,%rdi,8), %rax
     ret
-1:  .quad 0x90000020008b0548, 0x9000002000058b48
+1:  .rept 2
+    mov decoy + 512(%rip), %rax
+    nop
+    .endr
 end table_in_code
 
 /* A branch target lies inside the five bytes that a jump to the copy needs. */
@@ -128,5 +132,15 @@ function resume_after_trap
 1:  mov $6, %eax
     ret
 end resume_after_trap
+
+/* The handler resumes in padding, which the jump to the checked copy must then leave alone. */
+function trap_at_entry
+    ud2
+    .nops 6
+1:  mov (%rdi), %rax
+    test %rax, %rax
+    jz 1b
+    ret
+end trap_at_entry
 
     .section .note.GNU-stack, "", @progbits

@@ -1,5 +1,7 @@
 /* Calls assembly.S, and reads in the ways that optimised string code does. */
-#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
 #include <immintrin.h>
 #include <signal.h>
 #include <stdint.h>
@@ -22,10 +24,12 @@ long call_over_table(void);
 long ask_shadow_stack(const long *value);
 int after_string(const char *string);
 int resume_after_trap(long traps);
+long trap_at_entry(const long *value);
 long (*volatile entry)(long *, long) = short_entry;
 
 static void step_over_trap(int number, siginfo_t *info, void *context)
 {
+    (void)number, (void)info;
     ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP] += 2;
 }
 
@@ -79,5 +83,8 @@ int main(int argc, char **argv)
     struct sigaction once = {.sa_sigaction = step_over_trap, .sa_flags = SA_SIGINFO | SA_RESETHAND};
     sigaction(SIGILL, &once, NULL);
     printf("%d\n", resume_after_trap(argc));
+    long (*volatile trapping)(const long *) = trap_at_entry;
+    sigaction(SIGILL, &once, NULL);
+    printf("%ld\n", trapping(&words[3]));
     return 0;
 }

@@ -87,16 +87,19 @@ asm(".text; .type sum_in_red_zone, @function; sum_in_red_zone:\n"
     "2: add (%rsp,%rcx), %rax; add $8, %rcx; jnz 2b\n"
     "   ret; .size sum_in_red_zone, . - sum_in_red_zone");
 
-/* The same, with the stack pointer as the second term of a sum, as clang puts it. */
+/* The same, with the stack pointer as the second term of a sum, as clang puts it. Its call stands
+ * for that of -pg -mfentry. */
 extern "C" long sum_by_added_pointer(const long *address);
 asm(".text; .type sum_by_added_pointer, @function; sum_by_added_pointer:\n"
+    "   call profile\n"
     "   .irp r, eax, edx, esi, r8d, r9d, r10d, r11d; mov $1, %\\r; .endr\n"
     "   mov $-128, %rcx; add %rsp, %rcx; movq $77, (%rcx)\n"
     "   jmp 1f\n"
     "1: add (%rdi), %rax; add %rdi, %rdx; sub %rdi, %rdx\n"
     "   .irp r, rdx, rsi, r8, r9, r10, r11; add %\\r, %rax; .endr\n"
     "   add (%rcx), %rax\n"
-    "   ret; .size sum_by_added_pointer, . - sum_by_added_pointer");
+    "   ret; .size sum_by_added_pointer, . - sum_by_added_pointer\n"
+    "   .type profile, @function; profile: ret; .size profile, 1");
 
 /* A shrink-wrapped preserve_most function, whose two paths share a tail after the pops. */
 extern "C" void wrapped_bump(long *address);
@@ -108,7 +111,14 @@ asm(".text; .type wrapped_bump, @function; wrapped_bump:\n"
     "2: incq 8(%rdi)\n"
     "3: incq 16(%rdi)\n"
     "   ret; .size wrapped_bump, . - wrapped_bump");
-static auto *volatile wrapped_hook = wrapped_bump;
+
+/* Another, which saves registers only on the way to a call that never returns. */
+extern "C" void doomed_bump(long *address);
+asm(".text; .type doomed_bump, @function; doomed_bump:\n"
+    "   cmpq $0, (%rdi); js 1f\n"
+    "   incq 8(%rdi); ret\n"
+    "1: .irp r, rcx, rdi, rsi, r8, r9; push %\\r; mov $9, %\\r; .endr\n"
+    "   call exit@PLT; .size doomed_bump, . - doomed_bump");
 
 /* preserve_none passes an argument in r11, and on through a tail call. Returns 11. */
 extern "C" long pass_in_r11(const long *address);
@@ -120,7 +130,7 @@ asm(".text; .type pass_in_r11, @function; pass_in_r11:\n"
     "   .type take_r11, @function; take_r11:\n"
     "2: mov %r11, %rax; ret; .size take_r11, . - take_r11");
 
-static NOINLINE long across_wrapped_call(long *address)
+static NOINLINE long across_wrapped_call(void (*volatile hook)(long *), const long *address)
 {
     long sum;
     asm volatile("sub $128, %%rsp\n"
@@ -129,7 +139,7 @@ static NOINLINE long across_wrapped_call(long *address)
                  ".irp r, rcx, rsi, r8, r9, r10; add %%\\r, %%rax; .endr\n"
                  "add $128, %%rsp"
                  : "=&a"(sum), "+D"(address)
-                 : "b"(wrapped_hook)
+                 : "b"(hook)
                  : "rcx", "rdx", "rsi", "r8", "r9", "r10", "r11", "cc", "memory");
     return sum;
 }
@@ -141,7 +151,8 @@ int main(int argc, char **argv)
     // bug leaf: global variable 'cells'
     printf("%ld\n", sum_in_red_zone(&cells[7 + asked(argv, "leaf")]));
     printf("%ld %ld\n", sum_by_added_pointer(&cells[argc]), pass_in_r11(&cells[argc]));
-    printf("%ld\n", across_wrapped_call(&cells[argc]));
+    printf("%ld\n", across_wrapped_call(wrapped_bump, &cells[argc]));
+    printf("%ld\n", across_wrapped_call(doomed_bump, &cells[argc]));
 #ifdef __clang__
     printf("%ld\n", across_careful_call(argc + 40, &cells[argc]));
 #else

@@ -42,6 +42,27 @@ stop:
     return value;
 }
 
+/* Threaded code: its labels come from code, and one tail call goes to a sum, as a case would. */
+static const void *thread[3];
+char *volatile native_code;
+
+static NOINLINE int by_thread(int index)
+{
+    const void *const *step = thread;
+    if (index < 0) {
+        thread[0] = &&store, thread[1] = &&stop, thread[2] = &&native;
+        return 0;
+    }
+    goto **step++;
+store:
+    cells[index] = 1;
+    goto **step++;
+native:
+    return ((int (*)(void))(native_code + index))();
+stop:
+    return cells[7];
+}
+
 static __attribute__((cold, noinline)) void complain(int value)
 {
     printf("rare %d\n", value);
@@ -96,6 +117,9 @@ int main(int argc, char **argv)
         printf("%d\n", by_switch(code, 7 + asked(argv, "switch")));
     // bug label: global variable 'cells'
     printf("%d\n", by_label(argc > 5 ? "0" : "11210", 7 + asked(argv, "label")));
+    // bug thread: global variable 'cells'
+    by_thread(-argc);
+    printf("%d\n", by_thread(7 + asked(argv, "thread")));
     // bug cold: global variable 'cells'
     printf("%d\n", by_cold_part(200 * argc, 7 + asked(argv, "cold")));
     // bug pointer: global variable 'cells'
