@@ -29,10 +29,15 @@ expect_exact ./cache ./own -o ./app -L test "${inputs[@]}"
 expect_exact ./own -o app "${inputs[@]}" -dumpbase test
 cp own app-ld # Named like a linker.
 expect_exact env ./app-ld "${inputs[@]}" -o app
-expect_exact ./app-ld "${inputs[@]}" -o app
+cp own ld.sh
+expect_exact ./ld.sh "${inputs[@]}" -o app
 gcc -w -O2 -fPIC -fdata-sections -c "${parts[1]}" -o shared.o
 expect_status 0 "$postsan" link --require cells -- ./pin -c 0 ld -shared shared.o -o stack.so
 expect_text out 'stack.so: rewritten'
+printf '#!/bin/sh\nexec ld "$@"\n' >app-ld # There is no app-strip.
+expect_status 0 "$postsan" link --require cells -- ./app-ld -s -shared shared.o -o stripped.so
+readelf -SW stripped.so >sections
+expect_no_text sections '\.symtab'
 
 # Whatever the compiler is called, a compile runs once and unchanged.
 cp "${parts[1]}" 'a b.c'

@@ -102,6 +102,8 @@ int driver_find_program(const struct driver *driver, const char *name, const cha
                     ? context_format(ctx, "%.*s-%s", (int)(target_end - driver->linker),
                                      driver->linker, name)
                     : name;
+        if (!can_be_run(ctx, *path)) /* The prefix of app-ld names no target. */
+            *path = name;
         return 0;
     }
     char *answer;

@@ -20,10 +20,10 @@ enum driver_kind driver_answering(const char *answer)
                                              : DRIVER_NONE;
 }
 
-/* The prefix of a name like app-ld need not be a target: a script so named may run a compiler. */
+/* A name like app-ld or ld.sh may be that of a script around a compiler. */
 bool is_linker(struct context *ctx, const string_vec *words, size_t program)
 {
-    if (!MATCHES(basename(words->at[program]), "*-ld", "*-ld.*", "*-gold"))
+    if (!MATCHES(basename(words->at[program]), "*-ld", "*-ld.*", "*-gold", "ld.*sh"))
         return is_linker_name(words->at[program]);
     struct process process = {.is_query = true};
     words_append(ctx, &process.words, words->at, program + 1);
@@ -65,7 +65,7 @@ static bool is_program_file(struct context *ctx, const char *path)
            (memcmp(file->bytes, "#!", 2) == 0 || memcmp(file->bytes, ELFMAG, SELFMAG) == 0);
 }
 
-static bool can_be_run(struct context *ctx, const char *word)
+bool can_be_run(struct context *ctx, const char *word)
 {
     struct context *scratch = context_child(ctx);
     const char *path = strchr(word, '/') ? "" : getenv("PATH");

@@ -13,6 +13,9 @@ size_t program_index(struct context *ctx, const string_vec *words);
  * no script. To `python3` or `flock`, -c means something else. */
 bool may_be_compiler(const string_vec *words, size_t program);
 
+/* Whether a path, or a name on the PATH, is a program or a script. */
+bool can_be_run(struct context *ctx, const char *word);
+
 enum driver_kind {
     DRIVER_NONE,
     DRIVER_GCC,
