@@ -7,7 +7,7 @@
 use_runtime trap
 check_accesses() {
     check_program "$fixtures/accesses.c" "$@" -O2 "$fixtures/accesses.S"
-    expect_equal "$(xargs <expected)" '0 6 42 7 843419 50 60 4096 31 0 0 0'
+    expect_equal "$(xargs <expected)" '0 6 42 7 843419 50 60 4096 31 0 0 0 0'
     for name in halves behind_erratum upper twice whole_page; do
         expect_global program $name '.state == "protected"'
     done

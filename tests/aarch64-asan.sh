@@ -10,6 +10,7 @@ cross_gcc -O2 -g -mbranch-protection=standard "$fixtures"/accesses.{c,S} -o prog
 rewrite program
 expect_same program
 expect_report "global variable 'cells'" ./program.san load_crowded
+expect_report "global variable 'cells'" ./program.san last_third
 expect_report "WRITE of size 32" ./program.san store_vectors
 for frame in 0:store_vectors 1:main; do
     offset=$(sed -n "s/^ *#${frame%:*} .*program.san+\(0x[0-9a-f]*\).*/\1/p" err)

@@ -44,7 +44,7 @@ struct abi {
     regset call_inputs; /* All that a call may pass values in. */
     regset results;
     regset callee_saved;
-    regset saved_by_others[2]; /* What rarer conventions save besides. */
+    regset saved_by_others[2]; /* What rarer conventions save of `scratch`. */
     regset scratch;            /* What a check may use, when it is dead. */
     regset flags;              /* What a check's inline test changes besides. */
     regset veneer_scratch;     /* What a distant branch changes. */

@@ -94,8 +94,8 @@ static struct leeway leeway_of(const struct abi *abi, const struct habits *habit
 {
     /* A caller that the graph does not show may count on any convention that the function keeps,
      * by leaving its registers alone or by saving them. Arguments are stored for other reasons too,
-     * so those must be pushed or be seen to come back. The rest may do so in an outlined epilogue,
-     * or lie on a path that never returns. */
+     * so those must be pushed or be seen to come back, which on a path that never returns they do
+     * not. */
     regset unsure = 0, reserved = 0;
     for (unsigned i = 0; i < abi->argument_count; i++)
         unsure |= register_bit(abi->arguments[i]) & ~habits->pushes & ~habits->restores;

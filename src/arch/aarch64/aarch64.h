@@ -25,8 +25,9 @@ enum {
     A64_PAGE = 4096,
 };
 
-/* x2 to x17. x18 may hold a shadow call stack. */
-#define A64_SCRATCH ((regset)0x3fffc)
+/* x2 to x8, x16 and x17. x18 may hold a shadow call stack. preserve_most saves x9 to x15, and once
+ * clang has outlined a function's prologue or tail, nothing in it shows that convention. */
+#define A64_SCRATCH ((regset)0x301fc)
 #define A64_SHADOW_OFFSET (UINT64_C(1) << 36)
 
 #define A64_NOP 0xd503201fU

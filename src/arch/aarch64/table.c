@@ -124,7 +124,6 @@ const struct arch arch_aarch64 = {
             .call_inputs = 0xffff | 1 << 18,
             .results = 0x3,
             .callee_saved = 0x3ffc0000 | (regset)1 << A64_SP,
-            .saved_by_others = {0xfe00}, /* preserve_most: x9 to x15. */
             .scratch = A64_SCRATCH,
             .veneer_scratch = 1 << A64_IP0,
         },

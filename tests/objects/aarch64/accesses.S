@@ -194,6 +194,20 @@ function keep_most
     .endr
 end keep_most
 
+/* Another, whose tail clang has outlined. Neither half shows the whole convention. */
+function keep_outlined
+    stp x10, x9, [sp, -16]!
+    b outlined_tail
+end keep_outlined
+
+function outlined_tail
+    ldr d0, [x0]
+    .irp n, 2, 3, 4, 5, 6, 7, 8, 9, 10
+    add x0, x0, x\n
+    .endr
+    ldp x10, x9, [sp], 16
+end outlined_tail
+
 /* preserve_none passes arguments in x9 to x14, and on through a tail call. */
 function pass_on
     ldr d0, [x0]

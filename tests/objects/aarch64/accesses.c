@@ -40,7 +40,7 @@ ACCESSES(DECLARE)
 int read_pool(void), share_page(void), reach_short(void), meet_erratum(void);
 int share_two_pages(void), mix_pages(void), take_page(void), call_over_word(void);
 long jump_backward(char *address), call_carefully(char *address, void (*function)(void));
-void keep_most(void), pass_on(void), load_three(char *address);
+void keep_most(void), keep_outlined(void), pass_on(void), load_three(char *address);
 
 _Alignas(64) char cells[128];
 _Alignas(64) char uneven[53];
@@ -57,6 +57,10 @@ int main(int argc, char **argv)
     printf("%d %d %d %d\n", share_two_pages(), mix_pages(), take_page(), call_over_word());
     printf("%ld %ld %ld\n", jump_backward(start), call_carefully(start, keep_most),
            call_carefully(start, pass_on));
+
+    printf("%ld\n", call_carefully(start, keep_outlined));
+    // bug last_third: READ of size 48 .*global variable 'cells'
+    load_three(end - (argc > 1 && strcmp(argv[1], "last_third") == 0 ? 32 : 48));
 
     /* gcc fills several registers at once, where the last holds any byte that it wants. */
     load_pair(uneven_start + 40);
