@@ -28,5 +28,23 @@ expect_text symbols __CortexA53843419
 aarch64-linux-gnu-objdump --disassemble=add_exclusive --no-show-raw-insn program.san >code
 expect_equal "$(sed -n '/ldaxr/,/stlxr/p' code | cut -f 2 | xargs)" 'ldaxr add stlxr'
 
+# A trap may read any register, but none that a PLT entry has overwritten since: no check spills.
+cat >trapping.c <<'EOF'
+#include <stdio.h>
+long cell, *volatile pointer = &cell;
+int main(void)
+{
+    printf("%ld\n", *pointer);
+    if (fflush(stdout))
+        __builtin_trap();
+}
+EOF
+cross_gcc -O2 trapping.c -o trapping
+rewrite trapping
+expect_same trapping
+aarch64-linux-gnu-objdump --disassemble=main trapping.san >code
+expect_text code __postsan_stubs
+expect_no_text code 'stp.x16, x17'
+
 expect_status 0 "$postsan" explain program
 expect_text out 'load_scalable +[0-9]+ +partly checked +scalable-access'

@@ -77,6 +77,17 @@ static regset live_by_convention(struct solver *solver, uint32_t index)
     return last->flow != FLOW_NEXT && import_called(program, last) ? outside : ALL_REGISTERS;
 }
 
+/* Code seldom sets these registers, so nothing else would end their life, and one trap's need for
+ * every register would spread over the whole file. */
+static regset lost_in_plt(const struct program *program, const struct block *block)
+{
+    regset scratch = program->arch->abi.plt_scratch;
+    if (!scratch || !block->count)
+        return 0;
+    const struct insn *last = &program->insns.at[block->first + block->count - 1];
+    return last->flow == FLOW_CALL && import_called(program, last) ? scratch : 0;
+}
+
 static void connect(struct solver *solver, uint32_t index)
 {
     const struct program *program = solver->program;
@@ -108,6 +119,7 @@ static void describe_block(struct solver *solver, uint32_t index)
         node->live_in = node->live_out = ALL_REGISTERS;
         return;
     }
+    node->kills = lost_in_plt(program, block);
     for (uint32_t i = block->first + block->count; i-- > block->first;) {
         node->live_in = live_before(&program->insns.at[i], node->live_in);
         node->kills |= program->insns.at[i].kills;
@@ -151,7 +163,9 @@ void find_liveness(struct context *ctx, const struct program *program)
     for (uint32_t i = 0; i < blocks; i++)
         describe_block(&solver, i);
     solve(&solver, count);
-    for (uint32_t i = 0; i < blocks; i++)
-        program->blocks.at[i].live_out = solver.nodes[i].live_out;
+    for (uint32_t i = 0; i < blocks; i++) {
+        struct block *block = &program->blocks.at[i];
+        block->live_out = solver.nodes[i].live_out & ~lost_in_plt(program, block);
+    }
     context_free(solver.scratch);
 }

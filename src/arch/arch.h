@@ -48,6 +48,7 @@ struct abi {
     regset scratch;            /* What a check may use, when it is dead. */
     regset flags;              /* What a check's inline test changes besides. */
     regset veneer_scratch;     /* What a distant branch changes. */
+    regset plt_scratch;        /* What every entry of the PLT overwrites. */
 };
 
 /* How checked code finds the shadow of an address. */

@@ -126,6 +126,7 @@ const struct arch arch_aarch64 = {
             .callee_saved = 0x3ffc0000 | (regset)1 << A64_SP,
             .scratch = A64_SCRATCH,
             .veneer_scratch = 1 << A64_IP0,
+            .plt_scratch = 3 << A64_IP0,
         },
     .split = &split_addressing,
     .classify = classify,
