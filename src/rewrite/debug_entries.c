@@ -340,9 +340,12 @@ void translate_entries(struct debug_job *job)
     Dwarf_Die die = job->unit.root;
     /* Most entries describe types. These are the one-byte abbreviation codes known to do so. */
     bool is_plain[UINT8_MAX + 1] = {0};
+    Dwarf_Abbrev *abbreviations[UINT8_MAX + 1] = {0}; /* libdw takes a lock to find one. */
     do {
         uint8_t code = *(const uint8_t *)die.addr;
+        die.abbrev = abbreviations[code];
         if (!is_plain[code])
             is_plain[code] = !translate_entry(job, &die) && code <= INT8_MAX;
+        abbreviations[code] = code <= INT8_MAX ? die.abbrev : NULL;
     } while (!job->damage && next_entry(job, &die, in.bytes + in.at));
 }

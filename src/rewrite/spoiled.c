@@ -38,15 +38,17 @@ static void propagate(const struct tracker *tracker, struct context *scratch)
     }
 }
 
-static void mark(const struct tracker *tracker, regset registers, struct code_range range)
+/* From `address` on, the spoiled registers are `now`, where they were `*open`. */
+static void mark(const struct tracker *tracker, regset *open, regset now, uint64_t address)
 {
-    for (; registers && range.start < range.end; registers &= registers - 1) {
-        code_range_vec *ranges = &tracker->result->of[__builtin_ctz(registers)];
-        if (ranges->count && LAST(ranges)->end == range.start)
-            LAST(ranges)->end = range.end;
-        else
-            PUSH(tracker->ctx, ranges, range);
+    for (regset changed = *open ^ now; changed; changed &= changed - 1) {
+        code_range_vec *ranges = &tracker->result->of[__builtin_ctz(changed)];
+        if (*open & changed & -changed)
+            LAST(ranges)->end = address;
+        else if (!ranges->count || LAST(ranges)->end != address)
+            PUSH(tracker->ctx, ranges, (struct code_range){.start = address});
     }
+    *open = now;
 }
 
 static void mark_copy(const struct tracker *tracker, const struct function *function,
@@ -54,17 +56,19 @@ static void mark_copy(const struct tracker *tracker, const struct function *func
 {
     const struct program *program = tracker->copies->program;
     const uint32_t *offset_of = tracker->copies->offset_of;
-    regset spoiled = 0;
+    regset spoiled = 0, open = 0;
     for (uint32_t i = function->first, end = i + function->count; i < end; i++) {
         if (program->blocks.at[program->block_of[i]].first == i)
             spoiled = tracker->on_entry[program->block_of[i]];
         struct code_range range = {copy->address + offset_of[i],
                                    copy->address + (i + 1 < end ? offset_of[i + 1] : copy->size)};
-        mark(tracker, spoiled, range);
-        range.start++; /* A breakpoint stands before the checks. */
-        mark(tracker, tracker->by_checks[i] & ~spoiled, range);
+        if (range.start < range.end)
+            mark(tracker, &open, spoiled, range.start);
+        if (++range.start < range.end) /* A breakpoint stands before the checks. */
+            mark(tracker, &open, spoiled | tracker->by_checks[i], range.start);
         spoiled = spoiled_after(tracker, i, spoiled);
     }
+    mark(tracker, &open, 0, copy->address + copy->size);
 }
 
 struct spoiled *find_spoiled(struct context *ctx, const struct copies *copies)

@@ -12,6 +12,15 @@ void *vec_grow(struct context *ctx, void *items, size_t *capacity, size_t needed
     return items;
 }
 
+void vec_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+    size_t ordered = 1;
+    for (char *at = items; ordered < count && compare(at, at + size) <= 0; at += size)
+        ordered++;
+    if (ordered < count)
+        qsort(items, count, size, compare);
+}
+
 size_t vec_count_below(const uint64_t *first_key, size_t count, size_t stride, uint64_t value)
 {
     size_t low = 0;

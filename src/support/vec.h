@@ -31,8 +31,9 @@
 
 #define LAST(vec) (&(vec)->at[(vec)->count - 1])
 
-#define SORT(vec, compare) \
-    ((vec)->count ? qsort((vec)->at, (vec)->count, sizeof *(vec)->at, compare) : (void)0)
+/* Quick for a vector that is in order already, as a linker's tables mostly are. */
+#define SORT(vec, compare) vec_sort((vec)->at, (vec)->count, sizeof *(vec)->at, compare)
+void vec_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
 /* For a vector sorted by the uint64_t member `key`: how many elements have a key below `value`. */
 #define COUNT_BELOW(vec, key, value) \
