@@ -1,12 +1,6 @@
 /* Returns that do not lead back to just after their call. */
 #include "analyze/passes.h"
 
-static bool is_push(const struct program *program, const struct insn *insn)
-{
-    return insn->flow == FLOW_NEXT && insn->result == NO_REGISTER &&
-           insn->changes == register_bit(program->arch->abi.stack_pointer);
-}
-
 /* A retpoline, or a switch of contexts, puts its target on the stack and returns to that. */
 bool insn_is_disguised_jump(const struct program *program, const struct insn *insn)
 {
@@ -17,7 +11,7 @@ bool insn_is_disguised_jump(const struct program *program, const struct insn *in
     const struct insn *before = insn - 1;
     if (before->flow != FLOW_NEXT || insn_end(before) != insn->address)
         return false;
-    return is_push(program, before) ||
+    return insn_is_push(before, stack_pointer) ||
            (before->operation == OP_STORE && before->base == stack_pointer &&
             before->index == NO_REGISTER && !before->displacement);
 }
@@ -56,7 +50,7 @@ bool insn_starts_retpoline(const struct program *program, const struct insn *cal
     const struct insn *second = first + 1;
     if (second->flow == FLOW_RETURN)
         return first->reads & stack_pointer && !(first->changes & ~stack_pointer);
-    return is_push(program, first) &&
+    return insn_is_push(first, program->arch->abi.stack_pointer) &&
            (insn_calls_inward(function, second) ||
             (second->flow == FLOW_JUMP && function_at(program, second->target) != function));
 }

@@ -109,6 +109,12 @@ static inline bool insn_is_direct_branch(const struct insn *insn)
     return insn->flow == FLOW_BRANCH || insn->flow == FLOW_JUMP || insn->flow == FLOW_CALL;
 }
 
+static inline bool insn_is_push(const struct insn *insn, unsigned stack_pointer)
+{
+    return insn->flow == FLOW_NEXT && insn->result == NO_REGISTER &&
+           insn->changes == register_bit(stack_pointer);
+}
+
 static inline bool insn_falls_through(const struct insn *insn)
 {
     return insn->flow == FLOW_NEXT || insn->flow == FLOW_BRANCH || insn_is_call(insn);

@@ -38,9 +38,7 @@ static bool accesses_frame(const struct abi *abi, const struct insn *insn)
 
 static regset pushed_by(const struct abi *abi, const struct insn *insn)
 {
-    bool pushes = insn->changes == register_bit(abi->stack_pointer) && !insn->access &&
-                  insn->result == NO_REGISTER && insn->flow == FLOW_NEXT;
-    return pushes ? insn->reads : 0;
+    return insn_is_push(insn, abi->stack_pointer) && !insn->access ? insn->reads : 0;
 }
 
 static regset stacked_by(const struct abi *abi, const struct insn *insn)
@@ -84,8 +82,7 @@ static void observe(struct habits *habits, const struct program *program, const 
     }
     if (block->changes & register_bit(abi->stack_pointer))
         observe_frame(habits, abi, first, last);
-    /* Even a leaf calls __fentry__ before its prologue, and an inline retpoline after its epilogue.
-     */
+    /* Even a leaf may call __fentry__ before its prologue, and a retpoline as it returns. */
     habits->calls |= insn_is_call(last) && habits->has_frame &&
                      !insn_calls_inward(&program->functions.at[block->function], last);
 }
