@@ -1,0 +1,11 @@
+#!/bin/bash
+# Overflows of adjoining globals are reported by every route, from symbols alone and through `link`.
+# SEEDS chooses other programs, as in SEEDS=100-119. Each has 25 overflows.
+. "$(dirname "$0")/lib/common.sh"
+
+need /usr/bin/python3 clang
+check() { POSTSAN=$postsan "$root/scripts/check-generated" --kind overflows --verbose "$@"; }
+
+# Any ten seeds in a row take each compiler through each level of optimisation.
+check --seeds "${SEEDS:-0-9}"
+check --seeds "${SEEDS:-10-13}" --mode link
