@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from elftools.dwarf.die import DIE
-from elftools.elf.elffile import ELFFile
+from elftools.dwarf.die import DIE  # type: ignore[import]
+from elftools.elf.elffile import ELFFile  # type: ignore[import]
 
 from .elf import Symbol
 
@@ -21,7 +21,7 @@ def is_array(die: DIE) -> bool:
     while "DW_AT_type" in die.attributes:
         die = die.get_DIE_from_attribute("DW_AT_type")
         if die.tag not in TRANSPARENT:
-            return die.tag == "DW_TAG_array_type"
+            return bool(die.tag == "DW_TAG_array_type")
     return False
 
 

@@ -2,6 +2,8 @@
 
 from typing import Callable, NamedTuple
 
+from .elf import EM_AARCH64, EM_X86_64
+
 
 class Field(NamedTuple):
     width: int  # Bytes to read.
@@ -42,14 +44,14 @@ def veneer_distance(word: int) -> int:
 
 PAGE = Field(4, 21, lambda target, place: (target >> 12) - (place >> 12), page_distance)
 
-# None marks a type that names no global: calls, thread-local forms, and the unrelaxed ways to a
-# GOT slot, whose content is judged instead. Any type not listed is an error.
-FIELDS: dict[str, dict[int, Field | None]] = {
-    "EM_X86_64": {
+# None marks a type that holds no global's address: calls, thread-local forms, and the unrelaxed
+# ways to a GOT slot, whose content is judged instead. Any type not listed is an error.
+FIELDS: dict[int, dict[int, Field | None]] = {
+    EM_X86_64: {
         1: absolute(8), 2: relative(4), 4: relative(4), 10: absolute(4), 11: absolute(4),
-        24: relative(8), **dict.fromkeys([9, 41, 42, *range(16, 24)]),
+        24: relative(8), **dict.fromkeys([0, 9, 26, 34, 35, 41, 42, *range(16, 24)]),
     },
-    "EM_AARCH64": {
+    EM_AARCH64: {
         257: absolute(8), 258: absolute(4), 260: relative(8), 261: relative(4),
         274: Field(4, 21, lambda target, place: target - place, adr_immediate), 275: PAGE,
         277: low_part(0), 278: low_part(0), 284: low_part(1), 285: low_part(2), 286: low_part(3),
@@ -57,6 +59,10 @@ FIELDS: dict[str, dict[int, Field | None]] = {
     },
 }
 
-# A linker may turn a load from the GOT into either of these, with this addend for the second.
-RELAXABLE = {"EM_X86_64": {9, 41, 42}, "EM_AARCH64": set()}
+THROUGH_GOT = {EM_X86_64: {9, 41, 42}, EM_AARCH64: {311, 312, 313}}
+# On x86-64 a linker may turn a load from the GOT into either of these, with this added addend.
 RELAXED = [(relative(4), 0), (absolute(4), 4)]
+
+X86_64_PC32 = 2
+# An adrp, and the loads and stores that add an address's low part, leave no address in a register.
+AARCH64_NOT_TAKEN = {275, 278, 284, 285, 286, 299}

@@ -1,115 +1,191 @@
-"""Each reference's true owner, from a link's object files and GNU ld's map of it.
+"""What each reference truly means, from a link's object files and GNU ld's map of it.
 
-With -fdata-sections every global has a section of its own, so a relocation names its owner even
-when it uses a section symbol. Nothing here comes from postsan.
+A relocation against a named symbol means that symbol. One against a section symbol means something
+in that input section: its one global if that fills it, as with -fdata-sections, or the bytes
+accessed if the instruction accesses them directly. Nothing here comes from postsan.
 """
 
-import re
 from bisect import bisect_right
 from pathlib import Path
 from typing import Iterator, NamedTuple
 
-from .elf import SHF_ALLOC, SHF_MERGE, STT_SECTION, Elf, Relocation, Symbol, relocations
-from .fields import FIELDS, RELAXABLE, RELAXED, Field, absolute, veneer_distance
+from .code import Code
+from .elf import (EM_X86_64, SHF_EXECINSTR, SHF_MERGE, SHF_STRINGS, SHT_RELA, STT_SECTION, Elf,
+                  Relocation, Section, Symbol, relocations)
+from .fields import (AARCH64_NOT_TAKEN, FIELDS, RELAXED, THROUGH_GOT, X86_64_PC32, Field, absolute,
+                     veneer_distance)
+from .inputs import Input, InputSection, read_inputs
+from .ranges import RangeMap
 
-MAP_ENTRY = re.compile(r"^ (\S+)\s+0x([0-9a-f]+) +0x[0-9a-f]+ (\S+\.o)$", re.MULTILINE)
+
+class Meaning(NamedTuple):
+    name: str
+    extent: range = range(0)  # Empty if unknown, as for a symbol that the linker defines.
+    owner: Symbol | None = None  # The linked file's global, if it is exactly one.
+    section: InputSection | None = None  # Set if it is anything in that input section.
 
 
 class Reference(NamedTuple):
     place: int
-    field: Field
-    target: int  # Symbol plus addend; may be 0 when there is no owner.
-    owner: Symbol | None  # In the linked file.
+    field: Field | None  # None if the address is read from a GOT slot, or bound by the loader.
+    target: int  # Symbol plus addend; may be wrong where the meaning's extent is unknown.
+    address: int  # Where it points: an x86-64 operand counts from its instruction's end.
+    is_taken: bool  # False for a direct access.
+    meaning: Meaning
+
+
+UNKNOWN = Meaning("unnamed data")
+
+
+def the_global(symbol: Symbol) -> Meaning:
+    return Meaning(symbol.name, symbol.extent, symbol)
+
+
+def anything_in(section: InputSection) -> Meaning:
+    if section.only_global:
+        return the_global(section.only_global)
+    return Meaning(section.name, section.extent, section=section)
 
 
 class Truth:
-    def __init__(self, linked: Elf, link_map: str) -> None:
-        self.linked = linked
-        self._by_address = sorted(linked.globals, key=lambda s: (s.value, s.size))
-        self._by_name = {s.name: s for s in linked.symbols if s.section}
-        self._by_name.update({s.name: s for s in linked.symbols if s.section and not s.is_local})
-        placed: dict[str, dict[str, int]] = {}
-        for name, address, path in MAP_ENTRY.findall(link_map.partition("\nLinker script")[2]):
-            placed.setdefault(path, {})[name] = int(address, 16)
-        self.references = [reference for path, addresses in placed.items()
-                           for reference in self._of_object(Elf(Path(path)), addresses)]
+    def __init__(self, path: Path, link_map: str, cache: Path | None) -> None:
+        self.linked = linked = Elf(path.read_bytes())
+        self.code = Code(linked, path, cache)
+        self.globals = RangeMap((symbol.extent, symbol) for symbol in linked.globals)
+        inputs = read_inputs(link_map, self.globals)
+        self.sections = [section for _, placed in inputs for section in placed.values()]
+        self._sections = RangeMap((section.extent, section) for section in self.sections)
+        defined = [s for s in linked.symbols if s.section and s.name]
+        self._symbol_starts = sorted({symbol.value for symbol in defined})
+        # GNU ld lists hidden symbols as locals, after the statics that may share their names.
+        self._by_name = {symbol.name: symbol for symbol in defined}
+        self._homes = {s.name: placed[s.section] for file, placed in inputs for s in file.symbols
+                       if not s.is_local and s.section in placed}
+        self._in_got: dict[int, Meaning] = {}
+        self.references = [reference for each in inputs for reference in self._of_input(each)]
         self.references += self._of_got()
+        if not any(reference.meaning.extent for reference in self.references):
+            raise ValueError(f"{path.name}: the map places no object; link with GNU ld")
+        # The sections whose parts must stay together, since an address could mean any of them.
+        self.indivisible = {r.meaning.section for r in self.references
+                            if r.is_taken and r.meaning.section}
 
-    def global_at(self, address: int) -> Symbol | None:
-        index = bisect_right(self._by_address, address, key=lambda s: s.value) - 1
-        found = self._by_address[index] if index >= 0 else None
-        return found if found and address < found.value + found.size else None
+    def section_at(self, address: int) -> InputSection | None:
+        return self._sections.at(address)
+
+    def taken_globals(self) -> set[int]:
+        """The starts of those that a taken address means or, in doubt, points into."""
+        found = (self.globals.at(r.address) if r.meaning.section else r.meaning.owner
+                 for r in self.references if r.is_taken)
+        return {symbol.value for symbol in found if symbol}
 
     def _of_got(self) -> Iterator[Reference]:
         for got in (section for section in self.linked.sections if section.name == ".got"):
             for slot in range(got.address, got.address + got.size, 8):
                 target = self.linked.read(slot, 8)
-                if owner := self.global_at(target):
-                    yield Reference(slot, absolute(8), target, owner)
+                if meaning := self._in_got.get(target):
+                    yield Reference(slot, absolute(8), target, target, True, meaning)
 
-    def _of_object(self, file: Elf, addresses: dict[str, int]) -> Iterator[Reference]:
-        members: dict[int, set[int]] = {}
-        for symbol in file.globals:
-            members.setdefault(symbol.section, set()).add(symbol.value)
-        for table in (section for section in file.sections if section.type == "SHT_RELA"):
-            section = file.sections[table.info]
-            # The linker edits unwind tables, so their offsets do not carry over.
-            if not section.flags & SHF_ALLOC or section.name == ".eh_frame":
+    def _of_input(self, source: Input) -> Iterator[Reference]:
+        for table in source.file.sections:
+            if table.type != SHT_RELA or table.info not in source.placed:
                 continue
+            start = source.placed[table.info].extent.start
+            in_code = bool(source.file.sections[table.info].flags & SHF_EXECINSTR)
             for relocation in relocations(table):
-                place = addresses[section.name] + relocation.offset
-                symbol = file.symbols[relocation.symbol]
-                home = file.sections[symbol.section] if symbol.is_local else None
-                if not home:
-                    found = self._to_name(place, relocation, self._by_name.get(symbol.name))
-                elif home.flags & SHF_MERGE:
-                    found = self._to_merged(place, relocation, symbol)
-                else:
-                    found = self._to_local(place, relocation, symbol, addresses[home.name],
-                                           members.get(symbol.section, set()))
-                if found:
-                    yield found
+                if relocation.type not in FIELDS[self.linked.machine]:
+                    raise ValueError(f"{source.placed[table.info].name}: "
+                                     f"unknown relocation type {relocation.type}")
+                if (FIELDS[self.linked.machine][relocation.type]
+                        or relocation.type in THROUGH_GOT[self.linked.machine]):
+                    place = start + relocation.offset
+                    value, meaning = self._resolve(source, place, relocation)
+                    yield self._reference(place, relocation, in_code, value, meaning)
+
+    def _resolve(self, source: Input, place: int, relocation: Relocation) -> tuple[int, Meaning]:
+        """The value of the relocation's symbol, and what it stands for."""
+        symbol = source.file.symbols[relocation.symbol]
+        if not symbol.is_local:
+            return self._by_its_name(symbol)
+        section = source.placed.get(symbol.section)
+        if not section:
+            sections = source.file.sections
+            if symbol.section < len(sections) and sections[symbol.section].flags & SHF_MERGE:
+                return self._merged(place, relocation, symbol, sections[symbol.section])
+            return 0, UNKNOWN
+        value = section.extent.start + symbol.value
+        if symbol.type != STT_SECTION:
+            return value, self._named(symbol._replace(value=value), section)
+        return value, anything_in(section)
+
+    def _by_its_name(self, symbol: Symbol) -> tuple[int, Meaning]:
+        found = self._by_name.get(symbol.name)
+        if not found:
+            return 0, UNKNOWN
+        section = self._homes.get(found.name)
+        if not found.size and not section:
+            return found.value, Meaning(found.name)
+        return found.value, self._named(found, section)
+
+    def _named(self, symbol: Symbol, section: InputSection | None) -> Meaning:
+        """A label with no size stands for the global that it lies in, or else for the bytes up to
+        the next symbol. At its section's end it may stand for any part."""
+        around = self.globals.at(symbol.value)
+        if symbol.size or not section:
+            return Meaning(symbol.name, symbol.extent, around)
+        if symbol.value not in section.extent:
+            return anything_in(section) if section.globals else Meaning(symbol.name)
+        if around:
+            return the_global(around)
+        index = bisect_right(self._symbol_starts, symbol.value)
+        stop = min([section.extent.stop, *self._symbol_starts[index:index + 1]])
+        return Meaning(symbol.name, range(symbol.value, stop))
+
+    def _merged(self, place: int, relocation: Relocation, symbol: Symbol,
+                home: Section) -> tuple[int, Meaning]:
+        """The map does not say where a merged constant went, so that is read back from the field.
+        Assemblers use a section symbol here only when the addend is the constant's own offset."""
+        field = FIELDS[self.linked.machine][relocation.type]
+        if not field or field.bits < 32:
+            return self._by_its_name(symbol) if symbol.size else (0, UNKNOWN)
+        stored = self.linked.read(place, field.width)
+        target = (stored - field.formula(0, place)) % (1 << field.bits)
+        own_offset = relocation.addend if symbol.type == STT_SECTION else 0
+        value = target - relocation.addend
+        if owner := self.globals.at(value + own_offset):
+            return value, the_global(owner)
+        size = max(home.entry_size, 1)
+        if home.flags & SHF_STRINGS:
+            offset = symbol.value + own_offset
+            size += max(home.data.find(bytes(size), offset) - offset, 0)
+        return value, Meaning("a literal", range(value + own_offset, value + own_offset + size))
 
     def _holds(self, place: int, field: Field, target: int) -> bool:
         value = field.extract(self.linked.read(place, field.width))
         return (value - field.formula(target, place)) % (1 << field.bits) == 0
 
-    def _reference(self, place: int, relocation: Relocation, value: int,
-                   owner: Symbol | None) -> Reference | None:
-        target = value + relocation.addend
-        if relocation.type in RELAXABLE[self.linked.machine]:
-            return next((Reference(place, field, target + bias, owner) for field, bias in RELAXED
-                         if self._holds(place, field, target + bias)), None)
-        field = FIELDS[self.linked.machine][relocation.type]
-        if field and field.bits <= 12:
-            place += veneer_distance(self.linked.read(place, 4))
-        if field and owner and not self._holds(place, field, target):
-            raise ValueError(f"the field at {place:#x} does not hold the address of {owner.name}")
-        return field and Reference(place, field, target, owner)
-
-    def _to_name(self, place: int, relocation: Relocation,
-                 symbol: Symbol | None) -> Reference | None:
-        owner = self.global_at(symbol.value) if symbol and symbol.size else None
-        return self._reference(place, relocation, symbol.value if symbol else 0, owner)
-
-    def _to_local(self, place: int, relocation: Relocation, symbol: Symbol, start: int,
-                  members: set[int]) -> Reference | None:
-        if symbol.type == STT_SECTION and len(members) > 1:
-            raise ValueError(f"the field at {place:#x} names a section of several globals")
-        offset = min(members) if symbol.type == STT_SECTION and members else symbol.value
-        owner = self.global_at(start + offset) if offset in members else None
-        return self._reference(place, relocation, start + symbol.value, owner)
-
-    def _to_merged(self, place: int, relocation: Relocation, symbol: Symbol) -> Reference | None:
-        """The map does not say where a merged constant went, so that is read back from the field.
-        Assemblers use a section symbol here only when the addend is the constant's own offset."""
-        field = FIELDS[self.linked.machine][relocation.type]
+    def _reference(self, place: int, relocation: Relocation, in_code: bool, value: int,
+                   meaning: Meaning) -> Reference:
+        machine, target = self.linked.machine, value + relocation.addend
+        field = FIELDS[machine][relocation.type]
         if not field:
-            return None
-        if field.bits < 32:
-            named = self._by_name.get(symbol.name) if symbol.size else None
-            return self._to_name(place, relocation, named)
-        value = self.linked.read(place, field.width) - field.formula(0, place)
-        target = value % (1 << field.bits)
-        start = target - (0 if symbol.type == STT_SECTION else relocation.addend)
-        return Reference(place, field, target, self.global_at(start))
+            if meaning is not UNKNOWN:
+                self._in_got[value] = meaning
+            for relaxed, bias in RELAXED if machine == EM_X86_64 else []:
+                if self._holds(place, relaxed, target + bias):
+                    return Reference(place, relaxed, target + bias, value, True, meaning)
+            return Reference(place, None, target, value, True, meaning)
+        if place in self.linked.bound_at_load:
+            return Reference(place, None, target, target, True, meaning)
+        if field.bits <= 12:
+            place += veneer_distance(self.linked.read(place, 4))
+        if (meaning.owner or meaning.section) and not self._holds(place, field, target):
+            raise ValueError(f"the field at {place:#x} does not hold the address of {meaning.name}")
+        if machine != EM_X86_64:
+            is_taken = relocation.type not in AARCH64_NOT_TAKEN
+            return Reference(place, field, target, target, is_taken, meaning)
+        if not in_code or relocation.type != X86_64_PC32:
+            return Reference(place, field, target, target, True, meaning)
+        instruction = self.code.instruction_at(place)
+        return Reference(place, field, target, target + max(instruction.stop - place, 4),
+                         not self.code.is_direct_access(instruction), meaning)
