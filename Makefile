@@ -7,7 +7,7 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 INCLUDES := -Iinclude -Isrc -I. -I$(BUILD) -D_GNU_SOURCE -DPOSTSAN_VERSION='"$(VERSION)"'
 LIBS := -ldw -lelf -lZydis -ljansson -lxxhash -lunistring -liberty -lpcre2-posix -pthread
 
-LIBRARY_SOURCES := $(filter-out src/cli/%,$(wildcard src/*/*.c src/arch/*/*.c))
+LIBRARY_SOURCES := $(filter-out src/cli/%,$(wildcard src/*/*.c src/*/*/*.c))
 CLI_SOURCES := $(wildcard src/cli/*.c)
 GENERATED := $(BUILD)/commands.h
 

@@ -16,7 +16,7 @@ format:
 	@clang-format -i $(FORMATTED)
 
 .SECONDEXPANSION:
-$(BUILD)/tidy/%.ok: % .clang-tidy $(wildcard src/*/*.h include/*/*.h runtime/*.h) | $$(GENERATED)
+$(BUILD)/tidy/%.ok: % .clang-tidy $(wildcard src/*/*.h src/*/*/*.h include/*/*.h runtime/*.h) | $$(GENERATED)
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(if $(filter %.c,$<),-std=c11,-std=c++17) $(INCLUDES) $(TIDY_FLAGS) \
 		>$@.log 2>&1 || { cat $@.log; exit 1; }

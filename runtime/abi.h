@@ -11,6 +11,7 @@
 #define REQUEST_SIZE_MASK 0xff
 #define REQUEST_WRITES 0x100
 #define REQUEST_IN_PIECES 0x200 /* The access stands for several that lie end to end. */
+#define REQUEST_BOUNDS 0x400 /* The stub belongs to a struct bounds_check. */
 #define REQUEST_ROUTINE_SHIFT 16
 #define CHECK_REQUEST(size, writes, routine)                         \
     (((size)&REQUEST_SIZE_MASK) | ((writes) ? REQUEST_WRITES : 0U) | \
@@ -23,7 +24,7 @@
 #define GUARD_WORKSPACE 32
 
 /* How much of struct runtime_config the rewriter fills. */
-#define CONFIG_REWRITER_SIZE 160
+#define CONFIG_REWRITER_SIZE 224
 
 #ifndef __ASSEMBLER__
 #include <stddef.h>
@@ -66,6 +67,48 @@ struct runtime_window {
     uint64_t shadow;
 };
 
+/* A range that checked code tests an address against. It is empty until start-up. */
+struct runtime_zone {
+    uint64_t start, size;
+};
+
+/* How far past a global's end a first access may lie, and be taken for an overflow. */
+#define BOUNDS_FIRST_REACH 32
+
+enum bounds_kind {
+    BOUNDS_REFERENCE, /* An access whose address derives from one reference... */
+    BOUNDS_POINTER,   /* ...or from a pointer. */
+    BOUNDS_ROOT,      /* The place where such a pointer appears. */
+};
+
+enum bounds_flag {
+    BOUNDS_PROVEN = 1 << 0, /* The linker's records name `global`. */
+    BOUNDS_IN_LOOP = 1 << 1,
+    BOUNDS_DOWNWARD = 1 << 2,
+    BOUNDS_TRUSTED = 1 << 3, /* The root lies in its object or at its end. */
+    BOUNDS_BY_FRAME_POINTER = 1 << 4,
+};
+
+/* The checks are numbered as their stubs are, which come before all others. Their table is followed
+ * by the links, which are such numbers. */
+struct bounds_check {
+    uint8_t kind, flags;
+    uint8_t size;  /* Of the access. */
+    uint8_t front; /* How far before `global` a first access is taken for an underflow. */
+    uint32_t step; /* The address changes by multiples of this... */
+    int32_t offset; /* ...and has this constant part. */
+    int32_t depth;  /* From the stack or frame pointer to the stack pointer on entry. */
+    uint32_t global; /* The manifest entry that a reference is expected to mean, or UINT32_MAX. */
+    /* A root's accesses, or those in a reference's function that expect the same global. */
+    uint32_t first_link, link_count;
+};
+
+/* One for each check, and then a byte for each manifest entry. It starts as a runtime_zone. */
+struct bounds_zone {
+    uint64_t start, size;
+    uint64_t memory;
+};
+
 /* Functions that a runtime reaches through slots which the dynamic loader fills. */
 enum runtime_import {
     IMPORT_ASAN_INIT,
@@ -87,6 +130,8 @@ enum runtime_import {
 /* The runtime's writable memory. */
 struct runtime_state {
     struct runtime_window window;
+    struct runtime_zone pointers; /* The pointers that may lead to a global with pointer bounds. */
+    uint64_t inferred;            /* The manifest entry that the report in progress guesses at. */
     uint64_t imports[IMPORT_COUNT];
     uint64_t preinit; /* The one entry of an executable's new DT_PREINIT_ARRAY. */
     uint64_t loaded;  /* Takes the result of runtime_load(), when the loader calls it. */
@@ -97,7 +142,10 @@ struct runtime_config {
     /* Filled by the rewriter. */
     int64_t state_distance; /* From here to struct runtime_state. */
     uint64_t self;          /* The address of this structure, which gives the load bias. */
-    uint64_t manifest, entry_count;
+    uint64_t manifest, entry_count, sorted_count; /* The lent entries follow the sorted ones. */
+    uint64_t bounds_checks, bounds_zones, bounds_count;
+    uint64_t stubs, stub_shift;
+    uint64_t image_start, least_redzone;
     uint64_t workspace;                 /* Zeroed memory, as much as the runtime's row asks for. */
     uint64_t window_start, window_size; /* For SHADOW_WINDOW. */
     uint64_t relro_start, relro_size;   /* Moved objects to write-protect. */

@@ -23,14 +23,22 @@ static uint64_t product(uint64_t a, uint64_t b)
     return __builtin_mul_overflow(a, b, &result) ? NO_LIMIT : result;
 }
 
+static bool needs_check(uint64_t address)
+{
+    return backend_sees_calls ? runtime_pointer_bounds(address) != NULL
+                              : runtime_is_shadowed(address);
+}
+
 static void reads(const struct call *call, uint64_t address, uint64_t count)
 {
-    runtime_check_range(call->frame, address, product(count, call->width), false);
+    if (needs_check(address))
+        runtime_check_range(call->frame, address, product(count, call->width), false);
 }
 
 static void writes(const struct call *call, uint64_t address, uint64_t count)
 {
-    runtime_check_range(call->frame, address, product(count, call->width), true);
+    if (needs_check(address))
+        runtime_check_range(call->frame, address, product(count, call->width), true);
 }
 
 /* Reads up to a terminator or to `wanted`, and returns how many characters precede it. */
@@ -45,12 +53,12 @@ static uint64_t scan(const struct call *call, uint64_t string, uint32_t wanted, 
 
 static void search_block(const struct call *call, uint64_t block, uint8_t wanted, uint64_t limit)
 {
-    /* Nothing ends the search in a redzone, so it is tested before each step. */
-    for (uint64_t i = 0; i < limit; i++) {
-        reads(call, block + i, 1);
-        if (character_at(call, block, i) == wanted)
-            return;
-    }
+    uint64_t length = 0;
+    /* Nothing ends the search outside its object, so the range is tested as it grows. */
+    while (length < limit && character_at(call, block, length++) != wanted)
+        if (!(length & (length - 1)))
+            reads(call, block, length);
+    reads(call, block, length);
 }
 
 static void compare(const struct call *call, uint64_t left, uint64_t right, uint64_t limit)
@@ -74,7 +82,7 @@ void runtime_check_call(const struct check_frame *frame, unsigned routine)
     const struct call call = {frame, routine & ROUTINE_WIDE ? sizeof(wchar_t) : 1};
     uint64_t first = frame->arguments[0], second = frame->arguments[1];
     uint64_t third = frame->arguments[2];
-    if (!runtime_is_shadowed(first) && !(ROUTINE_TAKES_TWO(routine) && runtime_is_shadowed(second)))
+    if (!needs_check(first) && !(ROUTINE_TAKES_TWO(routine) && needs_check(second)))
         return;
     switch (routine & ~(unsigned)ROUTINE_WIDE) {
     case ROUTINE_MEMSET:

@@ -24,19 +24,31 @@ static uint64_t first_poisoned(uint64_t address, uint64_t size)
     return 0;
 }
 
-void runtime_check_range(const struct check_frame *frame, uint64_t address, uint64_t size,
+static void check_poison(const struct check_frame *frame, uint64_t address, uint64_t size,
                          bool writes)
 {
     uint64_t bad = first_poisoned(address, size);
     if (bad)
-        backend_report(&(struct violation){frame, bad, size, writes});
+        backend_report(&(struct violation){frame, bad, size, .writes = writes});
+}
+
+/* A range starts in the object that it is meant for. */
+void runtime_check_range(const struct check_frame *frame, uint64_t address, uint64_t size,
+                         bool writes)
+{
+    const struct manifest_entry *global = runtime_pointer_bounds(address);
+    uint64_t end = global ? runtime_bias() + global->address + global->size : 0;
+    if (global && size > end - address)
+        backend_report(&(struct violation){frame, end, size, writes, global, true});
+    else if (!global)
+        check_poison(frame, address, size, writes);
 }
 
 /* An aligned load cannot cross a page, so compilers and string functions use one to read around
  * the bytes that they want. It is an error only if it takes in no valid byte. */
 static bool is_harmless_load(uint64_t address, uint64_t size)
 {
-    if (size & (size - 1) || address & (size - 1))
+    if (!runtime_is_aligned(address, size))
         return false;
     for (uint64_t offset = 0; offset < size; offset += SHADOW_GRANULE)
         if (!first_poisoned(address + offset, 1))
@@ -44,24 +56,29 @@ static bool is_harmless_load(uint64_t address, uint64_t size)
     return false;
 }
 
-/* gcc merges such loads into pairs and structures, which are aligned only as their pieces are. */
 static bool are_harmless_loads(uint64_t address, uint64_t size, bool in_pieces)
 {
-    uint64_t piece = in_pieces ? (address | size) & -(address | size) : size;
+    uint64_t piece = runtime_piece_size(address, size, in_pieces);
     for (uint64_t offset = 0; offset < size; offset += piece)
         if (!is_harmless_load(address + offset, piece))
             return false;
     return true;
 }
 
-void runtime_check(const struct check_frame *frame)
+void runtime_check_access(const struct check_frame *frame)
 {
     uint64_t size = frame->request & REQUEST_SIZE_MASK;
     bool writes = frame->request & REQUEST_WRITES;
+    if (writes || !are_harmless_loads(frame->address, size, frame->request & REQUEST_IN_PIECES))
+        check_poison(frame, frame->address, size, writes);
+}
+
+void runtime_check(const struct check_frame *frame)
+{
+    uint64_t size = frame->request & REQUEST_SIZE_MASK;
     enum routine routine = (enum routine)(frame->request >> REQUEST_ROUTINE_SHIFT);
     if (routine == ROUTINE_NONE) {
-        if (writes || !are_harmless_loads(frame->address, size, frame->request & REQUEST_IN_PIECES))
-            runtime_check_range(frame, frame->address, size, writes);
+        (frame->request & REQUEST_BOUNDS ? runtime_check_bounds : runtime_check_access)(frame);
         return;
     }
     if (ROUTINE_IS_CALL(routine)) {

@@ -5,6 +5,8 @@
 #include "runtime/guard/guard.h"
 #include "runtime/line.h"
 
+const bool backend_sees_calls = true;
+
 /* The loader may have relocated slots in the new place already. Their old places hold zero. */
 static void copy_nonzero(uint8_t *to, const uint8_t *from, uint64_t size)
 {
@@ -49,8 +51,7 @@ void backend_report(const struct violation *violation)
 {
     struct line line;
     line_start(&line, violation->writes ? "postsan: WRITE at " : "postsan: READ at ");
-    line_place(&line, violation->address);
+    line_place(&line, violation);
     line_code(&line, violation->frame->pc);
     line_print(&line);
-    runtime_advise(violation->address);
 }

@@ -66,15 +66,9 @@ void line_global(struct line *line, const struct manifest_entry *global)
     line_text(line, ")");
 }
 
-void line_place(struct line *line, uint64_t address)
+static void append_relation(struct line *line, const struct manifest_entry *global, uint64_t at)
 {
-    const struct manifest_entry *global = runtime_nearest_global(address);
-    uint64_t at = address - runtime_bias();
-    append_address(line, address);
-    if (!global)
-        return;
-    line_text(line, ", ");
-    if (at - global->origin < global->size) {
+    if (at - global->origin < global->size && global->origin != global->address) {
         append_bytes(line, at - global->origin);
         line_text(line, " into the old place of ");
     } else if (at < global->address) {
@@ -85,6 +79,25 @@ void line_place(struct line *line, uint64_t address)
         line_text(line, " after ");
     }
     line_global(line, global);
+}
+
+void line_place(struct line *line, const struct violation *violation)
+{
+    const struct manifest_entry *global =
+        violation->global ? violation->global : runtime_nearest_global(violation->address);
+    uint64_t at = violation->address - runtime_bias();
+    append_address(line, violation->address);
+    if (!global)
+        return;
+    line_text(line, ", ");
+    /* An index may jump most of the way across a redzone. */
+    const struct manifest_entry *before = global - 1;
+    if (!violation->global && global != runtime_entries() && entry_is_global(before) &&
+        at < global->address && at - before->address - before->size < BOUNDS_FIRST_REACH) {
+        append_relation(line, before, at);
+        line_text(line, " and ");
+    }
+    append_relation(line, global, at);
 }
 
 void line_code(struct line *line, uint64_t pc)

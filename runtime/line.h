@@ -17,8 +17,8 @@ void line_text(struct line *line, const char *text);
 void line_number(struct line *line, uint64_t number);
 /* "global variable 'NAME' (N bytes, FILE:LINE)" */
 void line_global(struct line *line, const struct manifest_entry *global);
-/* A bad address, and how it lies to the nearest global. */
-void line_place(struct line *line, uint64_t address);
+/* A bad address, and how it lies to the global that it concerns. */
+void line_place(struct line *line, const struct violation *violation);
 /* The instruction to blame, also as addr2line wants it if it is in this file. */
 void line_code(struct line *line, uint64_t pc);
 /* Ends the line, and writes it to standard error. */

@@ -1,21 +1,29 @@
-/* The table of moved globals and poisoned ranges in a rewritten file. The embedded runtime reads
+/* The table of globals and poisoned ranges in a rewritten file. The embedded runtime reads
  * it at start-up, and so does every later postsan: this layout is a stored format, described in
- * docs/format.md. Entries come first, by address, and their strings follow. */
+ * docs/format.md. Entries come first, by address but with the lent ones last, and their strings
+ * follow. */
 #ifndef RUNTIME_MANIFEST_H
 #define RUNTIME_MANIFEST_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum entry_kind {
     ENTRY_GLOBAL = 0,  /* A moved global. In a group, only the last one has a redzone. */
     ENTRY_FRONT = 1,   /* A redzone before a global that no other redzone precedes. */
     ENTRY_VACATED = 2, /* Bytes that moved globals left behind. */
+    ENTRY_IN_PLACE = 3, /* A global that did not move. */
+    ENTRY_LENT = 4, /* The same, but it lies in another's redzone. */
 };
 
 enum entry_flag {
     ENTRY_INFERRED = 1 << 0,
     ENTRY_GROUPED = 1 << 1,
     ENTRY_READ_ONLY = 1 << 2,
+    ENTRY_BOUNDED = 1 << 3,         /* Against addresses that derive from a reference... */
+    ENTRY_POINTER_BOUNDED = 1 << 4, /* ...or from a pointer. */
+    ENTRY_PROTECTED = 1 << 5,
+    ENTRY_IGNORED = 1 << 6,
 };
 
 struct manifest_entry {
@@ -27,5 +35,10 @@ struct manifest_entry {
     uint32_t line;         /* 0 when unknown. */
     uint16_t kind, flags;
 };
+
+static inline bool entry_is_global(const struct manifest_entry *entry)
+{
+    return entry->kind != ENTRY_FRONT && entry->kind != ENTRY_VACATED;
+}
 
 #endif

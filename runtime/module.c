@@ -16,6 +16,7 @@ void runtime_start(int argc, char **argv, char **environment)
         runtime_syscall(__NR_mprotect, runtime_bias() + runtime_config.relro_start,
                         runtime_config.relro_size, PROT_READ, 0);
     backend_poison();
+    runtime_open_bounds();
 
     const constructor *preinit = runtime_at(runtime_config.preinit_array);
     for (uint64_t i = 0; i < runtime_config.preinit_count; i++)

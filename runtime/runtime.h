@@ -19,15 +19,23 @@ struct check_frame {
     uint64_t address, request;
     uint64_t pc, frame_pointer, stack_pointer; /* Of the access. */
     uint64_t arguments[4];                     /* A call's first four, at the access. */
+    uint64_t stub;                             /* An address within the stub. */
 };
 
 struct violation {
     const struct check_frame *frame;
     uint64_t address, size; /* The first bad byte, and the size of the whole access. */
     bool writes;
+    const struct manifest_entry *global; /* The one whose bounds it broke; NULL if it met poison. */
+    bool is_inferred;
+};
+
+struct span {
+    uint64_t start, end;
 };
 
 /* The interface that a back end implements. It checks through the window that it opens. */
+extern const bool backend_sees_calls; /* By itself, for all that is poisoned. */
 void backend_poison(void);
 void backend_unpoison(void);
 void backend_report(const struct violation *violation);
@@ -39,9 +47,15 @@ void *runtime_dlopen(const char *path, int mode);
 void runtime_check(const struct check_frame *frame);
 
 /* The exact tests, which report through the back end. */
+void runtime_check_access(const struct check_frame *frame);
+void runtime_check_bounds(const struct check_frame *frame);
 void runtime_check_range(const struct check_frame *frame, uint64_t address, uint64_t size,
                          bool writes);
 void runtime_check_call(const struct check_frame *frame, unsigned routine);
+
+void runtime_open_bounds(void);
+/* The global that a pointer leads into, if that has pointer bounds; else NULL. */
+const struct manifest_entry *runtime_pointer_bounds(uint64_t address);
 
 /* Each architecture's entry.S has this. */
 long runtime_syscall(long number, uint64_t a, uint64_t b, uint64_t c, uint64_t d);
@@ -49,8 +63,14 @@ long runtime_syscall(long number, uint64_t a, uint64_t b, uint64_t c, uint64_t d
 void runtime_print(const char *text);
 /* The global that an address is in or nearest to, or whose old place it is in; else NULL. */
 const struct manifest_entry *runtime_nearest_global(uint64_t address);
-/* Says how to get certainty, if a bad address may stem from a wrong inference. */
-void runtime_advise(uint64_t address);
+/* These three take link-time addresses. A gap has neither globals nor poison, and may be empty. */
+const struct manifest_entry *runtime_global_at(uint64_t at);
+bool runtime_is_lent(uint64_t at);
+struct span runtime_gap_at(uint64_t at);
+/* The global that a violation concerns, if that rests on inference; else NULL. */
+const struct manifest_entry *runtime_inferred_global(const struct violation *violation);
+/* Says so, and how to silence the report. It takes NULL. */
+void runtime_advise(const struct manifest_entry *global);
 
 static inline uint64_t runtime_bias(void)
 {
@@ -88,6 +108,22 @@ static inline bool runtime_is_shadowed(uint64_t address)
 {
     const struct runtime_window *window = &runtime_state()->window;
     return address - window->start < __atomic_load_n(&window->size, __ATOMIC_ACQUIRE);
+}
+
+static inline bool runtime_has_started(void)
+{
+    return __atomic_load_n(&runtime_state()->window.size, __ATOMIC_ACQUIRE);
+}
+
+static inline bool runtime_is_aligned(uint64_t address, uint64_t size)
+{
+    return !(size & (size - 1)) && !(address & (size - 1));
+}
+
+/* gcc merges aligned loads into pairs and structures, which are aligned only as their pieces are. */
+static inline uint64_t runtime_piece_size(uint64_t address, uint64_t size, bool in_pieces)
+{
+    return in_pieces ? (address | size) & -(address | size) : size;
 }
 
 static inline const char *runtime_string(uint32_t offset)

@@ -3,6 +3,8 @@
 
 #define POISONED 0xff
 
+const bool backend_sees_calls = false;
+
 /* Poisoned bytes start anywhere, and end with a granule. */
 static void poison(uint8_t *shadow, uint64_t start, uint64_t size)
 {
@@ -38,9 +40,9 @@ void backend_report(const struct violation *violation)
     line_start(&line, violation->writes ? "postsan: WRITE of size " : "postsan: READ of size ");
     line_number(&line, violation->size);
     line_text(&line, " at ");
-    line_place(&line, violation->address);
+    line_place(&line, violation);
     line_code(&line, violation->frame->pc - 1); /* `pc` stands for a return address. */
     line_print(&line);
-    runtime_advise(violation->address);
+    runtime_advise(runtime_inferred_global(violation));
     __builtin_trap();
 }

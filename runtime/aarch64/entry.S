@@ -38,6 +38,8 @@ runtime_check_entry:
     ldr w4, [x30, STUB_REQUEST]
     ubfx w1, w4, REQUEST_ROUTINE_SHIFT, STUB_SITE_SHIFT - REQUEST_ROUTINE_SHIFT
     cbnz w1, .Lexact
+    and w1, w4, REQUEST_BOUNDS
+    cbnz w1, .Lexact
 
     adr x1, runtime_config
     ldr x2, [x1]
@@ -103,7 +105,7 @@ runtime_check_entry:
     ldp x1, x2, [sp, FRAME]
     stp x1, x2, [sp, CHECK_FRAME + 48]
     ldr x3, [sp, FRAME + 16]
-    str x3, [sp, CHECK_FRAME + 64]
+    stp x3, x30, [sp, CHECK_FRAME + 64]
     mov x29, sp
     add x0, sp, CHECK_FRAME
     bl runtime_check

@@ -35,8 +35,7 @@ static bool has_handler(const struct sigaction *action)
 static bool is_in_redzone(uint64_t address)
 {
     EACH_ENTRY(entry)
-        if (entry->kind != ENTRY_VACATED &&
-            address - runtime_bias() - entry->address - entry->size < entry->redzone)
+        if (address - runtime_bias() - entry->address - entry->size < entry->redzone)
             return true;
     return false;
 }
@@ -50,8 +49,7 @@ static void on_fault(int number, siginfo_t *info, void *context)
     bool is_fault = has_info && info->si_code > 0;
     if (is_fault && is_in_redzone((uint64_t)info->si_addr)) {
         backend_report(&(struct violation){&(struct check_frame){.pc = guard_fault_pc(context)},
-                                           (uint64_t)info->si_addr, 0,
-                                           guard_fault_writes(context)});
+                                           (uint64_t)info->si_addr, .writes = guard_fault_writes(context)});
     } else if (has_handler(previous)) {
         ((fault_handler)runtime_pointer((uint64_t)previous->sa_handler))(number, info, context);
         return;

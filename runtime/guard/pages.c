@@ -74,7 +74,7 @@ void guard_install_pages(void)
     EACH_ENTRY(entry) {
         uint64_t start = (entry->address + entry->size + page_mask) & ~page_mask;
         uint64_t end = (entry->address + entry->size + entry->redzone) & ~page_mask;
-        if (entry->kind == ENTRY_VACATED || start >= end)
+        if (start >= end)
             continue;
         uint64_t size = end - start;
         start += runtime_bias();

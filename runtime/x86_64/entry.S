@@ -51,7 +51,7 @@ runtime_check_entry:
     save %rdx
     mov 32(%rsp), %rcx
     mov REQUEST(%rcx), %ecx
-    test $-1 << REQUEST_ROUTINE_SHIFT, %ecx
+    test $-1 << REQUEST_ROUTINE_SHIFT | REQUEST_BOUNDS, %ecx
     jnz .Lexact
 
     lea runtime_config(%rip), %rax
@@ -98,9 +98,9 @@ runtime_check_entry:
     save_below %r11, 5
     save_below %rsi, 6
     and $-16, %rsp
-    push %rax /* Keeps the alignment. */
 
     /* struct check_frame, last member first. */
+    push 40(%rbx)
     push 16(%rbx)
     push 8(%rbx)
     push %rsi

@@ -39,9 +39,8 @@ static void confirm_label(struct claims *claims, const struct reference *referen
         label->is_jumped_to = true;
         return;
     }
-    bool is_read = uses.exact.is_set || uses.guessed.is_set || uses.is_indexed;
     label->is_taken_by_code = true;
-    label->is_jumped_to |= !is_read;
+    label->is_jumped_to |= !uses.is_read;
     claims->family_takes_labels[family] = true;
     if (uses.jump_count)
         suspect_hidden_targets(program, family);

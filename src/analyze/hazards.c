@@ -14,6 +14,11 @@ bool is_standard_marker(const char *name)
     return TEXT_AMONG(name, start_markers) || TEXT_AMONG(name, other_markers);
 }
 
+bool is_clone_table_marker(const char *name)
+{
+    return text_equal(name, "__TMC_LIST__") || text_equal(name, "__TMC_END__");
+}
+
 /* The pointers in these tables are offsets, which are copied as they are. */
 static void pin_unwind_targets(struct program *program)
 {
@@ -101,6 +106,56 @@ static void pin_scanned_data(struct program *program)
             doubt_raise(&function->unchecked, REASON_DATA_SCAN, site);
 }
 
+/* Finds `word` in a name, and gives the name without it; else NULL. */
+static const char *without_word(struct context *ctx, const char *name, const char *word)
+{
+    const char *at = strstr(name, word);
+    return at ? context_format(ctx, "%.*s%s", (int)(at - name), name, at + strlen(word)) : NULL;
+}
+
+struct edge {
+    const char *stem;
+    bool is_end;
+    const struct symbol *symbol;
+};
+
+static int by_stem(const void *left, const void *right)
+{
+    const struct edge *a = left, *b = right;
+    int order = strcmp(a->stem, b->stem);
+    order = order ? order : ORDER(a->symbol->value, b->symbol->value);
+    return order ? order : ORDER(a->is_end, b->is_end);
+}
+
+/* A linker script or an assembly file may put a set of globals between two labels, such as
+ * table_start and table_end, for the program to walk. */
+static void pin_labelled_sets(struct program *program)
+{
+    static const char *const words[] = {"start", "begin", "stop", "end"};
+    struct context *scratch = context_child(program->ctx);
+    VEC(struct edge) edges = {0};
+    EACH(const struct symbol, symbol, &program->image->symbols) {
+        if (symbol->size || symbol->type > STT_OBJECT || !symbol_in_section(symbol) ||
+            is_standard_marker(symbol->name))
+            continue;
+        for (size_t i = 0; i < COUNT_OF(words); i++) {
+            const char *stem = without_word(scratch, symbol->name, words[i]);
+            if (stem)
+                PUSH(scratch, &edges, (struct edge){stem, i >= 2, symbol});
+        }
+    }
+    SORT(&edges, by_stem);
+    for (size_t i = 1; i < edges.count; i++) {
+        const struct edge *first = &edges.at[i - 1], *last = &edges.at[i];
+        if (!first->is_end && last->is_end && text_equal(first->stem, last->stem) &&
+            first->symbol->section == last->symbol->section &&
+            objects_starting_below(program, last->symbol->value) >
+                objects_starting_below(program, first->symbol->value) + 1)
+            pin_range(program, first->symbol->value, last->symbol->value, REASON_DATA_SCAN, 0);
+    }
+    context_free(scratch);
+}
+
 /* Another file may find a global through an exported label that has no size, and would go on
  * finding its old place. */
 static void pin_exported_labels(struct program *program)
@@ -109,15 +164,6 @@ static void pin_exported_labels(struct program *program)
         if (symbol_in_section(symbol) && !symbol->size && symbol->type <= STT_OBJECT &&
             !is_standard_marker(symbol->name))
             pin_around(program, symbol->value, false, REASON_MAYBE_UNNAMED, 0);
-}
-
-/* Bytes that are in use, but are not wholly one global's, can neither move nor be poisoned. */
-static void pin_straddled(struct program *program, uint64_t start, uint64_t size)
-{
-    size_t before = objects_ending_below(program, start + 1);
-    pin_range(program, start, start + size, REASON_OVERLAPPED, 0);
-    if (before && !object_at(program, start))
-        program->objects.at[before - 1].gap_is_used = true;
 }
 
 /* Such as a function in a data section, or an export that .symtab lacks or gives another size. */
@@ -129,7 +175,7 @@ static void pin_overlapped_by(struct program *program, const symbol_vec *symbols
         const struct object *object = object_at(program, symbol->value);
         if (!object || object->section != symbol->section || symbol->type == STT_SECTION ||
             symbol->size > object->end - symbol->value)
-            pin_straddled(program, symbol->value, symbol->size);
+            pin_range(program, symbol->value, symbol->value + symbol->size, REASON_OVERLAPPED, 0);
     }
 }
 
@@ -143,7 +189,7 @@ static void pin_overlapped(struct program *program)
                             ? sizeof(uint64_t)
                             : program->arch->classify(reloc->type).width;
         if (!object || size > object->end - reloc->address)
-            pin_straddled(program, reloc->address, size);
+            pin_range(program, reloc->address, reloc->address + size, REASON_OVERLAPPED, 0);
     }
 }
 
@@ -151,6 +197,7 @@ void find_hazards(struct program *program)
 {
     pin_unwind_targets(program);
     pin_scanned_data(program);
+    pin_labelled_sets(program);
     pin_exported_labels(program);
     pin_overlapped(program);
 }

@@ -26,6 +26,14 @@ regset live_before(const struct insn *insn, regset live_after)
     return (live_after & ~insn->kills) | insn->reads;
 }
 
+regset live_into(const struct program *program, const struct block *block)
+{
+    regset live = block->live_out;
+    for (uint32_t i = block->first + block->count; i-- > block->first;)
+        live = live_before(&program->insns.at[i], live);
+    return live;
+}
+
 static void depends(struct solver *solver, uint32_t user, uint32_t source)
 {
     PUSH(solver->scratch, &solver->uses, (struct use){user, solver->nodes[source].first_user});

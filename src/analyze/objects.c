@@ -56,7 +56,7 @@ static void pin_by_kind(const struct program *program, struct object *object)
 {
     const char *kept = section_keep_reason(&program->image->sections.at[object->section]);
     if (kept)
-        object->pinned = (struct doubt){REASON_KEPT_SECTION, 0, kept};
+        doubt_raise_first(&object->pinned, REASON_KEPT_SECTION, kept);
     else if (is_compiler_made(object->name))
         doubt_raise(&object->pinned, REASON_COMPILER_MADE, 0);
     for (unsigned width = 1; width <= 4; width *= 2)

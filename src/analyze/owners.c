@@ -1,29 +1,20 @@
-/* Gives each reference its owner. Where it has several candidates, they are joined so that they
- * move as one, or pinned if one of them cannot move. */
-#include "analyze/candidates.h"
+/* Gives each reference the owner that the linker's records prove. Where they leave a choice, the
+ * globals that it could mean are joined so that they move as one, or else pinned. */
+#include "analyze/parts.h"
 #include "analyze/passes.h"
+#include "analyze/track.h"
+#include "analyze/visibility.h"
 #include "records/sections.h"
 #include "support/text.h"
 
-enum {
-    WORK_PER_REFERENCE = 256,
-    LEAST_WORK = 1 << 22,
-};
-
-/* Kept small and with its key, since every pointer of a large table may be sorted as one. */
-struct unproven {
-    uint64_t target;
-    struct reference *reference;
-    const struct uses *uses;
-};
-
 struct owners {
-    struct inference inference;
+    struct context *scratch;
+    struct program *program;
     struct tracker *tracker;
-    VEC(struct unproven) deferred;
-    VEC(const struct reference *) unproven;
-    struct candidates found;
+    bool sections_mean_statics;
+    address_vec markers; /* Symbols of no size in data, such as __stop_*; sorted. */
     uint64_t clone_table; /* __TMC_END__, or 0. */
+    VEC(struct reference *) unsettled;
 };
 
 static uint32_t index_of(const struct program *program, const struct object *object)
@@ -31,49 +22,22 @@ static uint32_t index_of(const struct program *program, const struct object *obj
     return object ? (uint32_t)(object - program->objects.at) : NONE;
 }
 
-static void settle(struct program *program, struct reference *reference, struct candidates *found)
-{
-    struct object *objects = program->objects.at;
-    uint32_t first = NONE, last = 0;
-    EACH(const uint32_t, index, &found->objects) {
-        first = MIN(first, *index);
-        last = MAX(last, *index);
-    }
-    if (first == NONE)
-        return;
-    if (found->may_stay || objects[first].section != objects[last].section) {
-        bool is_far = found->reason == REASON_FAR_BASE || !found->may_stay;
-        EACH(const uint32_t, index, &found->objects)
-            doubt_raise(&objects[*index].pinned, is_far ? found->reason : REASON_MAYBE_UNNAMED,
-                        reference->site);
-        return;
-    }
-    reference->owner = first;
-    found->work += last - first;
-    for (uint32_t i = first; i < last; i++)
-        doubt_raise(&objects[i].joined, found->reason, reference->site);
-}
-
 /* A load may be wider than the scalars that it fetches together. */
-static void settle_access(struct owners *owners, struct reference *reference)
+static void settle_access(struct program *program, struct reference *reference)
 {
-    struct program *program = owners->inference.program;
     const struct insn *insn = &program->insns.at[reference->insn];
     uint64_t size = insn->traits & TRAIT_UNCHECKABLE ? 1 : MAX(insn->size, 1);
-    struct candidates *found = &owners->found;
-    found->objects.count = 0;
-    found->reason = REASON_USED_ACROSS;
-    uint64_t covered = 0;
+    uint64_t end = reference->target + size, covered = 0;
+    struct bond bond = EMPTY_BOND;
     for (size_t i = objects_ending_below(program, reference->target + 1);
-         i < program->objects.count && program->objects.at[i].start < reference->target + size;
-         i++) {
+         i < program->objects.count && program->objects.at[i].start < end; i++) {
         const struct object *object = &program->objects.at[i];
-        PUSH(owners->inference.ctx, &found->objects, (uint32_t)i);
-        covered +=
-            MIN(object->end, reference->target + size) - MAX(object->start, reference->target);
+        bond_add(&bond, (uint32_t)i);
+        covered += MIN(object->end, end) - MAX(object->start, reference->target);
     }
-    found->may_stay = covered != size;
-    settle(program, reference, found);
+    bond.has_fixed_member = covered != size;
+    bond_settle(program, bond, REASON_USED_ACROSS, REASON_MAYBE_UNNAMED, reference->site);
+    reference->owner = bond.has_fixed_member ? NONE : bond.first;
 }
 
 /* Whether the linker's records alone name the owner, or show that there is none. */
@@ -104,7 +68,7 @@ static bool is_clone_table(const struct owners *owners, const struct reference *
 {
     if (reference->target != owners->clone_table || reference->insn == NONE)
         return false;
-    const char *name = function_of(owners->inference.program, reference->insn)->name;
+    const char *name = function_of(owners->program, reference->insn)->name;
     return !name || text_ends(name, "register_tm_clones");
 }
 
@@ -114,13 +78,13 @@ static bool is_indexed_base(const struct owners *owners, const struct reference 
     if (reference->insn == NONE)
         return false;
     struct uses uses = track_reference(owners->tracker, reference, TRACK_BRIEFLY);
-    return (uses.guessed.is_set || uses.is_indexed) && !uses.jump_count;
+    return uses.is_indexed && !uses.jump_count;
 }
 
 /* Whether the address is of a kind that never stands for a global. */
 static bool is_not_data(const struct owners *owners, const struct reference *reference)
 {
-    const struct program *program = owners->inference.program;
+    const struct program *program = owners->program;
     const struct function *function = function_at(program, reference->target);
     const struct jump_table *table = table_starting_at(program, reference->target);
     const struct scope *scope = &reference->scope;
@@ -159,7 +123,7 @@ static bool has_static_reloc(const struct program *program, uint64_t address)
 static void pin_relative_table(struct program *program, const struct reference *reference)
 {
     const struct section *section = image_section_at(program->image, reference->target);
-    if (!section || !section_is_constant(section))
+    if (!section || (section->flags & SHF_WRITE && !text_starts(section->name, ".data.rel.ro")))
         return;
     size_t next = objects_ending_below(program, reference->target + 1);
     uint64_t end = section->address + section->size;
@@ -180,74 +144,26 @@ static void pin_relative_table(struct program *program, const struct reference *
     }
 }
 
-static void record_loops(struct owners *owners, const struct reference *reference,
-                         const struct uses *uses)
-{
-    const struct program *program = owners->inference.program;
-    struct span span = uses->exact;
-    const struct object *object = object_at(program, reference->target + (uint64_t)span.low);
-    for (unsigned i = 0; span.is_set && object && i < uses->comparison_count; i++) {
-        const struct comparison *comparison = &uses->comparisons[i];
-        if (comparison->stride)
-            PUSH(owners->inference.ctx, &owners->inference.loops,
-                 (struct loop){loop_key(program, reference, comparison), index_of(program, object),
-                               *comparison});
-    }
-}
-
-/* A few references may each have thousands of candidates. If most do, inference would take
- * quadratic time and protect little, so it stops, and only what is proven moves. */
-static bool has_given_up(const struct owners *owners)
-{
-    return owners->found.work >
-           LEAST_WORK + WORK_PER_REFERENCE * owners->inference.program->references.count;
-}
-
-static void infer(struct owners *owners, struct reference *reference, const struct uses *uses)
-{
-    if (has_given_up(owners))
-        return;
-    find_candidates(&owners->inference, reference, uses, &owners->found);
-    settle(owners->inference.program, reference, &owners->found);
-    bool is_decided = reference->owner != NONE;
-    EACH(const uint32_t, index, &owners->found.objects)
-        is_decided &= *index == reference->owner;
-    if (is_decided &&
-        reference->target != owners->inference.program->objects.at[reference->owner].start)
-        owners->inference.has_offset_use[reference->owner] = true;
-}
-
 /* A GOT slot does not say which name it is for, and __stop_* can be where a global starts. */
 static bool may_hold_marker(const struct owners *owners, const struct reference *reference)
 {
     return reference->kind == REFERENCE_POINTER && reference->scope.kind == SCOPE_SYMBOL &&
-           addresses_next(&owners->inference.markers, reference->target) == reference->target &&
-           address_is_in_got(owners->inference.program, reference->site);
-}
-
-static void defer(struct owners *owners, struct reference *reference, const struct uses *uses)
-{
-    static const struct uses untracked;
-    struct context *ctx = owners->inference.ctx;
-    uses =
-        reference->kind == REFERENCE_ADDRESS ? context_copy(ctx, uses, sizeof *uses) : &untracked;
-    PUSH(ctx, &owners->deferred, (struct unproven){reference->target, reference, uses});
+           addresses_next(&owners->markers, reference->target) == reference->target &&
+           address_is_in_got(owners->program, reference->site);
 }
 
 static void examine(struct owners *owners, struct reference *reference)
 {
-    struct program *program = owners->inference.program;
-    struct uses uses = {0};
+    struct program *program = owners->program;
     if (reference->kind == REFERENCE_ACCESS && reference->scope.kind < SCOPE_INPUT_SECTION) {
-        settle_access(owners, reference);
+        settle_access(program, reference);
         return;
     }
     if (is_not_data(owners, reference))
         return;
     reference->is_label = false;
     if (reference->kind == REFERENCE_ADDRESS) {
-        uses = track_reference(owners->tracker, reference, TRACK_NEARBY);
-        record_loops(owners, reference, &uses);
+        struct uses uses = track_reference(owners->tracker, reference, TRACK_NEARBY);
         if (uses.is_relative_table && !uses.jump_count)
             pin_relative_table(program, reference);
     }
@@ -255,131 +171,121 @@ static void examine(struct owners *owners, struct reference *reference)
         reference->scope.end = reference->scope.start;
     if (settle_by_scope(program, reference))
         return;
-    if (reference->kind == REFERENCE_ACCESS) {
-        settle_access(owners, reference);
-        return;
-    }
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): the elements are pointers.
-    PUSH(owners->inference.ctx, &owners->unproven, reference);
-    /* A loop's limit is judged once every loop is known, and a boundary once it is known what
-     * else means the object after it. */
-    if (uses.comparison_count ||
-        (!uses.exact.is_set && !uses.is_indexed && object_at(program, reference->target) &&
-         object_at(program, reference->target - 1)))
-        defer(owners, reference, &uses);
-    else
-        infer(owners, reference, &uses);
+    if (reference->kind == REFERENCE_ACCESS)
+        settle_access(program, reference);
+    else // NOLINTNEXTLINE(bugprone-sizeof-expression): the elements are pointers.
+        PUSH(owners->scratch, &owners->unsettled, reference);
 }
 
-/* Padding that one reference takes along cannot also be unnamed data that another leaves behind. */
-static void pin_contested_gaps(struct program *program)
+static bool could_mean(const struct owners *owners, const struct scope *scope,
+                       const struct object *object)
 {
-    for (int is_second_pass = 0; is_second_pass < 2; is_second_pass++) {
-        EACH(const struct reference, reference, &program->references) {
-            size_t after = objects_ending_below(program, reference->target + 1);
-            if (!after || object_at(program, reference->target))
-                continue;
-            struct object *before = &program->objects.at[after - 1];
-            const struct section *section = image_section_at(program->image, reference->target);
-            if (!section || image_section_index(program->image, section) != before->section)
-                continue;
-            if (!is_second_pass)
-                before->gap_is_used |= reference->owner == NONE;
-            else if (before->gap_is_used && reference->owner != NONE &&
-                     section->flags & SHF_WRITE && reference->scope.kind < SCOPE_INPUT_SECTION)
-                doubt_raise(&program->objects.at[reference->owner].pinned, REASON_MAYBE_UNNAMED,
-                            reference->site);
-        }
+    return object->is_static || !scope_is_section(scope) || !owners->sections_mean_statics;
+}
+
+/* An input section moves whole, with any unnamed data between its globals. That takes a global at
+ * each of its ends, and no label by which other code could find the unnamed data. */
+static bool can_move_whole(const struct owners *owners, const struct scope *scope, uint32_t first,
+                           uint32_t last)
+{
+    const struct object *objects = owners->program->objects.at;
+    if (scope->kind < SCOPE_INPUT_SECTION || objects[first].start != scope->start ||
+        objects[last].end != scope->end)
+        return false;
+    for (uint32_t i = first; i <= last; i++)
+        if (!could_mean(owners, scope, &objects[i]) ||
+            (i < last && addresses_next(&owners->markers, objects[i].end) < objects[i + 1].start))
+            return false;
+    return true;
+}
+
+/* Returns the owner of every reference with this one's scope, or NONE. */
+static uint32_t settle_scope(const struct owners *owners, const struct reference *reference)
+{
+    struct program *program = owners->program;
+    const struct scope *scope = &reference->scope;
+    uint32_t first = (uint32_t)objects_ending_below(program, scope->start + 1);
+    uint32_t end = (uint32_t)(scope->kind == SCOPE_UNKNOWN
+                                  ? program->objects.count
+                                  : objects_starting_below(program, scope->end));
+    bool is_anchor = program->arch->anchor_reach && scope->kind >= SCOPE_INPUT_SECTION;
+    if (first < end && can_move_whole(owners, scope, first, end - 1)) {
+        bond_settle(program, (struct bond){first, end - 1, false},
+                    is_anchor ? REASON_ANCHOR : REASON_SHARED_SECTION, REASON_UNPROVEN,
+                    reference->site);
+        return first;
     }
+    for (uint32_t i = first; i < end; i++)
+        if (could_mean(owners, scope, &program->objects.at[i]))
+            doubt_raise(&program->objects.at[i].pinned,
+                        is_anchor ? REASON_ANCHOR_PINNED : REASON_UNPROVEN, reference->site);
+    return NONE;
+}
+
+static int compare_scopes(const struct scope *a, const struct scope *b)
+{
+    int order = ORDER(a->start, b->start);
+    order = order ? order : ORDER(a->end, b->end);
+    return order ? order : ORDER(a->kind, b->kind);
 }
 
 static int by_scope(const void *left, const void *right)
 {
     const struct reference *a = *(const struct reference *const *)left;
     const struct reference *b = *(const struct reference *const *)right;
-    int order = ORDER(a->scope.start, b->scope.start);
-    order = order ? order : ORDER(a->scope.end, b->scope.end);
+    int order = compare_scopes(&a->scope, &b->scope);
     return order ? order : ORDER(a->site, b->site);
 }
 
-/* An object is exact only if no unproven address could mean it, however far off that address is. */
-static void mark_inferred(struct owners *owners, bool exact)
+/* An address could mean any global in its scope, however far from it that lies. */
+static void settle_the_rest(struct owners *owners)
 {
-    struct program *program = owners->inference.program;
-    EACH(const struct reference *, item, &owners->unproven)
-        if ((*item)->owner != NONE)
-            doubt_raise(&program->objects.at[(*item)->owner].unproven, REASON_UNPROVEN,
-                        (*item)->site);
+    struct program *program = owners->program;
     // NOLINTNEXTLINE(bugprone-sizeof-expression): the elements are pointers.
-    SORT(&owners->unproven, by_scope);
-    const struct scope *done = NULL;
-    EACH(const struct reference *, item, &owners->unproven) {
-        const struct scope *scope = &(*item)->scope;
-        if (done && done->start == scope->start && done->end == scope->end)
-            continue;
-        done = scope;
-        uint64_t end = scope->kind == SCOPE_UNKNOWN ? UINT64_MAX : scope->end;
-        for (size_t i = objects_ending_below(program, scope->start + 1);
-             i < program->objects.count && program->objects.at[i].start < end; i++)
-            if (is_in_scope(&owners->inference.visibility, scope, &program->objects.at[i]))
-                doubt_raise(&program->objects.at[i].unproven, REASON_UNPROVEN, (*item)->site);
+    SORT(&owners->unsettled, by_scope);
+    const struct reference *previous = NULL;
+    EACH(struct reference *const, item, &owners->unsettled) {
+        struct reference *reference = *item;
+        reference->owner = previous && !compare_scopes(&previous->scope, &reference->scope)
+                               ? previous->owner
+                               : settle_scope(owners, reference);
+        previous = reference;
+        /* Assembly may put a local label in a global, and reach it by that. */
+        struct object *inside = object_at(program, reference->target);
+        const struct object *before = object_at(program, reference->target - 1);
+        if (reference->owner == NONE && inside && !(before && before->is_static))
+            doubt_raise(&inside->pinned, REASON_UNPROVEN, reference->site);
     }
-    EACH(struct object, object, &program->objects)
-        if (exact && object->unproven.reason)
-            doubt_raise(&object->pinned, REASON_UNPROVEN, object->unproven.site);
 }
 
 static void read_markers(struct owners *owners)
 {
-    struct inference *inference = &owners->inference;
-    const struct image *image = inference->program->image;
-    EACH(const struct symbol, symbol, &image->symbols) {
+    EACH(const struct symbol, symbol, &owners->program->image->symbols) {
         if (!symbol_in_section(symbol) || symbol->type > STT_OBJECT)
             continue;
-        inference->has_statics |= symbol->size && symbol->file;
         if (text_equal(symbol->name, "__TMC_END__"))
             owners->clone_table = symbol->value;
         /* Every link defines the last few, and find_hazards() looks after their users. */
         else if (!symbol->size && symbol->name[0] != '$' &&
-                 !text_equal(symbol->name, "__TMC_LIST__") && !is_standard_marker(symbol->name))
-            PUSH(inference->ctx, &inference->markers, symbol->value);
+                 !is_clone_table_marker(symbol->name) && !is_standard_marker(symbol->name))
+            PUSH(owners->scratch, &owners->markers, symbol->value);
     }
-    addresses_sort(&inference->markers);
+    addresses_sort(&owners->markers);
 }
 
-static int by_falling_target(const void *left, const void *right)
+void find_owners(struct program *program)
 {
-    const struct unproven *a = left, *b = right;
-    int order = ORDER(b->target, a->target);
-    return order ? order : ORDER(a->reference, b->reference);
-}
-
-static int by_key(const void *left, const void *right)
-{
-    const struct loop *a = left, *b = right;
-    int order = ORDER(a->key, b->key);
-    return order ? order : ORDER(a->object, b->object);
-}
-
-void find_owners(struct program *program, bool exact)
-{
+    if (!program->static_relocs.count && !program->link) {
+        EACH(struct object, object, &program->objects)
+            doubt_raise(&object->pinned, REASON_UNPROVEN, 0);
+        return;
+    }
     struct context *scratch = context_child(program->ctx);
-    struct owners owners = {
-        .inference = {.ctx = scratch,
-                      .program = program,
-                      .visibility = visibility_find(scratch, program),
-                      .users = users_find(scratch, program)},
-        .tracker = tracker_new(scratch, program),
-    };
-    owners.inference.has_offset_use = NEW(scratch, bool, program->objects.count);
+    struct owners owners = {scratch, program, tracker_new(scratch, program),
+                            .sections_mean_statics = sections_mean_statics(program)};
     read_markers(&owners);
     EACH(struct reference, reference, &program->references)
         examine(&owners, reference);
-    SORT(&owners.inference.loops, by_key);
-    SORT(&owners.deferred, by_falling_target);
-    EACH(struct unproven, item, &owners.deferred)
-        infer(&owners, item->reference, item->uses);
-    pin_contested_gaps(program);
-    mark_inferred(&owners, exact || has_given_up(&owners));
+    settle_the_rest(&owners);
     context_free(scratch);
 }

@@ -1,4 +1,4 @@
-/* What parts.c, anchors.c and pairs.c share. */
+/* What parts.c and pairs.c share. */
 #ifndef ANALYZE_PARTS_H
 #define ANALYZE_PARTS_H
 

@@ -26,8 +26,7 @@ void find_early_code(struct program *program);
 void pin_targets_of_unreached_bytes(struct program *program);
 int find_sanitized_parts(struct program *program);
 void find_hazards(struct program *program);
-void find_owners(struct program *program, bool exact);
-void bind_anchored_objects(struct program *program);
+void find_owners(struct program *program);
 void pair_address_parts(struct program *program);
 
 void sort_references(struct program *program);
@@ -41,6 +40,8 @@ bool address_is_in_got(const struct program *program, uint64_t address);
 bool section_is_plt(const struct section *section);
 /* Whether a name is one of the edges of the data that every link defines, such as _end. */
 bool is_standard_marker(const char *name);
+/* Whether it is an edge of crtstuff's empty clone table. */
+bool is_clone_table_marker(const char *name);
 /* The head of a function's family. */
 uint32_t family_of(const struct program *program, const struct function *function);
 

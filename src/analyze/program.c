@@ -21,15 +21,14 @@ int program_read_code(struct program *program)
     return 0;
 }
 
-int program_find_owners(struct program *program, bool exact)
+int program_find_owners(struct program *program)
 {
     find_early_code(program);
     TRY(find_sanitized_parts(program));
     find_hazards(program);
     pin_targets_of_unreached_bytes(program);
     context_progress(program->ctx, "finding the owners of references", 0, 0);
-    find_owners(program, exact);
-    bind_anchored_objects(program);
+    find_owners(program);
     pair_address_parts(program);
     return 0;
 }

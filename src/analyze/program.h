@@ -73,10 +73,8 @@ struct object {
     uint32_t symbol, section;
     uint32_t file; /* For a static whose source is known; else 0. */
     bool is_static;
-    bool gap_is_used;      /* The bytes between it and the next object hold unnamed data. */
     struct doubt pinned;   /* Why it must stay in place. */
     struct doubt joined;   /* Why it must keep its distance to the next object. */
-    struct doubt unproven; /* An unproven address could mean it: it is inferred, not exact. */
 };
 
 enum reference_kind {
@@ -104,7 +102,7 @@ struct reference {
     struct scope scope;
     uint32_t insn;  /* NONE for a pointer. */
     uint32_t reloc; /* A pointer's dynamic relocation, or NONE. */
-    uint32_t owner; /* The object that it moves with, or NONE if it stays. */
+    uint32_t owner; /* The object that it is proven to move with, or NONE. */
     uint8_t kind;   /* enum reference_kind */
     uint8_t field;  /* enum field, or a pointer's width. */
     bool is_label;  /* A pointer that may go straight to the checked copy of its target. */
@@ -125,6 +123,16 @@ struct origin {
 };
 typedef VEC(struct origin) origin_vec;
 
+struct extent {
+    uint64_t start, end;
+};
+typedef VEC(struct extent) extent_vec;
+
+struct link_evidence {
+    origin_vec origins;        /* By site. */
+    extent_vec input_sections; /* By start. */
+};
+
 /* The function that a GOT slot holds. */
 struct import {
     uint64_t slot;
@@ -137,7 +145,7 @@ struct program {
     struct context *ctx;
     struct image *image;
     const struct arch *arch;
-    const origin_vec *origins;            /* By site; NULL without a link. */
+    const struct link_evidence *link;     /* NULL without a link. */
     bool is_library, is_static, is_fixed; /* Fixed: not position-independent. */
 
     reloc_vec static_relocs; /* By address; from --emit-relocs. */
@@ -166,11 +174,12 @@ struct program {
 int program_read_code(struct program *program);
 
 /* The next two follow it, and may run side by side. */
-/* With `exact`, only proven references let an object move. */
-int program_find_owners(struct program *program, bool exact);
+int program_find_owners(struct program *program);
 /* Fills block.live_out, with scratch memory from `ctx`. */
 void find_liveness(struct context *ctx, const struct program *program);
 
+/* What is live at the start of a block. */
+regset live_into(const struct program *program, const struct block *block);
 /* What is live before an instruction, given what is live after it. */
 regset live_before(const struct insn *insn, regset live_after);
 

@@ -1,7 +1,8 @@
-/* Why a global is grouped, pinned or inferred, or a function left unchecked. */
+/* Why a global is grouped or stays in place, or a function left unchecked. */
 #ifndef ANALYZE_REASON_H
 #define ANALYZE_REASON_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -9,12 +10,11 @@ enum reason {
     REASON_NONE,
 
     REASON_AT_BOUNDARY,
-    REASON_NEAR_OBJECTS,
     REASON_USED_ACROSS,
+    REASON_SHARED_SECTION,
     REASON_ANCHOR,
     REASON_ANCHOR_PINNED,
     REASON_MAYBE_UNNAMED,
-    REASON_FAR_BASE,
     REASON_UNPROVEN,
     REASON_PINNED_GROUP,
     REASON_UNREACHED_BYTES,
@@ -45,10 +45,15 @@ enum reason {
     REASON_COUNT,
 };
 
+typedef uint64_t reason_set;
+#define REASON_BIT(reason) ((reason_set)1 << (reason))
+
+/* Decisions rest on `all`. The other members describe the one reason that is shown. */
 struct doubt {
     enum reason reason;
     uint64_t site;      /* The instruction or pointer that raised it, or 0. */
     const char *detail; /* Replaces the reason's general text, or NULL. */
+    reason_set all;
 };
 
 struct reason_text {
@@ -59,11 +64,32 @@ struct reason_text {
 
 const struct reason_text *reason_text(enum reason reason);
 
-/* The first reason given is the one that is kept. */
+static inline bool doubt_has(const struct doubt *doubt, enum reason reason)
+{
+    return doubt->all & REASON_BIT(reason);
+}
+
+/* The first reason given is the one that is shown. */
 static inline void doubt_raise(struct doubt *doubt, enum reason reason, uint64_t site)
 {
     if (!doubt->reason)
-        *doubt = (struct doubt){reason, site, NULL};
+        *doubt = (struct doubt){reason, site, NULL, 0};
+    doubt->all |= REASON_BIT(reason);
+}
+
+/* For a reason that is shown in place of any earlier one. */
+static inline void doubt_raise_first(struct doubt *doubt, enum reason reason, const char *detail)
+{
+    *doubt = (struct doubt){reason, 0, detail, doubt->all | REASON_BIT(reason)};
+}
+
+/* For what the user asked for: while that stands, no other reason's remedy would help. */
+static inline void doubt_raise_for_option(struct doubt *doubt, enum reason reason,
+                                          const char *detail)
+{
+    if (!doubt->reason || reason_text(doubt->reason)->remedy)
+        doubt_raise_first(doubt, reason, detail);
+    doubt->all |= REASON_BIT(reason);
 }
 
 #endif

@@ -12,8 +12,8 @@ struct scope scope_of(const struct program *program, const struct reloc *reloc, 
     /* Unless the linker relaxed it, such an operand means the GOT slot and not the symbol. */
     if (program->arch->classify(reloc->type).kind == RELOC_VIA_GOT && target != symbol->value)
         return (struct scope){0};
-    if (program->origins) {
-        const origin_vec *origins = program->origins;
+    if (program->link) {
+        const origin_vec *origins = &program->link->origins;
         size_t i = COUNT_BELOW(origins, site, reloc->address);
         if (i < origins->count && origins->at[i].site == reloc->address)
             return (struct scope){origins->at[i].start, origins->at[i].end, SCOPE_INPUT_SECTION};
@@ -231,7 +231,7 @@ static void find_fixed_got_slots(struct program *program)
 /* A link that could emit no relocations may still have given evidence. */
 static void apply_origins(struct program *program)
 {
-    const origin_vec *origins = program->origins;
+    const origin_vec *origins = &program->link->origins;
     EACH(struct reference, reference, &program->references) {
         uint64_t end = reference->insn == NONE ? reference->site + 1
                                                : insn_end(&program->insns.at[reference->insn]);
@@ -308,7 +308,7 @@ int find_references(struct program *program)
         find_fixed_got_slots(program);
     if (program->static_relocs.count)
         scope_code_addresses(program);
-    else if (program->origins)
+    else if (program->link)
         apply_origins(program);
     sort_references(program);
     return check_record_pointers(program);

@@ -109,7 +109,7 @@ uint8_t routine_called(const struct program *program, const struct insn *insn, b
     const struct function *callee =
         import || !insn_is_direct_branch(insn) ? NULL : function_at(program, insn->target);
     if (import ? import->definition != 0
-               : !callee || callee->unchecked.reason != REASON_STRING_FUNCTION)
+               : !callee || !doubt_has(&callee->unchecked, REASON_STRING_FUNCTION))
         return ROUTINE_NONE;
     const char *name = name_called(program, insn);
     if (name && (!import || import->is_from_library))
@@ -132,6 +132,6 @@ void leave_string_functions_unchecked(struct program *program)
             found = find(name, strlen(name));
         struct function *function = function_at(program, symbol->value);
         if (found && !found->is_plain_c && function)
-            function->unchecked = (struct doubt){.reason = REASON_STRING_FUNCTION};
+            doubt_raise_first(&function->unchecked, REASON_STRING_FUNCTION, NULL);
     }
 }

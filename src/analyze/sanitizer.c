@@ -68,15 +68,11 @@ static int pin_instrumented_globals(struct program *program)
     return 0;
 }
 
-struct extent {
-    uint64_t start, end;
-};
-
 struct runtime_search {
     struct program *program;
     struct context *scratch;
     bool *has_function, *has_object;
-    VEC(struct extent) pending;
+    extent_vec pending;
 };
 
 static void add_to_runtime(struct runtime_search *search, uint64_t address)
@@ -86,7 +82,7 @@ static void add_to_runtime(struct runtime_search *search, uint64_t address)
     struct object *object = object_at(program, address);
     if (function && !search->has_function[function - program->functions.at]) {
         search->has_function[function - program->functions.at] = true;
-        function->unchecked = (struct doubt){.reason = REASON_SANITIZER_RUNTIME};
+        doubt_raise_first(&function->unchecked, REASON_SANITIZER_RUNTIME, NULL);
         PUSH(search->scratch, &search->pending, (struct extent){function->start, function->end});
     } else if (object && !search->has_object[object - program->objects.at]) {
         search->has_object[object - program->objects.at] = true;

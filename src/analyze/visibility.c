@@ -1,69 +1,66 @@
 #include "analyze/visibility.h"
 
-/* A version script or a folding linker makes locals that several files share; any large file
- * that has them soon shows a function which seems to be of two files. */
-static void learn_file(struct visibility *visibility, size_t function, uint32_t file)
+/* gcc names a global that is not static in every relocation. LLVM's compilers may go through a
+ * local alias instead, as clang does with -fno-semantic-interposition. */
+static bool is_made_by_gcc(const struct image *image)
 {
-    uint32_t *known = &visibility->file_of_function[function];
-    if (file && *known && file != *known)
-        visibility->trusts_files = false;
-    if (file)
-        *known = file;
+    const struct section *comment = image_section_named(image, ".comment");
+    struct cursor in = {comment ? comment->bytes : NULL,
+                        .size = comment && comment->bytes ? comment->size : 0};
+    bool names_gcc = false;
+    while (in.at < in.size && !in.overrun) {
+        const char *tool = cursor_string(&in);
+        names_gcc |= strstr(tool, "GCC") != NULL;
+        if (strstr(tool, " version ") && !strstr(tool, "GCC"))
+            return false;
+    }
+    return names_gcc;
 }
 
-static bool is_section(const struct scope *scope)
+bool sections_mean_statics(const struct program *program)
 {
-    return scope->kind == SCOPE_OUTPUT_SECTION || scope->kind == SCOPE_INPUT_SECTION;
-}
-
-struct visibility visibility_find(struct context *ctx, const struct program *program)
-{
-    /* An anchor reaches globals by their section, too. */
-    struct visibility visibility = {true, !program->arch->split,
-                                    NEW(ctx, uint32_t, program->functions.count)};
-    for (size_t i = 0; i < program->functions.count; i++)
-        learn_file(&visibility, i, program->functions.at[i].file);
-    EACH(const struct block, block, &program->blocks)
-        if (block->is_reached && block->callee != NONE)
-            learn_file(&visibility, block->function,
-                       program->functions.at[program->blocks.at[block->callee].function].file);
-
+    /* An anchor reaches any global by its section. */
+    if (program->arch->anchor_reach || !is_made_by_gcc(program->image))
+        return false;
     EACH(const struct reference, reference, &program->references) {
         const struct object *object = object_at(program, reference->target);
-        if (reference->kind != REFERENCE_ACCESS || !object)
-            continue;
-        learn_file(&visibility, program->blocks.at[program->block_of[reference->insn]].function,
-                   object->file);
-        /* clang -fno-semantic-interposition reaches a global through a local alias. */
-        if (is_section(&reference->scope) && !object->is_static)
-            visibility.trusts_section_symbols = false;
+        if (reference->kind == REFERENCE_ACCESS && object && !object->is_static &&
+            scope_is_section(&reference->scope))
+            return false;
     }
-    return visibility;
+    return true;
 }
 
-bool is_in_scope(const struct visibility *visibility, const struct scope *scope,
-                 const struct object *object)
+/* Returns false if the function was known to be of another file. */
+static bool learn_file(uint32_t *known, uint32_t file)
 {
-    if (scope->kind == SCOPE_UNKNOWN)
-        return true;
-    if (is_section(scope) && visibility->trusts_section_symbols && !object->is_static)
-        return false;
-    return object->start < scope->end && object->end > scope->start;
+    bool agrees = !file || !*known || file == *known;
+    *known = file ? file : *known;
+    return agrees;
 }
 
-bool is_visible(const struct visibility *visibility, const struct program *program,
-                const struct reference *reference, const struct object *object)
+const uint32_t *find_source_files(struct context *ctx, const struct program *program)
 {
-    uint32_t file = 0;
-    if (reference->insn != NONE) {
-        file =
-            visibility
-                ->file_of_function[function_of(program, reference->insn) - program->functions.at];
-    } else {
-        const struct object *holder = object_at(program, reference->site);
-        file = holder ? holder->file : 0;
+    uint32_t *files = NEW(ctx, uint32_t, program->functions.count);
+    bool agree = true;
+    for (size_t i = 0; i < program->functions.count; i++)
+        files[i] = program->functions.at[i].file;
+    EACH(const struct block, block, &program->blocks)
+        if (block->is_reached && block->callee != NONE)
+            agree &=
+                learn_file(&files[block->function],
+                           program->functions.at[program->blocks.at[block->callee].function].file);
+    EACH(const struct reference, reference, &program->references) {
+        const struct object *object =
+            reference->kind == REFERENCE_ACCESS ? object_at(program, reference->target) : NULL;
+        if (object)
+            agree &= learn_file(
+                &files[program->blocks.at[program->block_of[reference->insn]].function],
+                object->file);
     }
-    if (visibility->trusts_files && file && object->file && file != object->file)
-        return false;
-    return is_in_scope(visibility, &reference->scope, object);
+    /* A version script or a folding linker makes locals that several files share; any large file
+     * that has them soon shows a function which seems to be of two files. */
+    if (!agree)
+        memset(files, 0, program->functions.count * sizeof *files);
+    return files;
 }

@@ -4,20 +4,16 @@
 
 #include "analyze/program.h"
 
-/* Each rule holds for most toolchains, and is used only if nothing in the file contradicts it. */
-struct visibility {
-    bool trusts_files;           /* A static is out of reach of other source files. */
-    bool trusts_section_symbols; /* A relocation against a section means a static. */
-    uint32_t *file_of_function;
-};
+static inline bool scope_is_section(const struct scope *scope)
+{
+    return scope->kind == SCOPE_OUTPUT_SECTION || scope->kind == SCOPE_INPUT_SECTION;
+}
 
-struct visibility visibility_find(struct context *ctx, const struct program *program);
+/* Whether a relocation against a section can mean only a static. */
+bool sections_mean_statics(const struct program *program);
 
-/* By the linker's records alone. */
-bool is_in_scope(const struct visibility *visibility, const struct scope *scope,
-                 const struct object *object);
-/* By those and by source file. */
-bool is_visible(const struct visibility *visibility, const struct program *program,
-                const struct reference *reference, const struct object *object);
+/* By function: the STT_FILE symbol of its source, or 0 when unknown. No other file's static is
+ * within its reach. */
+const uint32_t *find_source_files(struct context *ctx, const struct program *program);
 
 #endif

@@ -4,6 +4,7 @@
 #define ARCH_ARCH_H
 
 #include "arch/insn.h"
+#include "runtime/abi.h"
 #include "support/bytes.h"
 
 enum reloc_kind {
@@ -61,6 +62,8 @@ enum shadow_kind {
 struct check_setup {
     enum shadow_kind shadow;
     uint64_t window, window_size; /* The address of struct runtime_window, and its `size`. */
+    uint64_t pointers;            /* The zone of pointers that have bounds, or 0 if none has. */
+    uint64_t zones;               /* Those of the bounds checks. */
     uint64_t handler;             /* The runtime's entry for stubs. */
 };
 
@@ -78,7 +81,20 @@ struct check {
     uint64_t test_end;
     /* Follows a check with the same base, index and `live`, whose address it may reuse. */
     const struct check *leader;
+    /* The address of a struct runtime_zone, for a check that tests no shadow; else 0. It calls the
+     * runtime for an address inside the zone or, with `zone_passes`, outside it. */
+    uint64_t zone;
+    bool zone_passes;
+    bool loads; /* What it tests is the word that `access` addresses. */
 };
+
+/* What a check's stub asks of the runtime. */
+static inline uint32_t check_request(const struct check *check)
+{
+    return CHECK_REQUEST(check->access->size, check->access->access & ACCESS_WRITE,
+                         check->routine) |
+           (check->zone && !check->routine ? REQUEST_BOUNDS : 0U);
+}
 
 /* A few instructions being written for a known address. */
 struct assembly {
@@ -125,7 +141,6 @@ enum mapping {
 /* For an architecture whose instructions are too short to hold an address. */
 struct split_addressing {
     uint64_t page;        /* The unit of a high part. */
-    uint64_t anchor_step; /* The distance between the anchors of one input section. */
     /* Tells an instruction which address it holds a part of; false if it does not. PART_RELAXED
      * also completes the instruction before it. */
     bool (*complete)(struct insn *insn, const uint8_t *bytes, enum address_part part,
@@ -145,6 +160,9 @@ struct arch {
     uint64_t page_size;     /* The largest that its kernels use. */
     uint64_t reach;         /* How far code can address data. */
     uint64_t branch_reach;  /* How far a jump goes, if that is less; else 0. */
+    /* How far code may count from a section anchor: one address that serves several globals. 0
+     * where compilers use none. */
+    uint64_t anchor_reach;
     uint8_t insn_align;     /* Instructions start at multiples of this. */
     uint8_t code_align;     /* Of functions and loops. */
     uint64_t shadow_offset; /* ASan's, on Linux. */

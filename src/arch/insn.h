@@ -35,6 +35,12 @@ enum operation {
     OP_LINEAR,     /* result = base + index * scale + displacement, with no access. */
     OP_ADD_LOADED, /* result += memory */
     OP_SUB_LOADED, /* result -= memory */
+    OP_ADD_STORED, /* memory += source, or `target` if that is NO_REGISTER. */
+    OP_SUB_STORED, /* memory -= source */
+    OP_PUSH,       /* Of source, or of something else if that is NO_REGISTER. */
+    OP_POP,        /* Into result. */
+    OP_ROUND,      /* result = source, with its low bits cleared. */
+    OP_NUMBER,     /* What it changes is a product, a quotient or a count, and so no address. */
     OP_BOUND,      /* result = something from 0 to displacement */
     OP_SELECT,     /* result = source or second */
     OP_COMPARE,    /* source against second; either may be NO_REGISTER. */

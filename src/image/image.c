@@ -263,6 +263,16 @@ uint64_t image_loaded_size(const struct image *image)
     return size;
 }
 
+bool section_is_padding(const struct section *section, uint64_t start, uint64_t end)
+{
+    if (start < end && end - start >= MIN(section->align, end & -end))
+        return false;
+    for (uint64_t at = start; section->bytes && at < end; at++)
+        if (section->bytes[at - section->address])
+            return false;
+    return true;
+}
+
 bool image_is_debug_file(const struct image *image)
 {
     EACH(const uint32_t, index, &image->loaded)

@@ -111,10 +111,10 @@ static void pin_all_if_scanned(struct program *program)
 {
     struct doubt scan = {0};
     EACH(const struct object, object, &program->objects)
-        scan = object->pinned.reason == REASON_DATA_SCAN ? object->pinned : scan;
+        scan = doubt_has(&object->pinned, REASON_DATA_SCAN) ? object->pinned : scan;
     if (scan.reason)
         EACH(struct object, object, &program->objects)
-            doubt_raise(&object->pinned, scan.reason, scan.site);
+            doubt_raise(&object->pinned, REASON_DATA_SCAN, scan.site);
 }
 
 void pin_unguardable(struct program *program)

@@ -74,11 +74,9 @@ static void judge_thing(const struct judge *judge, enum entity entity, const str
         entry = find_path(judge, ENTITY_SOURCE, source->file, source->folder);
     if (!entry && source)
         entry = find_path(judge, ENTITY_MAIN_FILE, source->unit, source->folder);
-    /* No other reason's remedy would help while the entry stands. */
-    if (entry && (!doubt->reason || reason_text(doubt->reason)->remedy))
-        *doubt = (struct doubt){
-            .reason = REASON_IGNORE_LIST,
-            .detail = context_format(judge->program->ctx, "%s names it", entry->place)};
+    if (entry)
+        doubt_raise_for_option(doubt, REASON_IGNORE_LIST,
+                               context_format(judge->program->ctx, "%s names it", entry->place));
 }
 
 void leave_ignored_alone(struct program *program, const struct ignorelist *list)

@@ -27,11 +27,11 @@ static void pin_kept_sections(struct program *program, const struct plan_options
             is_kept = plan_keep_reason(options, &program->image->sections.at[object->section]);
         section = object->section;
         if (is_kept)
-            doubt_raise(&object->pinned, REASON_USER_KEPT_SECTION, 0);
+            doubt_raise_for_option(&object->pinned, REASON_USER_KEPT_SECTION, NULL);
     }
 }
 
-static enum area_kind area_of(const struct image *image, const struct object *object)
+enum area_kind area_of(const struct image *image, const struct object *object)
 {
     const struct section *section = &image->sections.at[object->section];
     const GElf_Phdr *relro = image_segment_typed(image, PT_GNU_RELRO);
@@ -52,10 +52,8 @@ static void form_groups(struct program *program, struct plan *plan)
             last++;
         struct group group = {first, last, .area = area_of(program->image, &objects[first])};
         bool is_pinned = false;
-        for (uint32_t i = first; i <= last; i++) {
+        for (uint32_t i = first; i <= last; i++)
             is_pinned |= objects[i].pinned.reason != REASON_NONE;
-            group.is_inferred |= objects[i].unproven.reason != REASON_NONE;
-        }
         for (uint32_t i = first; i <= last; i++) {
             plan->group_of[i] = is_pinned ? NONE : (uint32_t)plan->groups.count;
             if (is_pinned)
@@ -67,23 +65,25 @@ static void form_groups(struct program *program, struct plan *plan)
     }
 }
 
-/* What a group wants on each side. A misread address lies within BIAS_WINDOW of its object, so
- * that much around an inferred one turns the mistake into a report. */
-static uint64_t margin_of(const struct plan_options *options, const struct group *group)
+/* Code may count on where a global lies within the alignment of its input section, as OpenSSL's
+ * SHA-3 does to end a loop. A link's map says where that section starts, which bounds its alignment;
+ * without one, only the output section's does. */
+static uint64_t kept_alignment(const struct program *program, const struct object *object)
 {
-    return MAX(options->redzone, group->is_inferred ? BIAS_WINDOW : MIN_REDZONE);
+    uint64_t limit = MAX(program->image->sections.at[object->section].align, 1);
+    const extent_vec *sections = program->link ? &program->link->input_sections : &(extent_vec){0};
+    size_t after = COUNT_BELOW(sections, start, object->start + 1);
+    if (!after || sections->at[after - 1].end < object->end)
+        return limit;
+    uint64_t start = sections->at[after - 1].start;
+    return MIN(limit, MAX(start & -start, object->start & -object->start));
 }
 
-/* No symbol records its alignment, so each keeps all that its address and its section allow. */
 static uint64_t alignment_of(const struct plan *plan, const struct group *group)
 {
-    const struct program *program = plan->program;
-    uint64_t alignment = plan->guards ? 1 : MIN_REDZONE;
-    for (uint32_t i = group->first; i <= group->last; i++) {
-        const struct object *object = &program->objects.at[i];
-        uint64_t limit = program->image->sections.at[object->section].align;
-        alignment = MAX(alignment, MIN(limit, object->start & -object->start));
-    }
+    uint64_t alignment = 1;
+    for (uint32_t i = group->first; i <= group->last; i++)
+        alignment = MAX(alignment, kept_alignment(plan->program, &plan->program->objects.at[i]));
     return alignment;
 }
 
@@ -100,9 +100,9 @@ static uint64_t place_among_redzones(const struct plan_options *options, const s
                                      struct group *group, uint64_t alignment, uint64_t used)
 {
     uint64_t start = group_start(plan, group), size = group_end(plan, group) - start;
-    uint64_t margin = margin_of(options, group);
-    uint64_t base = align_up(MAX(plan->areas[group->area].size, used + margin), alignment);
-    group->offset = base + (group->first == group->last ? 0 : start % alignment);
+    uint64_t margin = MAX(options->redzone, MIN_REDZONE);
+    uint64_t base = align_up(MAX(plan->areas[group->area].size, used + margin), MAX(alignment, MIN_REDZONE));
+    group->offset = base + start % alignment;
     margin = MAX(margin, MIN(align_down(size / 4, MIN_REDZONE), MAX_REDZONE));
     return align_up(group->offset + size + margin, MIN_REDZONE);
 }
@@ -125,7 +125,7 @@ static uint64_t place_groups(const struct plan_options *options, struct plan *pl
             previous[group->area]->redzone = granule - used[group->area];
         else
             group->front = granule;
-        area->align = MAX(area->align, alignment);
+        area->align = MAX(area->align, MAX(alignment, MIN_REDZONE));
         area->is_executable |= is_in_executable_segment(plan->program->image, start);
         group->redzone = area->size - end;
         used[group->area] = end;
@@ -154,12 +154,10 @@ void plan_layout(struct program *program, const struct plan_options *options, st
     }
 }
 
-enum global_state plan_state(const struct plan *plan, uint32_t object)
+bool plan_moves_alone(const struct plan *plan, uint32_t object)
 {
-    if (plan->group_of[object] == NONE)
-        return GLOBAL_PINNED;
-    const struct group *group = &plan->groups.at[plan->group_of[object]];
-    return group->first == group->last ? GLOBAL_PROTECTED : GLOBAL_GROUPED;
+    uint32_t group = plan->group_of[object];
+    return group != NONE && plan->groups.at[group].first == plan->groups.at[group].last;
 }
 
 uint64_t plan_shift(const struct plan *plan, uint32_t object)

@@ -34,7 +34,6 @@ struct group {
     uint64_t offset;  /* Of the first object, in the area. */
     uint64_t front;   /* Poisoned bytes before it that are not the previous group's redzone. */
     uint64_t redzone; /* Poisoned bytes after the last object. */
-    bool is_inferred;
 };
 
 struct plan_options {
@@ -52,19 +51,16 @@ struct plan {
     enum guards guards;
 };
 
-enum global_state {
-    GLOBAL_PROTECTED,
-    GLOBAL_GROUPED,
-    GLOBAL_PINNED,
-};
-
 /* Also gives each object that it leaves in place its reason. */
 void plan_layout(struct program *program, const struct plan_options *options, struct plan *plan);
 
 /* Why the options keep a section of ordinary globals, or NULL. */
 const char *plan_keep_reason(const struct plan_options *options, const struct section *section);
 
-enum global_state plan_state(const struct plan *plan, uint32_t object);
+enum area_kind area_of(const struct image *image, const struct object *object);
+
+/* Whether an object moves, and has redzones of its own. */
+bool plan_moves_alone(const struct plan *plan, uint32_t object);
 
 /* Once the areas have addresses: how far an object moves, which is 0 for a pinned one or NONE. */
 uint64_t plan_shift(const struct plan *plan, uint32_t object);

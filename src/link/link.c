@@ -142,7 +142,7 @@ static void warn_of_objects(const struct link *link, const string_vec *names, co
 {
     if (!names->count)
         return;
-    context_warn(link->ctx, "%s: the references of %s%s are inferred: %s", link->command.output,
+    context_warn(link->ctx, "%s: the references of %s%s are not proven: %s", link->command.output,
                  names->at[0],
                  names->count > 1 ? context_format(link->ctx, " and %zu more", names->count - 1)
                                   : "",
@@ -162,7 +162,7 @@ static int gather(struct link *link)
         map = map_read(ctx, text);
     if (!map.count)
         context_warn(link->ctx,
-                     "%s: references to statics are inferred: the linker wrote no map that postsan "
+                     "%s: references to statics are not proven: the linker wrote no map that postsan "
                      "can read; name a file with -Map=FILE",
                      link->command.output);
     const char *kept = context_format(ctx, "%s/" KEPT_FOLDER, link->driver.workshop->folder);
@@ -236,7 +236,7 @@ static int run(struct context *ctx, void *argument)
     if (link->status)
         return 0;
     rewrite->input = context_format(ctx, "%s", link->command.output);
-    rewrite->origins = &link->evidence->origins;
+    rewrite->link = &link->evidence->found;
     TRY(rewrite_prepare(rewrite));
     TRY(rewrite_emit(rewrite, NULL));
     return link->strip ? strip_output(link) : 0;

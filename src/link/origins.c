@@ -27,7 +27,7 @@ struct field_value {
     uint64_t site, value;
 };
 
-struct extent {
+struct named_extent {
     uint64_t start, end;
     const char *name;
 };
@@ -40,7 +40,7 @@ struct gathering {
     placement_vec placements; /* By address. */
     bool has_emitted_relocs;
     VEC(struct field_value) vague; /* Of those, the ones that name no object; by site. */
-    VEC(struct extent) globals;    /* By address. */
+    VEC(struct named_extent) globals;    /* By address. */
     piece_vec kept;
     reloc_vec relocs; /* Of the piece at hand. */
 };
@@ -63,7 +63,7 @@ static int read_linked(struct gathering *g)
         if (symbol->type != STT_SECTION && symbol_in_section(symbol) &&
             is_data(&linked->sections.at[symbol->section]))
             PUSH(g->scratch, &g->globals,
-                 (struct extent){symbol->value, symbol->value + symbol->size, symbol->name});
+                 (struct named_extent){symbol->value, symbol->value + symbol->size, symbol->name});
     SORT(&g->globals, by_first_word);
 
     EACH(const struct section, table, &linked->sections) {
@@ -180,7 +180,7 @@ static bool find_global(const struct gathering *g, const char *name, uint64_t ad
 {
     for (size_t i = COUNT_BELOW(&g->globals, start, address);
          i < g->globals.count && g->globals.at[i].start == address; i++) {
-        const struct extent *global = &g->globals.at[i];
+        const struct named_extent *global = &g->globals.at[i];
         if (text_starts(global->name, name) && strchr("@", global->name[strlen(name)])) {
             origin->start = global->start;
             origin->end = global->end;
@@ -261,7 +261,7 @@ static bool try_piece(struct gathering *g, const struct placement *placement,
         struct origin origin = {.site = placement->address + reloc->address};
         if (reloc->address < placement->size &&
             find_origin(g, placement->file, piece->object, reloc, &origin))
-            PUSH(g->ctx, &g->evidence->origins, origin);
+            PUSH(g->ctx, &g->evidence->found.origins, origin);
     }
     return true;
 }
@@ -356,6 +356,9 @@ int evidence_gather(struct context *ctx, struct image *linked, const placement_v
     }
     SORT(&g.placements, by_first_word);
     SORT(&wanted, by_file);
+    EACH(const struct placement, placement, &g.placements)
+        PUSH(ctx, &evidence->found.input_sections,
+             (struct extent){placement->address, placement->address + placement->size});
 
     struct inputs inputs = {.ctx = g.scratch, .machine = linked->header.e_machine};
     inputs_read_kept(&inputs, kept);
@@ -365,6 +368,6 @@ int evidence_gather(struct context *ctx, struct image *linked, const placement_v
             end++;
         read_file(&g, &inputs, wanted.at + i, wanted.at + end);
     }
-    drop_conflicts(&evidence->origins);
+    drop_conflicts(&evidence->found.origins);
     return 0;
 }

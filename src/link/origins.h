@@ -6,7 +6,7 @@
 #include "link/map.h"
 
 struct evidence {
-    origin_vec origins;   /* By site. */
+    struct link_evidence found;
     string_vec missing;   /* Objects of the link that could not be read. */
     string_vec disagreed; /* Objects whose contents are not what was linked. */
 };

@@ -99,6 +99,9 @@ int manifest_read(const struct image *image, const struct note *note, struct man
             !range_fits(entry->address, entry->size, UINT64_MAX) ||
             !range_fits(entry->address + entry->size, entry->redzone, UINT64_MAX))
             return image_damaged(image, "postsan's table of globals has a bad entry");
-    *manifest = (struct manifest){entries, note->entry_count, (const char *)bytes};
+    size_t sorted = note->entry_count;
+    while (sorted && entries[sorted - 1].kind == ENTRY_LENT)
+        sorted--;
+    *manifest = (struct manifest){entries, note->entry_count, sorted, (const char *)bytes};
     return 0;
 }

@@ -7,7 +7,7 @@
 #include "support/bytes.h"
 
 #define NOTE_SECTION ".note.postsan"
-#define NOTE_FORMAT_VERSION 1
+#define NOTE_FORMAT_VERSION 2
 
 /* Every section that a rewrite adds for its own use is named like this. */
 #define OWN_SECTION_PREFIX ".postsan."
@@ -23,7 +23,7 @@ struct note {
 
 struct manifest {
     const struct manifest_entry *entries; /* Their strings and ranges are validated. */
-    size_t count;
+    size_t count, sorted_count; /* The lent ones follow the others. */
     const char *strings; /* Add an entry's `name` or `source`. */
 };
 

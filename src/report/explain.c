@@ -58,12 +58,42 @@ static const char *place_text(struct context *ctx, const struct program *program
                    : context_format(ctx, "%#" PRIx64, site);
 }
 
-/* NULL for a global that does not move. */
-static const char *evidence_of(const struct plan *plan, uint32_t object)
+/* NULL for a global that nothing guards. */
+static const char *evidence_of(const struct rewrite *rewrite, uint32_t object)
 {
-    if (plan->group_of[object] == NONE)
-        return NULL;
-    return plan->groups.at[plan->group_of[object]].is_inferred ? "inferred" : "exact";
+    const struct defence *defence = &rewrite->protection.of[object];
+    if (defence->is_inferred)
+        return "inferred";
+    return defence->redzone || rewrite->plan.group_of[object] != NONE ? "exact" : NULL;
+}
+
+static const char *placement_of(const struct plan *plan, uint32_t object)
+{
+    return plan->group_of[object] == NONE ? "in-place" : "moved";
+}
+
+/* The means by which an overflow of a global is caught. */
+static string_vec catches_of(struct context *ctx, const struct defence *defence)
+{
+    string_vec means = {0};
+    if (defence->redzone)
+        PUSH(ctx, &means, "redzone");
+    if (defence->has_bounds)
+        PUSH(ctx, &means, "index");
+    if (defence->has_pointer_bounds) {
+        PUSH(ctx, &means, "pointer");
+        PUSH(ctx, &means, "libc");
+    }
+    return means;
+}
+
+static const char *catches_text(struct context *ctx, const struct defence *defence)
+{
+    struct buffer text = {.ctx = ctx};
+    string_vec means = catches_of(ctx, defence);
+    EACH(const char *const, name, &means)
+        buffer_printf(&text, "%s%s", text.size ? "," : "", *name);
+    return text.size ? buffer_text(&text) : "nothing";
 }
 
 static void put_cell(struct table *table, const char *text)
@@ -92,7 +122,9 @@ static void text_globals(struct buffer *out, const struct explanation *explanati
         {.title = "SECTION", .spare = 2},
         {.title = "SOURCE", .spare = 3},
         {.title = "STATE"},
-        {.title = "EVIDENCE"},
+        {.title = "PLACEMENT"},
+        {.title = "CATCHES"},
+        {.title = "EVIDENCE", .spare = 1},
         {.title = "REASON"},
         {.title = "CAUSE", .elastic = true},
         {0},
@@ -110,8 +142,11 @@ static void text_globals(struct buffer *out, const struct explanation *explanati
         put_cell(&table, slack == UINT64_MAX ? NULL : context_format(out->ctx, "%" PRIu64, slack));
         put_cell(&table, program->image->sections.at[object->section].name);
         put_cell(&table, source_file(program, object->file));
-        table_cell(&table, tints[plan_state(plan, *index)], state_name(plan_state(plan, *index)));
-        put_cell(&table, evidence_of(plan, *index));
+        const struct defence *defence = &explanation->rewrite->protection.of[*index];
+        table_cell(&table, tints[defence->state], state_name(defence->state));
+        put_cell(&table, placement_of(plan, *index));
+        put_cell(&table, catches_text(out->ctx, defence));
+        put_cell(&table, evidence_of(explanation->rewrite, *index));
         doubt_cells(&table, program, &doubt, is_used);
     }
     table_write_titled(out, "Globals", &table, style);
@@ -183,24 +218,56 @@ static void json_reason(struct context *ctx, json_t *parent, const struct progra
         json_put(ctx, parent, "reason", json_null());
 }
 
-static void json_global(struct context *ctx, json_t *to, const struct plan *plan, uint32_t index)
+/* By object: the instructions whose address is taken to mean it before any access shows so. */
+static address_vec *find_bounded_references(struct context *ctx, const struct rewrite *rewrite)
 {
+    const struct bounds *bounds = &rewrite->bounds;
+    address_vec *sites = NEW(ctx, address_vec, rewrite->program.objects.count);
+    for (size_t i = 0; i < bounds->accesses.count; i++) {
+        uint32_t global = bounds->checks.at[bounds->roots.count + i].global;
+        if (global != NONE)
+            PUSH(ctx, &sites[global],
+                 rewrite->program.references.at[bounds->accesses.at[i].reference].site);
+    }
+    for (size_t i = 0; i < rewrite->program.objects.count; i++)
+        addresses_sort(&sites[i]);
+    return sites;
+}
+
+static void json_defence(struct context *ctx, json_t *to, const struct defence *defence,
+                         const address_vec *references)
+{
+    string_vec means = catches_of(ctx, defence);
+    json_put(ctx, to, "redzone", json_integer((json_int_t)defence->redzone));
+    json_put(ctx, to, "lent", json_boolean(defence->is_lent));
+    json_t *list = json_put(ctx, to, "catches", json_array());
+    EACH(const char *const, name, &means)
+        json_add(ctx, list, json_string(*name));
+    list = json_put(ctx, to, "bounded_references", json_array());
+    EACH(const uint64_t, site, references)
+        json_add(ctx, list, json_address(*site));
+}
+
+static void json_global(struct context *ctx, json_t *to, const struct rewrite *rewrite,
+                        uint32_t index, const address_vec *references)
+{
+    const struct plan *plan = &rewrite->plan;
+    const struct defence *defence = &rewrite->protection.of[index];
     const struct program *program = plan->program;
     const struct object *object = &program->objects.at[index];
     const struct doubt doubt = doubt_of(plan, index);
     uint32_t group = plan->group_of[index];
-    bool has_redzone = group != NONE && plan->groups.at[group].last == index;
     json_put(ctx, to, "name", json_text(ctx, source_name(ctx, object->name)));
     json_put(ctx, to, "symbol", json_text(ctx, object->name));
     json_put(ctx, to, "address", json_address(object->start));
     json_put(ctx, to, "size", json_integer((json_int_t)(object->end - object->start)));
     json_put(ctx, to, "section", json_text(ctx, program->image->sections.at[object->section].name));
     json_put(ctx, to, "source", json_text(ctx, source_file(program, object->file)));
-    json_put(ctx, to, "state", json_string(state_name(plan_state(plan, index))));
-    json_put(ctx, to, "evidence", json_text(ctx, evidence_of(plan, index)));
+    json_put(ctx, to, "state", json_string(state_name(defence->state)));
+    json_put(ctx, to, "placement", json_string(placement_of(plan, index)));
+    json_put(ctx, to, "evidence", json_text(ctx, evidence_of(rewrite, index)));
     json_put(ctx, to, "group", group == NONE ? json_null() : json_integer(group));
-    json_put(ctx, to, "redzone",
-             json_integer(has_redzone ? (json_int_t)plan->groups.at[group].redzone : 0));
+    json_defence(ctx, to, defence, references);
     uint64_t slack = guard_slack(plan, index);
     json_put(ctx, to, "slack", slack == UINT64_MAX ? json_null() : json_integer((json_int_t)slack));
     json_reason(ctx, to, program, &doubt);
@@ -211,10 +278,10 @@ static void json(struct context *ctx, json_t *root, const void *result)
     const struct explanation *explanation = result;
     const struct program *program = &explanation->rewrite->program;
     summary_view.json(ctx, root, explanation->rewrite);
+    const address_vec *references = find_bounded_references(ctx, explanation->rewrite);
     json_t *globals = json_put(ctx, root, "globals", json_array());
     EACH(const uint32_t, index, &explanation->objects)
-        json_global(ctx, json_add(ctx, globals, json_object()), &explanation->rewrite->plan,
-                    *index);
+        json_global(ctx, json_add(ctx, globals, json_object()), explanation->rewrite, *index, &references[*index]);
     json_t *functions = json_put(ctx, root, "functions", json_array());
     EACH(const uint32_t, index, &explanation->functions) {
         const struct function *function = &program->functions.at[*index];

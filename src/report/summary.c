@@ -8,7 +8,9 @@
 #include "support/text.h"
 
 struct totals {
-    size_t globals[GLOBAL_PINNED + 1], inferred;
+    size_t globals[GLOBAL_PINNED + 1];
+    size_t moved, inferred; /* Of the protected ones. */
+    size_t bounded;         /* Of the others. */
     size_t curable; /* Globals that exact evidence would protect. */
     size_t functions, checked;
     uint64_t code, checked_code;
@@ -22,10 +24,9 @@ const char *state_name(enum global_state state)
 struct doubt doubt_of(const struct plan *plan, uint32_t object)
 {
     const struct object *it = &plan->program->objects.at[object];
-    enum global_state state = plan_state(plan, object);
-    if (state == GLOBAL_GROUPED)
-        return it->joined.reason ? it->joined : it[-1].joined;
-    return state == GLOBAL_PINNED ? it->pinned : it->unproven;
+    if (plan->group_of[object] == NONE || plan_moves_alone(plan, object))
+        return it->pinned;
+    return it->joined.reason ? it->joined : it[-1].joined;
 }
 
 const char *doubt_text(const struct doubt *doubt)
@@ -38,13 +39,16 @@ static struct totals count(const struct rewrite *rewrite)
     const struct program *program = &rewrite->program;
     struct totals totals = {.functions = program->functions.count};
     for (uint32_t i = 0; i < program->objects.count; i++) {
-        enum global_state state = plan_state(&rewrite->plan, i);
-        totals.globals[state]++;
-        if (state == GLOBAL_PROTECTED)
-            totals.inferred += program->objects.at[i].unproven.reason != REASON_NONE;
-        else
-            totals.curable += reason_text(doubt_of(&rewrite->plan, i).reason)->remedy ==
-                              reason_text(REASON_UNPROVEN)->remedy;
+        const struct defence *defence = &rewrite->protection.of[i];
+        totals.globals[defence->state]++;
+        if (defence->state == GLOBAL_PROTECTED) {
+            totals.moved += rewrite->plan.group_of[i] != NONE;
+            totals.inferred += defence->is_inferred;
+            continue;
+        }
+        totals.bounded += defence->has_bounds;
+        totals.curable += reason_text(doubt_of(&rewrite->plan, i).reason)->remedy ==
+                          reason_text(REASON_UNPROVEN)->remedy;
     }
     EACH(const struct function, function, &program->functions) {
         totals.code += function->end - function->start;
@@ -79,7 +83,7 @@ static const char *unmet_text(struct context *ctx, const struct rewrite *rewrite
     struct doubt doubt = doubt_of(&rewrite->plan, unmet->object);
     return context_format(
         ctx, "'%s' is %s: %s", source_name(ctx, rewrite->program.objects.at[unmet->object].name),
-        state_name(plan_state(&rewrite->plan, unmet->object)), doubt_text(&doubt));
+        state_name(rewrite->protection.of[unmet->object].state), doubt_text(&doubt));
 }
 
 static const char *kept_text(struct context *ctx, const struct rewrite *rewrite)
@@ -124,9 +128,14 @@ static void text_rows(struct buffer *out, const struct rewrite *rewrite,
     row(out, "runtime",
         remark ? context_format(ctx, "%s (%s)", runtime->kind->name, remark) : runtime->kind->name);
     row(out, "globals",
-        context_format(ctx, "%zu protected (%zu inferred), %zu grouped, %zu pinned",
-                       totals->globals[GLOBAL_PROTECTED], totals->inferred,
+        context_format(ctx, "%zu protected (%zu moved, %zu in place), %zu grouped, %zu pinned",
+                       totals->globals[GLOBAL_PROTECTED], totals->moved,
+                       totals->globals[GLOBAL_PROTECTED] - totals->moved,
                        totals->globals[GLOBAL_GROUPED], totals->globals[GLOBAL_PINNED]));
+    if (totals->bounded)
+        row(out, "bounds",
+            context_format(ctx, "catch most overflows of %zu of the grouped and pinned globals",
+                           totals->bounded));
     unsigned permille = (unsigned)(1000 * totals->checked_code / MAX(totals->code, 1));
     if (rewrite->plan.guards)
         row(out, "guards", guards_text(ctx, &rewrite->plan));
@@ -173,6 +182,9 @@ static void json_totals(struct context *ctx, json_t *object, const struct totals
 {
     for (enum global_state state = GLOBAL_PROTECTED; state <= GLOBAL_PINNED; state++)
         put_count(ctx, object, state_name(state), totals->globals[state]);
+    put_count(ctx, object, "moved", totals->moved);
+    put_count(ctx, object, "in_place", totals->globals[GLOBAL_PROTECTED] - totals->moved);
+    put_count(ctx, object, "bounded", totals->bounded);
     put_count(ctx, object, "inferred", totals->inferred);
     put_count(ctx, object, "functions", totals->functions);
     put_count(ctx, object, "checked_functions", totals->checked);

@@ -10,7 +10,7 @@ extern const struct view summary_view;
 /* "protected", "grouped" or "pinned". */
 const char *state_name(enum global_state state);
 
-/* Why a global is pinned, else why it is grouped, else why it is inferred; or no reason. */
+/* Why a global stays in place, else why it is grouped; or no reason. */
 struct doubt doubt_of(const struct plan *plan, uint32_t object);
 const char *doubt_text(const struct doubt *doubt);
 

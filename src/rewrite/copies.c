@@ -13,6 +13,7 @@ enum {
 struct slot {
     uint32_t near_target; /* The instruction that a short branch goes to, or NONE. */
     uint16_t check_size;
+    uint16_t skipped_size; /* Of the first checks, which jumps within the function skip. */
     uint8_t size;      /* Of the instruction; 0 if it is left out. */
     uint8_t jump_size; /* Of a jump to what it falls into, if that does not follow in the copy. */
     bool is_aligned;
@@ -90,29 +91,53 @@ static void fill_tables(const struct copies *copies)
     }
 }
 
-static struct check check_at(const struct program *program, const struct site *site)
+/* `operand` takes what the check addresses, and must outlive it. */
+static struct check check_at(const struct writer *writer, const struct site *site,
+                             struct insn *operand)
 {
-    return (struct check){.access = &program->insns.at[site->access],
+    const struct copies *copies = writer->copies;
+    const struct pointer_root *root = site_root(copies->bounds, site);
+    struct check check = {.access = operand,
                           .displacement = site->displacement,
                           .live = site->live,
                           .routine = site->routine,
                           .has_free_slot = site->has_free_slot};
+    *operand = writer->program->insns.at[site->access];
+    if (root && root->base != NO_REGISTER) {
+        *operand = (struct insn){.base = root->base, .index = NO_REGISTER, .size = 1};
+        check.displacement = root->displacement;
+    }
+    if (root || (ROUTINE_IS_CALL(site->routine) && copies->setup.shadow == SHADOW_FIXED)) {
+        check.zone = copies->setup.pointers;
+        check.loads = root && root->is_in_memory;
+    } else if (site->bounds != NONE) {
+        check.zone = copies->setup.zones + site->bounds * sizeof(struct bounds_zone);
+        check.zone_passes = copies->bounds->checks.at[site->bounds].kind == BOUNDS_REFERENCE;
+    }
+    return check;
 }
 
-/* The inline part tests as if for one access that spans all of those which it serves. */
+/* A test of the shadow is made as if for one access that spans all of those which it serves. */
 static void emit_check(const struct writer *writer, struct assembly *out, const struct site *site,
                        uint64_t stub)
 {
     if (!site->test_size)
         return;
-    struct check check = check_at(writer->program, site);
-    struct insn span = *check.access;
+    struct insn span;
+    struct check check = check_at(writer, site, &span);
     struct check leader = {.displacement = site[-site->leader].test_displacement};
-    span.size = site->test_size;
-    check.access = &span;
-    check.displacement = site->test_displacement;
-    check.leader = site->leader ? &leader : NULL;
+    if (!check.zone) {
+        span.size = site->test_size;
+        check.displacement = site->test_displacement;
+        check.leader = site->leader ? &leader : NULL;
+    }
     writer->arch->emit_check(out, &check, &writer->copies->setup, stub);
+}
+
+/* Where a jump from within the same function arrives, as an offset in the copy. */
+static uint32_t jump_offset(const struct writer *writer, uint32_t index)
+{
+    return writer->copies->offset_of[index] + writer->slots[index].skipped_size;
 }
 
 static const uint8_t *bytes_of(const struct writer *writer, const struct function *function)
@@ -189,7 +214,8 @@ static uint32_t assign_offsets(const struct writer *writer, const struct functio
     uint64_t at = 0;
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
         const struct slot *slot = &writer->slots[i];
-        at = slot->is_aligned ? align_up(at, writer->arch->code_align) : at;
+        if (slot->is_aligned)
+            at = align_up(at + slot->skipped_size, writer->arch->code_align) - slot->skipped_size;
         writer->copies->offset_of[i] = (uint32_t)at;
         at += slot->check_size + slot->size + (unsigned)slot->jump_size;
     }
@@ -211,7 +237,7 @@ static bool lengthen_branches(const struct writer *writer, const struct function
         const uint8_t *bytes = code + (insn->address - function->start);
         struct assembly out;
         assembly_start(&out, offset_of[i] + slot->check_size);
-        writer->arch->emit_branch(&out, insn, bytes, offset_of[slot->near_target], true);
+        writer->arch->emit_branch(&out, insn, bytes, jump_offset(writer, slot->near_target), true);
         if (out.out_of_range || all) {
             slot->near_target = NONE;
             slot->size = size_of(writer, insn, bytes, false);
@@ -230,7 +256,11 @@ static void measure_checks(const struct writer *writer, const struct function *f
         struct assembly out;
         assembly_start(&out, writer->start);
         emit_check(writer, &out, &sites->at[i], writer->start);
-        writer->slots[sites->at[i].before].check_size += out.size;
+        struct slot *slot = &writer->slots[sites->at[i].before];
+        const struct pointer_root *root = site_root(writer->copies->bounds, &sites->at[i]);
+        if (root && root->is_skipped_by_jumps && root->before == sites->at[i].before)
+            slot->skipped_size += out.size;
+        slot->check_size += out.size;
     }
 }
 
@@ -298,12 +328,14 @@ static uint64_t write_check(const struct writer *writer, const struct copy *copy
                             const struct site *site, uint64_t at)
 {
     struct copies *copies = writer->copies;
-    struct check check = check_at(writer->program, site);
+    const struct insn *access = &writer->program->insns.at[site->access];
+    struct insn operand;
+    struct check check = check_at(writer, site, &operand);
     struct assembly test, stub;
     assembly_start(&test, at);
     unsigned stub_size = writer->arch->stub_size(&copies->setup);
     bool leads_on = site != LAST(&copies->sites) && !site[1].test_size;
-    assembly_start(&stub, copies->stubs + (uint64_t)(site - copies->sites.at) * stub_size);
+    assembly_start(&stub, copies->stubs + (uint64_t)site->stub * stub_size);
     emit_check(writer, &test, site, stub.address);
     copies->sites.at[site - copies->sites.at].spoils = test.spoils;
     check.test_size = site->test_size;
@@ -311,8 +343,8 @@ static uint64_t write_check(const struct writer *writer, const struct copy *copy
     writer->arch->emit_stub(
         &stub, &check, &copies->setup, leads_on ? stub.address + stub_size : check.test_end,
         copy->address + copies->offset_of[site->access] + writer->slots[site->access].check_size);
-    store(writer, &test, check.access);
-    store(writer, &stub, check.access);
+    store(writer, &test, access);
+    store(writer, &stub, access);
     return assembly_here(&test);
 }
 
@@ -324,10 +356,13 @@ static void emit_insn(const struct writer *writer, struct assembly *out, const s
     struct insn insn = writer->program->insns.at[index];
     if (slot->near_target != NONE) {
         writer->arch->emit_branch(out, &insn, bytes,
-                                  copy->address + copies->offset_of[slot->near_target], true);
+                                  copy->address + jump_offset(writer, slot->near_target), true);
     } else if (insn_is_direct_branch(&insn)) {
+        uint32_t target = insn_is_call(&insn) ? NONE : insn_starting_at(writer->program, insn.target);
+        bool is_inner = target != NONE && function_of(writer->program, target) == function_of(writer->program, index);
         emit_long_branch(writer, out, &insn, bytes, insn.target,
-                         copies_destination(copies, insn.target));
+                         copies_destination(copies, insn.target) +
+                             (is_inner ? writer->slots[target].skipped_size : 0));
     } else {
         bool takes_address = insn.traits & TRAIT_PC_RELATIVE && !insn.access;
         const struct jump_table *table =
@@ -397,7 +432,7 @@ uint64_t copies_write(struct copies *copies, const struct rewrite_options *optio
 {
     struct program *program = copies->program;
     struct context *scratch = context_child(program->ctx);
-    copies->sites = choose_sites(copies->plan, copies->leeway, options, setup->shadow);
+    copies->sites = choose_sites(copies->plan, copies->bounds, copies->leeway, options, setup);
     copies->setup = *setup;
     copies->of_function = NEW(program->ctx, struct copy, program->functions.count);
     copies->offset_of = NEW(program->ctx, uint32_t, program->insns.count);
@@ -414,7 +449,10 @@ uint64_t copies_write(struct copies *copies, const struct rewrite_options *optio
     };
 
     copies->stubs = align_up(lay_out_all(&writer, start + head_size), COPIES_ALIGN);
-    copies->stubs_size = copies->sites.count * program->arch->stub_size(setup);
+    size_t stub_count = copies->bounds->checks.count;
+    EACH(const struct site, site, &copies->sites)
+        stub_count += site->bounds == NONE;
+    copies->stubs_size = stub_count * program->arch->stub_size(setup);
     copies->section = draft_add(copies->draft, OWN_SECTION_PREFIX "text", SHT_PROGBITS,
                                 COPIES_ALIGN, copies->stubs + copies->stubs_size - start);
     draft_section(copies->draft, copies->section)->flags |= SHF_EXECINSTR;

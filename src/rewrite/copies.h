@@ -24,6 +24,7 @@ struct depth_change {
 struct copies {
     struct program *program;
     const struct plan *plan;
+    const struct bounds *bounds;
     const struct leeway *leeway;
     struct draft *draft;
 

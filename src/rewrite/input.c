@@ -153,7 +153,7 @@ int read_input(struct rewrite *rewrite)
 {
     TRY(image_open(rewrite->ctx, rewrite->input, &rewrite->image));
     rewrite->program =
-        (struct program){.ctx = rewrite->ctx, .image = rewrite->image, .origins = rewrite->origins};
+        (struct program){.ctx = rewrite->ctx, .image = rewrite->image, .link = rewrite->link};
     TRY(check_kind(rewrite));
     TRY(check_structure(rewrite));
     TRY(image_read_symbols(rewrite->image));

@@ -1,4 +1,5 @@
-/* The table that tells the runtime, and later readers, what moved and what is poisoned. */
+/* The table that tells the runtime, and later readers, what moved, what is poisoned and what has
+ * bounds. */
 #include "analyze/names.h"
 #include "rewrite/stages.h"
 #include "support/text.h"
@@ -39,113 +40,103 @@ static void add_place(struct builder *builder, uint32_t object, struct manifest_
     entry->line = definitions[object].line;
 }
 
-static void add_group(struct builder *builder, const struct group *group)
+static uint16_t flags_of(const struct rewrite *rewrite, uint32_t index)
+{
+    const struct plan *plan = &rewrite->plan;
+    const struct object *object = &rewrite->program.objects.at[index];
+    const struct defence *defence = &rewrite->protection.of[index];
+    bool is_grouped = plan->group_of[index] != NONE && !plan_moves_alone(plan, index);
+    return (uint16_t)((defence->is_inferred ? ENTRY_INFERRED : 0) | (is_grouped ? ENTRY_GROUPED : 0) |
+                      (area_of(rewrite->image, object) <= AREA_RELRO ? ENTRY_READ_ONLY : 0) |
+                      (defence->has_bounds ? ENTRY_BOUNDED : 0) |
+                      (defence->has_pointer_bounds ? ENTRY_POINTER_BOUNDED : 0) |
+                      (defence->state == GLOBAL_PROTECTED ? ENTRY_PROTECTED : 0) |
+                      (doubt_has(&object->pinned, REASON_IGNORE_LIST) ? ENTRY_IGNORED : 0));
+}
+
+/* ASan knows of the globals that were compiled with it, and guard pages serve none that stays. */
+static void add_global(struct builder *builder, uint32_t index)
+{
+    const struct rewrite *rewrite = builder->rewrite;
+    const struct object *object = &rewrite->program.objects.at[index];
+    const struct defence *defence = &rewrite->protection.of[index];
+    bool moves = rewrite->plan.group_of[index] != NONE;
+    if (!moves && (rewrite->plan.guards || doubt_has(&object->pinned, REASON_HAS_ASAN) ||
+                   doubt_has(&object->pinned, REASON_SANITIZER_RUNTIME)))
+        return;
+    struct manifest_entry entry = {
+        .address = object->start + plan_shift(&rewrite->plan, index),
+        .size = object->end - object->start,
+        .redzone = defence->redzone,
+        .origin = object->start,
+        .name = add_text(builder, source_name(builder->scratch, object->name)),
+        .kind = moves              ? ENTRY_GLOBAL
+                : defence->is_lent ? ENTRY_LENT
+                                   : ENTRY_IN_PLACE,
+        .flags = flags_of(rewrite, index),
+    };
+    add_place(builder, index, &entry);
+    PUSH(builder->scratch, &builder->entries, entry);
+}
+
+static void add_poison(struct builder *builder)
 {
     const struct plan *plan = &builder->rewrite->plan;
-    uint16_t flags = (group->is_inferred ? ENTRY_INFERRED : 0) |
-                     (group->first != group->last ? ENTRY_GROUPED : 0) |
-                     (group->area <= AREA_RELRO ? ENTRY_READ_ONLY : 0);
-    for (uint32_t i = group->first; i <= group->last; i++) {
-        const struct object *object = &plan->program->objects.at[i];
-        struct manifest_entry entry = {
-            .address = object->start + plan_shift(plan, i),
-            .size = object->end - object->start,
-            .redzone = i == group->last ? group->redzone : 0,
-            .origin = object->start,
-            .name = add_text(builder, source_name(builder->scratch, object->name)),
-            .kind = ENTRY_GLOBAL,
-            .flags = flags,
-        };
-        add_place(builder, i, &entry);
-        PUSH(builder->scratch, &builder->entries, entry);
-    }
-}
-
-/* Whether nothing can be using the bytes between a moved object and the next, which also moved. */
-static bool leaves_gap_too(const struct plan *plan, uint32_t object)
-{
-    const struct object *last = &plan->program->objects.at[object], *next = last + 1;
-    if (last == LAST(&plan->program->objects) || plan->group_of[object + 1] == NONE ||
-        next->section != last->section || last->gap_is_used)
-        return false;
-    const struct section *section = &plan->program->image->sections.at[last->section];
-    if (next->start - last->end >= MIN(section->align, next->start & -next->start))
-        return false;
-    for (uint64_t at = last->end; section->bytes && at < next->start; at++)
-        if (section->bytes[at - section->address])
-            return false;
-    return true;
-}
-
-/* A short overrun of a global on the ignore list is what the user asked not to hear of. */
-static void spare_ignored(const struct program *program, uint64_t *start, uint64_t *end)
-{
-    const uint64_t margin = 32, low = *start, high = *end;
-    for (size_t i = objects_ending_below(program, low - MIN(low, margin));
-         i < program->objects.count && program->objects.at[i].start < high + margin; i++) {
-        const struct object *object = &program->objects.at[i];
-        if (object->pinned.reason != REASON_IGNORE_LIST)
-            continue;
-        if (object->end <= low)
-            *start = MAX(*start, object->end + margin);
-        else
-            *end = MIN(*end, object->start - MIN(object->start, margin));
-    }
-}
-
-/* Shadow memory cannot spare the end of a granule, so ranges shrink to whole ones. */
-static void add_vacated_range(struct builder *builder, uint32_t name, uint64_t start, uint64_t end)
-{
-    spare_ignored(builder->rewrite->plan.program, &start, &end);
-    start = align_up(start, SHADOW_GRANULE);
-    end = align_down(end, SHADOW_GRANULE);
-    if (start < end)
+    uint32_t front = add_text(builder, "<redzone before the next global>");
+    uint32_t vacated = add_text(builder, "<old place of a moved global>");
+    EACH(const struct extent, range, &builder->rewrite->protection.vacated)
         PUSH(builder->scratch, &builder->entries,
-             (struct manifest_entry){start, .redzone = end - start, .name = name,
-                                     .kind = ENTRY_VACATED});
-}
-
-/* Unnamed data between the members of a group, such as strings, is still used where it was. */
-static void add_vacated(struct builder *builder)
-{
-    const struct plan *plan = &builder->rewrite->plan;
-    const struct object *objects = plan->program->objects.at, *first = NULL;
-    uint32_t name = add_text(builder, "<old place of a moved global>");
+             (struct manifest_entry){range->start, .redzone = range->end - range->start,
+                                     .name = vacated, .kind = ENTRY_VACATED});
     EACH(const struct group, group, &plan->groups) {
-        for (uint32_t i = group->first; i <= group->last; i++) {
-            first = first ? first : &objects[i];
-            if (leaves_gap_too(plan, i))
-                continue;
-            add_vacated_range(builder, name, first->start, objects[i].end);
-            first = NULL;
-        }
+        uint64_t start =
+            plan->areas[group->area].address + align_down(group->offset, SHADOW_GRANULE);
+        if (group->front)
+            PUSH(builder->scratch, &builder->entries,
+                 (struct manifest_entry){start - group->front, .redzone = group->front,
+                                         .name = front, .kind = ENTRY_FRONT});
     }
 }
 
 static int by_address(const void *left, const void *right)
 {
-    return ORDER(((const struct manifest_entry *)left)->address,
-                 ((const struct manifest_entry *)right)->address);
+    const struct manifest_entry *a = left, *b = right;
+    int order = ORDER(a->kind == ENTRY_LENT, b->kind == ENTRY_LENT);
+    return order ? order : ORDER(a->address, b->address);
+}
+
+/* The runtime knows a global by its entry. */
+static void add_bounds_table(struct rewrite *rewrite, const struct builder *builder)
+{
+    const struct program *program = &rewrite->program;
+    const struct bounds *bounds = &rewrite->bounds;
+    uint32_t *entry_of = NEW(builder->scratch, uint32_t, program->objects.count);
+    struct buffer out = {.ctx = rewrite->ctx};
+    if (!bounds->checks.count)
+        return;
+    EACH(const struct manifest_entry, entry, &builder->entries)
+        if (entry_is_global(entry))
+            entry_of[objects_starting_below(program, entry->origin)] =
+                (uint32_t)(entry - builder->entries.at);
+    EACH(const struct bounds_check, given, &bounds->checks) {
+        struct bounds_check check = *given;
+        check.global = check.global == NONE ? UINT32_MAX : entry_of[check.global];
+        buffer_append(&out, &check, sizeof check);
+    }
+    buffer_append(&out, bounds->links.at, bounds->links.count * sizeof *bounds->links.at);
+    uint32_t id = draft_add_buffer(rewrite->draft, OWN_SECTION_PREFIX "bounds", SHT_PROGBITS, 8, &out);
+    rewrite->config.bounds_checks = draft_section(rewrite->draft, id)->address;
 }
 
 int add_manifest(struct rewrite *rewrite)
 {
-    const struct plan *plan = &rewrite->plan;
     struct context *scratch = context_child(rewrite->ctx);
     struct builder builder = {rewrite, scratch, .strings = {.ctx = scratch},
                               .source_of = NEW(scratch, uint32_t, rewrite->image->symbols.count)};
     add_text(&builder, "");
-    uint32_t front = add_text(&builder, "<redzone before the next global>");
-    add_vacated(&builder);
-    EACH(const struct group, group, &plan->groups) {
-        uint64_t start =
-            plan->areas[group->area].address + align_down(group->offset, SHADOW_GRANULE);
-        if (group->front)
-            PUSH(scratch, &builder.entries,
-                 (struct manifest_entry){start - group->front, .redzone = group->front,
-                                         .name = front, .kind = ENTRY_FRONT});
-        add_group(&builder, group);
-    }
+    for (uint32_t i = 0; i < rewrite->program.objects.count; i++)
+        add_global(&builder, i);
+    add_poison(&builder);
     SORT(&builder.entries, by_address);
 
     size_t table_size = builder.entries.count * sizeof(struct manifest_entry);
@@ -154,6 +145,7 @@ int add_manifest(struct rewrite *rewrite)
                     rewrite->input);
     struct buffer out = {.ctx = rewrite->ctx};
     EACH(struct manifest_entry, entry, &builder.entries) {
+        rewrite->config.sorted_count += entry->kind != ENTRY_LENT;
         entry->name += (uint32_t)table_size;
         entry->source += (uint32_t)table_size;
     }
@@ -162,6 +154,7 @@ int add_manifest(struct rewrite *rewrite)
     rewrite->entry_count = (uint32_t)builder.entries.count;
     rewrite->manifest =
         draft_add_buffer(rewrite->draft, OWN_SECTION_PREFIX "manifest", SHT_PROGBITS, 8, &out);
+    add_bounds_table(rewrite, &builder);
     context_free(scratch);
     return 0;
 }

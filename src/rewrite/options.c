@@ -2,12 +2,18 @@
 
 #include <inttypes.h>
 
+#include "arch/insn.h"
 #include "support/bytes.h"
 #include "support/text.h"
 
 static const char *check_level_name(enum check_level level)
 {
     return level == CHECKS_ALL ? "all" : level == CHECKS_WRITES ? "writes" : "none";
+}
+
+unsigned checked_accesses(const struct rewrite_options *options)
+{
+    return options->checks == CHECKS_ALL ? ACCESS_READ | ACCESS_WRITE : ACCESS_WRITE;
 }
 
 const char *rewrite_options_text(struct context *ctx, const struct rewrite_options *options)

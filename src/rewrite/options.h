@@ -28,6 +28,9 @@ struct rewrite_options {
     bool unoptimized; /* One full check before each access, to compare with. */
 };
 
+/* The kinds of access that get checks, as enum access. */
+unsigned checked_accesses(const struct rewrite_options *options);
+
 /* The options that shape the output, as command-line words. */
 const char *rewrite_options_text(struct context *ctx, const struct rewrite_options *options);
 

@@ -10,7 +10,7 @@ void check_requirements(struct rewrite *rewrite)
         if (!matches.count)
             PUSH(rewrite->ctx, &rewrite->unmet, (struct unmet_requirement){kept, NONE});
         EACH(const uint32_t, object, &matches)
-            if (plan_state(&rewrite->plan, *object) != GLOBAL_PROTECTED)
+            if (rewrite->protection.of[*object].state != GLOBAL_PROTECTED)
                 PUSH(rewrite->ctx, &rewrite->unmet, (struct unmet_requirement){kept, *object});
     }
 }

@@ -52,7 +52,7 @@ static int find_owners_of(struct context *ctx, void *argument)
 {
     (void)ctx;
     struct rewrite *rewrite = argument;
-    return program_find_owners(&rewrite->program, rewrite->options.exact);
+    return program_find_owners(&rewrite->program);
 }
 
 static int find_free_registers(struct context *ctx, void *argument)
@@ -61,6 +61,38 @@ static int find_free_registers(struct context *ctx, void *argument)
     find_liveness(ctx, &rewrite->program);
     rewrite->leeway = leeway_find(ctx, &rewrite->program);
     return 0;
+}
+
+/* Guard pages stand only beside globals that move. */
+static int check_guards(const struct rewrite *rewrite)
+{
+    const struct program *program = &rewrite->program;
+    bool lacks_evidence = false;
+    EACH(const struct object, object, &program->objects)
+        lacks_evidence |= doubt_has(&object->pinned, REASON_UNPROVEN);
+    if (!rewrite->plan.guards || rewrite->plan.groups.count || !lacks_evidence)
+        return 0;
+    return fail(rewrite->ctx, ERR_UNSUPPORTED,
+                "%s: guard pages need globals to move, and none is proven safe to; %s, or use "
+                "--runtime trap",
+                rewrite->input, reason_text(REASON_UNPROVEN)->remedy);
+}
+
+/* Defends the globals that stay in place, and the members of groups. */
+static void plan_defences(struct rewrite *rewrite)
+{
+    const struct rewrite_options *options = &rewrite->options;
+    const struct protection_options defences = {
+        .has_checks = options->checks != CHECKS_NONE && rewrite->runtime.kind->shadow != SHADOW_NONE,
+        .infers = !options->exact,
+        .has_shadow = !rewrite->plan.guards,
+    };
+    struct context *scratch = context_child(rewrite->ctx);
+    const struct provenance provenance =
+        find_provenance(scratch, &rewrite->program, checked_accesses(options));
+    rewrite->protection = plan_protection(rewrite->ctx, &rewrite->plan, &provenance, &defences);
+    rewrite->bounds = plan_bounds(rewrite->ctx, &rewrite->plan, &rewrite->protection, &provenance);
+    context_free(scratch);
 }
 
 int rewrite_prepare(struct rewrite *rewrite)
@@ -76,11 +108,13 @@ int rewrite_prepare(struct rewrite *rewrite)
     leave_ignored_alone(program, &options->ignored);
     if (options->checks == CHECKS_NONE || rewrite->runtime.kind->shadow == SHADOW_NONE)
         EACH(struct function, function, &program->functions)
-            function->unchecked = (struct doubt){.reason = REASON_NO_CHECKS};
+            doubt_raise_first(&function->unchecked, REASON_NO_CHECKS, NULL);
 
     const struct plan_options layout = {options->redzone, options->keep_sections,
                                         room_for_data(rewrite), .guards = rewrite->runtime.guards};
     plan_layout(program, &layout, &rewrite->plan);
+    TRY(check_guards(rewrite));
+    plan_defences(rewrite);
     list_kept_sections(rewrite, &layout);
     check_requirements(rewrite);
     return 0;
@@ -184,6 +218,10 @@ static int add_code(struct rewrite *rewrite)
         .shadow = rewrite->runtime.kind->shadow,
         .window = state_address(rewrite, offsetof(struct runtime_state, window)),
         .window_size = rewrite->config.window_size,
+        .pointers = rewrite->protection.has_pointer_bounds
+                        ? state_address(rewrite, offsetof(struct runtime_state, pointers))
+                        : 0,
+        .zones = draft_section(draft, rewrite->zones)->address,
         .handler = runtime_entry(rewrite, rewrite->config.check),
     };
     uint64_t site = copies_write(&rewrite->copies, &rewrite->options, &setup,
@@ -198,7 +236,7 @@ static int build_draft(struct rewrite *rewrite)
     struct draft *draft = rewrite->draft =
         draft_new(rewrite->ctx, image, rewrite->program.arch->page_size, new_segments);
     rewrite->copies =
-        (struct copies){&rewrite->program, &rewrite->plan, rewrite->leeway, .draft = draft};
+        (struct copies){&rewrite->program, &rewrite->plan, &rewrite->bounds, rewrite->leeway, .draft = draft};
     place_data(rewrite);
     /* Copies are made from the patched instructions, and before springboards cover any. */
     TRY(patch_instructions(rewrite));

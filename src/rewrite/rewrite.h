@@ -2,7 +2,7 @@
 #ifndef REWRITE_REWRITE_H
 #define REWRITE_REWRITE_H
 
-#include "layout/plan.h"
+#include "layout/bounds.h"
 #include "rewrite/copies.h"
 #include "rewrite/draft.h"
 #include "rewrite/runtimes.h"
@@ -28,7 +28,7 @@ struct rewrite {
     struct context *ctx;
     struct rewrite_options options;
     const char *input, *output;
-    const origin_vec *origins; /* Evidence from a link, by site; or NULL. */
+    const struct link_evidence *link; /* NULL without a link. */
 
     /* What rewrite_prepare() decides. */
     struct image *image;
@@ -36,6 +36,8 @@ struct rewrite {
     const struct leeway *leeway;
     struct runtime_choice runtime;
     struct plan plan;
+    struct protection protection;
+    struct bounds bounds;
     VEC(struct kept_section) kept;
     VEC(struct unmet_requirement) unmet;
 
@@ -43,7 +45,7 @@ struct rewrite {
     struct draft *draft;
     struct copies copies;
     reloc_vec relocs; /* The dynamic relocations, as they will be. */
-    uint32_t note, state, workspace, manifest;
+    uint32_t note, state, zones, workspace, manifest;
     uint32_t entry_count;
     const struct definition *definitions; /* By object; NULL without debug information. */
     struct runtime_config config;

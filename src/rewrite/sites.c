@@ -11,24 +11,30 @@ enum {
 };
 _Static_assert(HOIST_LIMIT < BATCH_LIMIT, "the checks that can meet at one place fit a batch");
 
+struct waiting_root {
+    uint32_t before, number;
+};
+
 struct chooser {
     const struct program *program;
     const struct rewrite_options *options;
-    enum shadow_kind shadow;
+    const struct bounds *bounds;
+    const struct check_setup *setup;
     struct context *scratch;
     bool *is_wanted;
     const struct leeway *leeway; /* By the head of a family. */
     const struct facts *facts;   /* By block. */
     VEC(regset) live;            /* Before each instruction of the block in hand. */
     site_vec sites;              /* Of the part in hand. */
+    size_t next_root, next_access; /* In `bounds`: the first that are not yet passed. */
+    VEC(struct waiting_root) waiting;
+    uint32_t floor; /* No bounds check may stand above this instruction, where a root is read. */
     site_vec *result;
 };
 
 static bool wants_check(const struct chooser *chooser, const struct insn *insn, bool runs_downward)
 {
-    unsigned kinds =
-        chooser->options->checks == CHECKS_ALL ? ACCESS_READ | ACCESS_WRITE : ACCESS_WRITE;
-    return insn->access & kinds && !(insn->traits & (TRAIT_UNCHECKABLE | TRAIT_NO_INSERT)) &&
+    return insn->access & checked_accesses(chooser->options) && !(insn->traits & (TRAIT_UNCHECKABLE | TRAIT_NO_INSERT)) &&
            !(insn->traits & TRAIT_BLOCK && runs_downward) &&
            insn->base != chooser->program->arch->abi.stack_pointer;
 }
@@ -89,7 +95,8 @@ static bool hoist(const struct chooser *chooser, const struct block *block, stru
 {
     const struct program *program = chooser->program;
     const struct abi *abi = &program->arch->abi;
-    if (site->before == block->first || site->access - site->before == HOIST_LIMIT)
+    if (site->before == block->first || site->access - site->before == HOIST_LIMIT ||
+        (site->bounds != NONE && site->before <= chooser->floor))
         return false;
     const struct insn *access = &program->insns.at[site->access];
     const struct insn *insn = &program->insns.at[site->before - 1];
@@ -124,7 +131,8 @@ static bool are_alike(const struct program *program, const struct site *one,
 {
     const struct insn *a = &program->insns.at[one->access], *b = &program->insns.at[other->access];
     int64_t distance = (int64_t)other->displacement - one->displacement;
-    return one->before == other->before && !one->routine && !other->routine && a->base == b->base &&
+    return one->before == other->before && !one->routine && !other->routine &&
+           one->bounds == NONE && other->bounds == NONE && a->base == b->base &&
            a->index == b->index && a->scale == b->scale &&
            !((a->traits | b->traits) & (TRAIT_PC_RELATIVE | TRAIT_NARROW_INDEX)) &&
            distance == (int16_t)distance;
@@ -144,7 +152,8 @@ static void place(struct chooser *chooser, const struct block *block, struct sit
     const site_vec *sites = &chooser->sites;
     struct site best = site;
     size_t next = sites->count, best_at = next; /* The first site that stands after this one. */
-    while (!site.routine && !chooser->options->unoptimized && hoist(chooser, block, &site)) {
+    while (!site.routine && !chooser->options->unoptimized &&
+           (site.bounds == NONE || cost_of(abi, best.live)) && hoist(chooser, block, &site)) {
         while (next && sites->at[next - 1].before > site.before)
             next--;
         for (size_t i = next; i-- && sites->at[i].before == site.before;) {
@@ -166,7 +175,7 @@ static void arrange_batches(struct chooser *chooser, size_t first)
 {
     const struct program *program = chooser->program;
     struct site *sites = chooser->sites.at;
-    bool is_fixed = chooser->shadow == SHADOW_FIXED;
+    bool is_fixed = chooser->setup->shadow == SHADOW_FIXED;
     for (size_t end; first < chooser->sites.count; first = end) {
         for (end = first + 1;
              end < chooser->sites.count && are_alike(program, &sites[first], &sites[end]);)
@@ -174,6 +183,73 @@ static void arrange_batches(struct chooser *chooser, size_t first)
         batch_arrange(program, &sites[first], end - first, program->arch->chains_stubs,
                       is_fixed && !cost_of(&program->arch->abi, sites[first].live));
     }
+}
+
+/* Where a root's check costs least: it may wait until its register is first read or changed. */
+static uint32_t cheapest_place(const struct chooser *chooser, const struct block *block,
+                               const struct pointer_root *root)
+{
+    const struct program *program = chooser->program;
+    const struct abi *abi = &program->arch->abi;
+    const regset *live = chooser->live.at;
+    const regset frame = register_bit(abi->stack_pointer) | register_bit(abi->frame_pointer);
+    uint32_t best = (uint32_t)root->before;
+    for (uint32_t i = best; !root->is_in_memory && !(root->is_skipped_by_jumps && block->is_target) &&
+                            cost_of(abi, live[best - block->first]) &&
+                            i + 1 < block->first + block->count;
+         i++) {
+        const struct insn *insn = &program->insns.at[i];
+        if ((insn->reads | insn->changes) & register_bit(root->base) || insn->changes & frame ||
+            insn[1].traits & TRAIT_NO_INSERT)
+            break;
+        if (cost_of(abi, live[i + 1 - block->first]) < cost_of(abi, live[best - block->first]))
+            best = i + 1;
+    }
+    return best;
+}
+
+/* Adds the roots that are due before an instruction. */
+static void place_roots(struct chooser *chooser, const struct block *block, struct site site)
+{
+    const struct bounds *bounds = chooser->bounds;
+    while (chooser->next_root < bounds->roots.count &&
+           bounds->roots.at[chooser->next_root].before < site.before)
+        chooser->next_root++;
+    for (; chooser->next_root < bounds->roots.count &&
+           bounds->roots.at[chooser->next_root].before == site.before;
+         chooser->next_root++)
+        PUSH(chooser->scratch, &chooser->waiting,
+             (struct waiting_root){
+                 cheapest_place(chooser, block, &bounds->roots.at[chooser->next_root]),
+                 (uint32_t)chooser->next_root});
+    size_t kept = 0;
+    EACH(const struct waiting_root, root, &chooser->waiting) {
+        if (root->before != site.before) {
+            chooser->waiting.at[kept++] = *root;
+            continue;
+        }
+        site.bounds = root->number;
+        site.routine = ROUTINE_NONE;
+        insert(chooser, chooser->sites.count, site);
+        chooser->floor = site.before;
+    }
+    chooser->waiting.count = kept;
+}
+
+/* The bounds of a reference stand in for the shadow test. Those of a pointer come on top of it. */
+static void place_access(struct chooser *chooser, const struct block *block, struct site site)
+{
+    const struct bounds *bounds = chooser->bounds;
+    size_t i = chooser->next_access;
+    while (i < bounds->accesses.count && bounds->accesses.at[i].insn < site.access)
+        i++;
+    chooser->next_access = i;
+    bool has_bounds = i < bounds->accesses.count && bounds->accesses.at[i].insn == site.access;
+    if (!has_bounds || bounds->accesses.at[i].reference == NONE)
+        place(chooser, block, site);
+    site.bounds = (uint32_t)(bounds->roots.count + i);
+    if (has_bounds)
+        place(chooser, block, site);
 }
 
 static void choose_in_block(struct chooser *chooser, const struct block *block, struct facts facts)
@@ -201,12 +277,14 @@ static void choose_in_block(struct chooser *chooser, const struct block *block, 
                             insn->displacement,
                             chooser->live.at[i - block->first],
                             (uint8_t)routine,
-                            .has_free_slot = leeway->has_free_slot};
+                            .has_free_slot = leeway->has_free_slot,
+                            .bounds = NONE};
+        place_roots(chooser, block, site);
         if (chooser->is_wanted[i] && !facts_cover(&facts, insn))
-            place(chooser, block, site);
-        /* Only ASan's library checks the ranges given to the C library by itself. */
+            place_access(chooser, block, site);
+        /* ASan's library checks the ranges given to the C library, but knows of no bounds. */
         site.displacement = 0;
-        site.routine = chooser->shadow == SHADOW_WINDOW
+        site.routine = chooser->setup->shadow == SHADOW_WINDOW || chooser->setup->pointers
                            ? routine_called(program, insn, chooser->options->checks != CHECKS_ALL)
                            : ROUTINE_NONE;
         if (site.routine)
@@ -221,7 +299,11 @@ static void choose_in_part(void *argument, size_t part, struct buffer *out)
 {
     struct chooser chooser = *(const struct chooser *)argument;
     const struct program *program = chooser.program;
+    const struct bounds *bounds = chooser.bounds;
+    const uint32_t first = program->functions.at[program->parts.at[part]].first;
     chooser.scratch = context_child(out->ctx);
+    chooser.next_root = COUNT_BELOW(&bounds->roots, before, first);
+    chooser.next_access = COUNT_BELOW(&bounds->accesses, insn, first);
     EACH_IN_PART(function, program, part) {
         if (!function->count || function->unchecked.reason)
             continue;
@@ -241,15 +323,24 @@ static void collect_part(void *argument, size_t part, const struct buffer *out)
     COLLECT(chooser->program->ctx, chooser->result, out);
 }
 
-site_vec choose_sites(const struct plan *plan, const struct leeway *leeway,
-                      const struct rewrite_options *options, enum shadow_kind shadow)
+/* The bounds checks have the first stubs, by their numbers. */
+static void number_stubs(site_vec *sites, const struct bounds *bounds)
+{
+    uint32_t next = (uint32_t)bounds->checks.count;
+    EACH(struct site, site, sites)
+        site->stub = site->bounds == NONE ? next++ : site->bounds;
+}
+
+site_vec choose_sites(const struct plan *plan, const struct bounds *bounds,
+                      const struct leeway *leeway, const struct rewrite_options *options,
+                      const struct check_setup *setup)
 {
     const struct program *program = plan->program;
     struct context *scratch = context_child(program->ctx);
     site_vec result = {0};
     struct chooser chooser = {
         program,          options,
-        shadow,           .is_wanted = NEW(scratch, bool, program->insns.count),
+        bounds, setup, .is_wanted = NEW(scratch, bool, program->insns.count),
         .leeway = leeway, .result = &result};
     for_each_part(program, (struct parallel_work){"finding accesses", .produce = find_wanted,
                                                   .argument = &chooser});
@@ -259,6 +350,7 @@ site_vec choose_sites(const struct plan *plan, const struct leeway *leeway,
     chooser.facts = facts_find(scratch, program, chooser.is_wanted);
     for_each_part(program, (struct parallel_work){"placing checks", .produce = choose_in_part,
                                                   .collect = collect_part, .argument = &chooser});
+    number_stubs(&result, bounds);
     context_free(scratch);
     return result;
 }

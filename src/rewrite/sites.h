@@ -2,7 +2,7 @@
 #ifndef REWRITE_SITES_H
 #define REWRITE_SITES_H
 
-#include "layout/plan.h"
+#include "layout/bounds.h"
 #include "rewrite/leeway.h"
 #include "rewrite/options.h"
 
@@ -18,12 +18,22 @@ struct site {
      */
     uint8_t test_size;
     int32_t test_displacement;
+    uint32_t bounds; /* The number of its bounds check, or NONE. */
+    uint32_t stub;   /* Its place among the stubs. */
     regset spoils; /* As in struct assembly, once the check is written. */
 };
 typedef VEC(struct site) site_vec;
 
 /* In the order in which they are emitted. */
-site_vec choose_sites(const struct plan *plan, const struct leeway *leeway,
-                      const struct rewrite_options *options, enum shadow_kind shadow);
+site_vec choose_sites(const struct plan *plan, const struct bounds *bounds,
+                      const struct leeway *leeway, const struct rewrite_options *options,
+                      const struct check_setup *setup);
+
+/* The root that a site reads, or NULL. */
+static inline const struct pointer_root *site_root(const struct bounds *bounds,
+                                                   const struct site *site)
+{
+    return site->bounds < bounds->roots.count ? &bounds->roots.at[site->bounds] : NULL;
+}
 
 #endif

@@ -10,17 +10,17 @@ void add_runtime_state(struct rewrite *rewrite)
              sizeof(uint64_t), WINDOW_CLOSED);
 }
 
-/* A window runs from the first global that moved away to the workspace, which holds its shadow. */
+/* A window runs from where the first global was to the workspace, which holds its shadow. */
 static uint64_t open_window(struct rewrite *rewrite)
 {
     enum {
         WIDEST_ACCESS = 64 /* A test covers this much from its start, which alone must be inside. */
     };
-    const struct plan *plan = &rewrite->plan;
+    const struct program *program = &rewrite->program;
     struct runtime_config *config = &rewrite->config;
-    if (rewrite->runtime.kind->shadow != SHADOW_WINDOW || !plan->groups.count)
+    if (rewrite->runtime.kind->shadow != SHADOW_WINDOW || !program->objects.count)
         return 0;
-    uint64_t first = align_down(group_start(plan, plan->groups.at), SHADOW_GRANULE);
+    uint64_t first = align_down(program->objects.at[0].start, SHADOW_GRANULE);
     config->window_start = first - MIN(first, WIDEST_ACCESS);
     config->window_size = draft_next_address(rewrite->draft, SHADOW_GRANULE) - config->window_start;
     return (config->window_size + WIDEST_ACCESS) / SHADOW_GRANULE;
@@ -32,6 +32,10 @@ void add_workspace(struct rewrite *rewrite)
     /* A global has its own entry and at most one vacated range, and an area one front. */
     uint64_t entries = 2 * rewrite->program.objects.count + AREA_COUNT;
     const struct runtime_kind *kind = rewrite->runtime.kind;
+    if (rewrite->bounds.checks.count)
+        rewrite->zones =
+            draft_add(rewrite->draft, OWN_SECTION_PREFIX "zones", SHT_NOBITS, 8,
+                      rewrite->bounds.checks.count * sizeof(struct bounds_zone) + entries);
     uint64_t size = kind->workspace + entries * kind->workspace_per_entry + open_window(rewrite);
     if (size)
         rewrite->workspace =
@@ -98,6 +102,13 @@ void configure_runtime(struct rewrite *rewrite)
     config->state_distance = (int64_t)(state_address(rewrite, 0) - config->self);
     config->manifest = draft_section(draft, rewrite->manifest)->address;
     config->entry_count = rewrite->entry_count;
+    config->bounds_zones = draft_section(draft, rewrite->zones)->address;
+    config->bounds_count = rewrite->bounds.checks.count;
+    config->stubs = rewrite->copies.stubs;
+    config->stub_shift =
+        (unsigned)__builtin_ctz(rewrite->program.arch->stub_size(&rewrite->copies.setup));
+    config->image_start = rewrite->image->sections.at[rewrite->image->loaded.at[0]].address;
+    config->least_redzone = rewrite->options.redzone;
     config->workspace = draft_section(draft, rewrite->workspace)->address;
     config->relro_start = relro->address;
     config->relro_size = relro->size;

@@ -26,28 +26,52 @@ static void report(const struct judge *judge, const char *code, uint64_t address
         context_format(judge->image->ctx, "the poisoned bytes at %#" PRIx64 " %s", address, what));
 }
 
+/* A redzone in place may take in the room between two sections. */
+static bool fits_section(const struct image *image, const struct section *section,
+                         const struct manifest_entry *entry)
+{
+    uint64_t end = section->address + section->size;
+    if (entry->kind != ENTRY_IN_PLACE || entry->address + entry->size > end)
+        return entry_end(entry) <= end;
+    EACH(const uint32_t, index, &image->loaded)
+        if (entry_end(entry) > end && image->sections.at[*index].size &&
+            image->sections.at[*index].address - end < entry_end(entry) - end)
+            return false;
+    return true;
+}
+
 static void check_entries(const struct judge *judge)
 {
     const struct manifest *manifest = &judge->manifest;
-    for (size_t i = 0; i < manifest->count; i++) {
+    for (size_t i = 0; i < manifest->sorted_count; i++) {
         const struct manifest_entry *entry = &manifest->entries[i];
         const struct section *section = image_section_at(judge->image, entry->address);
         uint64_t redzone = entry->address + entry->size;
+        bool is_in_place = entry->kind == ENTRY_VACATED || entry->kind == ENTRY_IN_PLACE;
+        bool is_guarded = entry->redzone || entry->flags & ENTRY_BOUNDED;
         if (i && entry->address < entry_end(entry - 1))
-            report(judge, "redzone-overlap", entry->address, "overlap a moved global");
-        else if (!section || entry_end(entry) > section->address + section->size)
+            report(judge, "redzone-overlap", entry->address, "overlap a global");
+        else if (!section || !fits_section(judge->image, section, entry))
             report(judge, "redzone-misplaced", redzone, "run out of their section");
         else if (!text_starts(section->name, OWN_SECTION_PREFIX) &&
-                 (entry->kind != ENTRY_VACATED || section_keep_reason(section)))
+                 (!is_in_place || (is_guarded && section_keep_reason(section))))
             report(judge, "redzone-misplaced", redzone, "lie in a section that must stay as it is");
     }
+}
+
+static bool is_lent(const struct manifest *manifest, uint64_t start, uint64_t size)
+{
+    const struct manifest_entry *lent = manifest->entries + manifest->sorted_count;
+    size_t count = manifest->count - manifest->sorted_count;
+    size_t after = count ? vec_count_below(&lent->address, count, sizeof *lent, start + 1) : 0;
+    return after && range_fits(start - lent[after - 1].address, size, lent[after - 1].size);
 }
 
 /* The first entry whose poisoned bytes meet a range, or NULL. */
 static const struct manifest_entry *poison_in(struct judge *judge, uint64_t start, uint64_t size)
 {
     const struct manifest_entry *entries = judge->manifest.entries;
-    size_t count = judge->manifest.count;
+    size_t count = judge->manifest.sorted_count;
     size_t i = count ? vec_count_below_near(&entries->address, count, sizeof *entries, start + 1,
                                             &judge->recent)
                      : 0;
@@ -64,7 +88,9 @@ static void check_symbols(struct judge *judge, const symbol_vec *symbols)
         if (!symbol_occupies_memory(judge->image, symbol))
             continue;
         const struct manifest_entry *entry = poison_in(judge, symbol->value, symbol->size);
-        if (entry)
+        /* Another file's code would be reported for using an exported global that is lent. */
+        if (entry && (symbols == &judge->image->dynamic_symbols ||
+                      !is_lent(&judge->manifest, symbol->value, symbol->size)))
             report(judge, "redzone-overlap", entry->address + entry->size,
                    context_format(judge->image->ctx, "overlap '%s'", symbol->name));
     }
@@ -75,7 +101,8 @@ static void check_relocs(struct judge *judge)
 {
     EACH(const struct reloc, reloc, &judge->image->relocs) {
         const struct manifest_entry *entry = poison_in(judge, reloc->address, 1);
-        if (entry && (entry->kind != ENTRY_VACATED || reloc->table != RELOC_TABLE_RELR))
+        bool may_be_vacated = entry && (entry->kind == ENTRY_VACATED || entry->kind == ENTRY_IN_PLACE);
+        if (entry && !(may_be_vacated && reloc->table == RELOC_TABLE_RELR))
             report(judge, "redzone-overlap", reloc->address, "are the target of a relocation");
     }
 }

@@ -11,6 +11,9 @@
  *     b    stub                         cbnz t, 1f
  *  1:                                   b    stub
  *
+ * A test against a zone leaves the flags alone too. With d = a - start, the address is inside if
+ * d - size is negative and d is not.
+ *
  * A conditional branch could not reach the stubs of a large file. Before a call, the window test is
  * made on each argument that is a pointer. */
 #include <dwarf.h>
@@ -25,6 +28,9 @@
 #define ADD_EXTENDED 0x8b200000U
 #define ADD_SHIFTED_RIGHT 0x8b400000U
 #define SUB_REGISTER 0xcb000000U
+#define AND_NOT 0x8a200000U
+#define IF_POSITIVE 0xb6f80000U /* tbz _, #63 */
+#define IF_NEGATIVE 0xb7f80000U
 #define SHIFT_RIGHT 0xd340fc00U
 #define MOVE_WIDE 0xd2800000U
 #define LOAD_BYTE 0x39400000U /* The top two bits give other sizes. */
@@ -68,10 +74,12 @@ static uint8_t load_address(struct assembly *out, const struct check *check, uin
         }
     }
     out->out_of_range |= distance != 0;
-    return from;
+    if (check->loads)
+        put(out, LOAD_WORD, to, from, 0);
+    return check->loads ? to : from;
 }
 
-/* Each of these two leaves its verdict in `to`, and returns the branch that passes the access. */
+/* Each test leaves its verdict in `to`, and returns the branch that passes the access. */
 static uint32_t test_shadow(struct assembly *out, uint8_t to, uint8_t address, unsigned size)
 {
     /* The shadow of every granule that an aligned access of this size covers. */
@@ -82,15 +90,31 @@ static uint32_t test_shadow(struct assembly *out, uint8_t to, uint8_t address, u
     return A64_CBZ | to;
 }
 
+static void load_member(struct assembly *out, uint8_t to, uint64_t address)
+{
+    a64_put_page(out, to, address);
+    put(out, LOAD_WORD | (uint32_t)(address % A64_PAGE / 8) << 10, to, to, 0);
+}
+
 static uint32_t test_window(struct assembly *out, uint8_t to, uint8_t address,
                             const struct check_setup *setup)
 {
-    uint64_t start = setup->window + offsetof(struct runtime_window, start);
-    a64_put_page(out, to, start);
-    put(out, LOAD_WORD | (uint32_t)(start % A64_PAGE / 8) << 10, to, to, 0);
+    load_member(out, to, setup->window + offsetof(struct runtime_window, start));
     put(out, SUB_REGISTER, to, address, to);
     put(out, SHIFT_RIGHT, to, to, (uint8_t)(64 - __builtin_clzll(setup->window_size | 1)));
     return A64_CBNZ | to;
+}
+
+/* It changes `distance` too, which may be the register of the address. */
+static uint32_t test_zone(struct assembly *out, uint8_t to, uint8_t distance, uint8_t address,
+                          const struct check *check)
+{
+    load_member(out, to, check->zone + offsetof(struct runtime_zone, start));
+    put(out, SUB_REGISTER, distance, address, to);
+    load_member(out, to, check->zone + offsetof(struct runtime_zone, size));
+    put(out, SUB_REGISTER, to, distance, to);
+    put(out, AND_NOT, to, to, distance);
+    return (check->zone_passes ? IF_NEGATIVE : IF_POSITIVE) | to;
 }
 
 static void branch_unless(struct assembly *out, uint32_t passes, uint64_t stub)
@@ -103,8 +127,18 @@ static uint32_t test_access(struct assembly *out, const struct check *check,
                             const struct check_setup *setup, uint8_t first, uint8_t second)
 {
     uint8_t address = load_address(out, check, first), to = address == second ? first : second;
+    if (check->zone)
+        return test_zone(out, to, to == first ? second : first, address, check);
     return setup->shadow == SHADOW_WINDOW ? test_window(out, to, address, setup)
                                           : test_shadow(out, to, address, check->access->size);
+}
+
+/* The same check once a pair of registers has been pushed. */
+static struct check below_pair(const struct check *check)
+{
+    struct check below = *check;
+    below.displacement += check->access->base == A64_SP ? 16 : 0;
+    return below;
 }
 
 static void test_with_spill(struct assembly *out, const struct check *check,
@@ -112,7 +146,8 @@ static void test_with_spill(struct assembly *out, const struct check *check,
 {
     put_pair(out, PUSH_PAIR, A64_IP0, A64_IP0 + 1);
     assembly_stack_at(out, 16);
-    uint32_t passes = test_access(out, check, setup, A64_IP0, A64_IP0 + 1);
+    const struct check below = below_pair(check);
+    uint32_t passes = test_access(out, &below, setup, A64_IP0, A64_IP0 + 1);
     a64_put_branch(out, passes, assembly_here(out) + 12);
     put_pair(out, POP_PAIR, A64_IP0, A64_IP0 + 1);
     assembly_stack_at(out, 0);
@@ -127,9 +162,11 @@ void a64_emit_check(struct assembly *out, const struct check *check,
 {
     regset dead = A64_SCRATCH & ~check->live, others = dead & (dead - 1);
     if (ROUTINE_IS_CALL(check->routine)) {
-        branch_unless(out, test_window(out, A64_IP0, 0, setup), stub);
-        if (ROUTINE_TAKES_TWO(check->routine))
-            branch_unless(out, test_window(out, A64_IP0, 1, setup), stub);
+        for (uint8_t argument = 0; argument <= ROUTINE_TAKES_TWO(check->routine); argument++)
+            branch_unless(out,
+                          check->zone ? test_zone(out, A64_IP0, A64_IP0 + 1, argument, check)
+                                      : test_window(out, A64_IP0, argument, setup),
+                          stub);
     } else if (others) {
         uint8_t first = (uint8_t)__builtin_ctz(dead), second = (uint8_t)__builtin_ctz(others);
         branch_unless(out, test_access(out, check, setup, first, second), stub);
@@ -150,7 +187,8 @@ void a64_emit_stub(struct assembly *out, const struct check *check, const struct
 {
     put_pair(out, PUSH_PAIR, 0, A64_LR);
     unsigned end = out->size + (unsigned)LONGEST_ADDRESS;
-    uint8_t address = check->routine == ROUTINE_NONE ? load_address(out, check, 0) : 0;
+    const struct check below = below_pair(check);
+    uint8_t address = check->routine == ROUTINE_NONE ? load_address(out, &below, 0) : 0;
     if (address != 0)
         put(out, A64_ADD, 0, address, 0);
     a64_emit_padding(out, end - out->size);
@@ -162,7 +200,7 @@ void a64_emit_stub(struct assembly *out, const struct check *check, const struct
     out->out_of_range |= to_return_address >> (32 - STUB_SITE_SHIFT) != 0;
     assembly_put(
         out, 4,
-        CHECK_REQUEST(check->access->size, check->access->access & ACCESS_WRITE, check->routine) |
+        check_request(check) |
             (check->access->detail[A64_FORM] == A64_FORM_SEVERAL ? REQUEST_IN_PIECES : 0U) |
             to_return_address << STUB_SITE_SHIFT);
 }

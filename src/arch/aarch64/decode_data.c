@@ -94,6 +94,7 @@ static bool decode_bit_field(uint32_t word, struct insn *insn)
     uint32_t rotation = a64_bits(word, 16, 6), top = a64_bits(word, 10, 6);
     uint8_t from = a64_reads(insn, a64_register(word, 5));
     set_result(insn, word, a64_register(word, 0));
+    insn->operation = opcode == 1 ? OP_OTHER : OP_NUMBER;
     if (opcode == 1) {
         a64_reads(insn, insn->result);
     } else if (!rotation && top == 31) {
@@ -113,10 +114,16 @@ static bool decode_bit_field(uint32_t word, struct insn *insn)
 static void decode_mask(uint32_t word, struct insn *insn)
 {
     uint32_t opcode = a64_bits(word, 29, 2), width = word >> 31 ? 64 : 32;
-    a64_reads(insn, a64_register(word, 5));
+    uint32_t low = (width - a64_bits(word, 16, 6)) % width, count = a64_bits(word, 10, 6) + 1;
+    uint8_t from = a64_reads(insn, a64_register(word, 5));
     set_result(insn, word, opcode == 3 ? a64_register(word, 0) : a64_register_or_sp(word, 0));
-    if ((opcode == 0 || opcode == 3) && a64_bits(word, 22, 1) == word >> 31)
-        set_bound(insn, (width - a64_bits(word, 16, 6)) % width, a64_bits(word, 10, 6) + 1);
+    if ((opcode != 0 && opcode != 3) || a64_bits(word, 22, 1) != word >> 31)
+        return;
+    set_bound(insn, low, count);
+    if (low + count == 64 && insn->result != NO_REGISTER) {
+        insn->operation = OP_ROUND;
+        insn->source = from;
+    }
 }
 
 bool a64_decode_immediate(uint32_t word, struct insn *insn)
@@ -185,6 +192,7 @@ static void decode_product(uint32_t word, struct insn *insn)
     a64_reads(insn, a64_register(word, 16));
     set_result(insn, word, a64_register(word, 0));
     uint8_t base = a64_bits(word, 22, 1) ? NO_REGISTER : a64_reads(insn, a64_register(word, 10));
+    insn->operation = base == NO_REGISTER ? OP_NUMBER : OP_OTHER;
     if (base != NO_REGISTER)
         set_linear(insn, base, UNKNOWN_REGISTER, a64_bits(word, 15, 1) ? -1 : 1, 0);
 }
@@ -205,6 +213,7 @@ static void decode_other_arithmetic(uint32_t word, struct insn *insn)
         a64_reads(insn, left);
         a64_reads(insn, is_unary ? NO_REGISTER : right);
         set_result(insn, word, a64_register(word, 0));
+        insn->operation = group == 6 && !is_unary ? OP_NUMBER : OP_OTHER; /* Divisions, shifts. */
     }
     if (group == 4 && !a64_bits(word, 30, 1) && !a64_bits(word, 10, 2)) {
         insn->operation = OP_SELECT;

@@ -89,7 +89,6 @@ static enum mapping mapping_of(const char *name)
 
 static const struct split_addressing split_addressing = {
     .page = A64_PAGE,
-    .anchor_step = 4352, /* gcc counts from -256 to 4095. */
     .complete = a64_complete,
     .low_part = a64_low_part,
     .mapping_of = mapping_of,
@@ -107,6 +106,7 @@ const struct arch arch_aarch64 = {
     .page_size = 65536,
     .reach = INT32_MAX, /* adrp goes twice as far, but unwind tables do not. */
     .branch_reach = 1 << 27,
+    .anchor_reach = 4096,
     .insn_align = 4,
     .code_align = 16,
     .shadow_offset = A64_SHADOW_OFFSET,

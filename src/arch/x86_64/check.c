@@ -8,6 +8,8 @@
  *     cmp  $0, 0x7fff8000(%r)           cmp  $window_size, %r
  *     jne  stub                         jb   stub
  *
+ * A test against a zone is like the second, with the size in memory too.
+ *
  * With no dead register, one is saved around the test: in the red zone's last word if the function
  * leaves that free, or else below it. With live flags, and for a block instruction, the inline part
  * is a plain jump and the runtime makes the whole test. Before a call, the window test is made on
@@ -28,6 +30,7 @@ enum {
 
     REX_W = 0x48,
     CONDITION_BELOW = 0x2,
+    CONDITION_NOT_BELOW = 0x3,
     CONDITION_EQUAL = 0x4,
     CONDITION_NOT_EQUAL = 0x5,
 };
@@ -101,22 +104,23 @@ static void move_stack(struct assembly *out, int distance)
     put_operation(out, true, 0x8d, RSP, at_register(RSP, distance), false);
 }
 
-/* lea, for a stack pointer that stands `depth` bytes low. */
+/* lea, or else mov, for a stack pointer that stands `depth` bytes low. */
 static void load_address(struct assembly *out, const struct check *check, uint8_t to, int depth,
                          bool padded)
 {
     const struct insn *insn = check->access;
     struct operand operand = {insn->base, insn->index, insn->scale, check->displacement};
+    const uint8_t opcode = check->loads ? 0x8b : 0x8d;
     if (insn->base == RSP)
         operand.displacement += depth;
     if (insn->traits & TRAIT_PC_RELATIVE) {
         x86_emit_padding(out, padded);
-        put_on_global(out, 0x8d, to, insn->target);
+        put_on_global(out, opcode, to, insn->target);
     } else if (!padded && insn->index == NO_REGISTER && insn->base != NO_REGISTER &&
-               !operand.displacement) {
+               !operand.displacement && !check->loads) {
         put_on_register(out, 0x89, insn->base, to); /* mov costs no execution port. */
     } else {
-        put_operation(out, true, 0x8d, to, operand, padded);
+        put_operation(out, true, opcode, to, operand, padded);
     }
 }
 
@@ -152,19 +156,24 @@ static bool has_inline_test(const struct check *check)
     return check->routine == ROUTINE_NONE && !(check->live & X86_FLAGS);
 }
 
-static void compare_with_window(struct assembly *out, const struct check_setup *setup,
-                                uint8_t number)
+static void compare_with_range(struct assembly *out, const struct check *check,
+                               const struct check_setup *setup, uint8_t number)
 {
+    if (check->zone) {
+        put_on_global(out, 0x2b, number, check->zone + offsetof(struct runtime_zone, start));
+        put_on_global(out, 0x3b, number, check->zone + offsetof(struct runtime_zone, size));
+        return;
+    }
     put_on_global(out, 0x2b, number, setup->window + offsetof(struct runtime_window, start));
     put_on_register(out, 0x81, 7, number);
     assembly_put(out, 4, setup->window_size);
 }
 
-static void test_argument(struct assembly *out, const struct check_setup *setup, uint8_t argument,
-                          uint64_t stub)
+static void test_argument(struct assembly *out, const struct check *check,
+                          const struct check_setup *setup, uint8_t argument, uint64_t stub)
 {
     put_on_register(out, 0x89, argument, R11);
-    compare_with_window(out, setup, R11);
+    compare_with_range(out, check, setup, R11);
     put_branch(out, CONDITION_BELOW, stub);
 }
 
@@ -173,9 +182,9 @@ static unsigned test_address(struct assembly *out, const struct check *check,
                              const struct check_setup *setup, uint8_t scratch, int depth)
 {
     load_address(out, check, scratch, depth, false);
-    if (setup->shadow == SHADOW_WINDOW) {
-        compare_with_window(out, setup, scratch);
-        return CONDITION_BELOW;
+    if (check->zone || setup->shadow == SHADOW_WINDOW) {
+        compare_with_range(out, check, setup, scratch);
+        return check->zone_passes ? CONDITION_NOT_BELOW : CONDITION_BELOW;
     }
     divide_by_granule(out, scratch);
     test_shadow(out, at_register(scratch, X86_SHADOW_OFFSET), check->access->size);
@@ -187,10 +196,11 @@ void x86_emit_check(struct assembly *out, const struct check *check,
 {
     uint8_t scratch = dead_register(check);
     unsigned condition = CONDITION_NOT_EQUAL;
+    stub += check->zone ? x86_stub_size(setup) - STUB_SIZE : 0;
     if (ROUTINE_IS_CALL(check->routine)) { /* The C library expects nothing in r11 or the flags. */
-        test_argument(out, setup, RDI, stub);
+        test_argument(out, check, setup, RDI, stub);
         if (ROUTINE_TAKES_TWO(check->routine))
-            test_argument(out, setup, RSI, stub);
+            test_argument(out, check, setup, RSI, stub);
         return;
     }
     if (!has_inline_test(check)) {
@@ -231,7 +241,7 @@ static void emit_window_test(struct assembly *out, const struct check *check,
                              const struct check_setup *setup)
 {
     uint8_t scratch = dead_register(check), start = out->size;
-    if (check->test_size && has_inline_test(check) && scratch != NO_REGISTER) {
+    if (check->test_size && !check->zone && has_inline_test(check) && scratch != NO_REGISTER) {
         divide_by_granule(out, scratch);
         put_on_global(out, 0x03, scratch, setup->window + offsetof(struct runtime_window, shadow));
         test_shadow(out, at_register(scratch, 0), check->test_size);
@@ -255,9 +265,7 @@ void x86_emit_stub(struct assembly *out, const struct check *check, const struct
     x86_put_distance(out, 4, setup->handler); /* Restores rdi and the stack pointer. */
     x86_emit_branch(out, NULL, NULL, resume, false);
     assembly_put(out, 4, site + 1 - assembly_here(out));
-    assembly_put(
-        out, 4,
-        CHECK_REQUEST(check->access->size, check->access->access & ACCESS_WRITE, check->routine));
+    assembly_put(out, 4, check_request(check));
 }
 
 static void put_expression(struct buffer *out, const uint8_t *bytes, size_t size)

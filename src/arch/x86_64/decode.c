@@ -261,8 +261,12 @@ static void read_arithmetic(const struct decoded *d, struct insn *insn)
             set_bound(insn, UINT64_MAX >> (64 - d->info.operand_width) >> constant);
         break;
     case ZYDIS_MNEMONIC_AND:
-        if (has_constant)
+        if (has_constant && constant < 0 && d->info.operand_width == 64) {
+            insn->operation = OP_ROUND;
+            insn->source = to;
+        } else if (has_constant) {
             set_bound(insn, (uint64_t)constant);
+        }
         break;
     case ZYDIS_MNEMONIC_IMUL:
         if (has_constant)
@@ -276,6 +280,46 @@ static void read_arithmetic(const struct decoded *d, struct insn *insn)
         set_linear(insn, none, none, 0, 0);
         insn->reads = 0;
     }
+}
+
+static bool makes_number(const struct decoded *d)
+{
+    switch (d->info.mnemonic) {
+    case ZYDIS_MNEMONIC_IMUL:
+    case ZYDIS_MNEMONIC_MUL:
+    case ZYDIS_MNEMONIC_IDIV:
+    case ZYDIS_MNEMONIC_DIV:
+    case ZYDIS_MNEMONIC_MOVSX:
+    case ZYDIS_MNEMONIC_MOVZX:
+    case ZYDIS_MNEMONIC_SARX:
+    case ZYDIS_MNEMONIC_SHLX:
+    case ZYDIS_MNEMONIC_SHRX:
+    case ZYDIS_MNEMONIC_BSF:
+    case ZYDIS_MNEMONIC_BSR:
+    case ZYDIS_MNEMONIC_LZCNT:
+    case ZYDIS_MNEMONIC_TZCNT:
+    case ZYDIS_MNEMONIC_POPCNT:
+        return true;
+    default:
+        return d->info.meta.category == ZYDIS_CATEGORY_SHIFT ||
+               d->info.meta.category == ZYDIS_CATEGORY_SETCC ||
+               d->info.meta.category == ZYDIS_CATEGORY_CONVERT;
+    }
+}
+
+/* Unoptimised code steps its pointers where they lie, in the frame. */
+static void read_step_in_memory(const struct decoded *d, struct insn *insn)
+{
+    ZydisMnemonic mnemonic = d->info.mnemonic;
+    bool subtracts = mnemonic == ZYDIS_MNEMONIC_SUB || mnemonic == ZYDIS_MNEMONIC_DEC;
+    if ((!subtracts && mnemonic != ZYDIS_MNEMONIC_ADD && mnemonic != ZYDIS_MNEMONIC_INC) ||
+        insn->traits & TRAIT_PC_RELATIVE)
+        return;
+    const ZydisDecodedOperand *amount = &d->operands[1];
+    uint64_t constant = amount->type == ZYDIS_OPERAND_TYPE_IMMEDIATE ? amount->imm.value.u : 1;
+    insn->source = operand_register(amount);
+    insn->operation = subtracts && insn->source != NO_REGISTER ? OP_SUB_STORED : OP_ADD_STORED;
+    insn->target = subtracts ? -constant : constant;
 }
 
 static void read_operation(const struct decoded *d, struct insn *insn, bool has_memory)
@@ -294,6 +338,15 @@ static void read_operation(const struct decoded *d, struct insn *insn, bool has_
         insn->source = second;
         return;
     }
+    if (mnemonic == ZYDIS_MNEMONIC_PUSH && d->info.operand_width == 64) {
+        insn->operation = OP_PUSH;
+        insn->source = first;
+        return;
+    }
+    if (insn->access == (ACCESS_READ | ACCESS_WRITE))
+        read_step_in_memory(d, insn);
+    else if (makes_number(d))
+        insn->operation = OP_NUMBER;
     if (!(insn->changes & register_bit(first)) || d->operands[0].size < 32)
         return;
     insn->result = first;
@@ -302,6 +355,8 @@ static void read_operation(const struct decoded *d, struct insn *insn, bool has_
         insn->traits |= TRAIT_NARROW;
     if (mnemonic == ZYDIS_MNEMONIC_LEA) {
         insn->operation = OP_LINEAR;
+    } else if (mnemonic == ZYDIS_MNEMONIC_POP) {
+        insn->operation = OP_POP;
     } else if (d->info.meta.category == ZYDIS_CATEGORY_CMOV) {
         insn->operation = OP_SELECT;
         insn->source = second;

@@ -1,9 +1,9 @@
-#include "analyze/indexes.h"
+#include "analyze/bounds/range_check.h"
 
 enum {
     STEP_LIMIT = 48,
     CHECK_LENGTH = 8,
-    LARGEST = 1 << 20, /* Of any hint. */
+    LARGEST = 1 << 20, /* Of any floor. */
 };
 
 struct search {
@@ -16,47 +16,21 @@ struct search {
     } ahead;
 };
 
-static const struct index_shape shapeless = {.step = 1};
+static int64_t of_register(struct search *search, uint32_t before, uint8_t number);
 
-static struct index_shape of_register(struct search *search, uint32_t before, uint8_t number);
-
-static int64_t common_divisor(int64_t a, int64_t b)
+static int64_t if_sane(int64_t floor)
 {
-    return b ? common_divisor(b, a % b) : a;
+    return floor > 0 && floor <= LARGEST ? floor : 0;
 }
 
-struct index_shape index_shape_merge(struct index_shape a, struct index_shape b)
+static int64_t of_term(struct search *search, uint32_t before, uint8_t number, int64_t factor)
 {
-    return (struct index_shape){common_divisor(a.step, b.step), MAX(a.floor, b.floor),
-                                MAX(a.limit, b.limit)};
-}
-
-static int64_t if_sane(int64_t hint)
-{
-    return hint > 0 && hint <= LARGEST ? hint : 0;
-}
-
-static struct index_shape of_term(struct search *search, uint32_t before, uint8_t number,
-                                  int64_t factor)
-{
-    if (number == NO_REGISTER || !factor)
-        return (struct index_shape){0};
+    if (number >= REGISTER_COUNT)
+        return 0;
     const struct range_check ahead = search->ahead;
-    struct index_shape term = of_register(search, before, number);
+    int64_t floor = of_register(search, before, number);
     search->ahead = ahead;
-    return (struct index_shape){MAX(if_sane(term.step * llabs(factor)), 1),
-                                if_sane(term.floor * factor), if_sane(term.limit * factor)};
-}
-
-static struct index_shape of_sum(struct search *search, uint32_t before, uint8_t base,
-                                 uint8_t index, int scale)
-{
-    if (base == index)
-        return of_term(search, before, index, scale + 1);
-    struct index_shape first = of_term(search, before, base, 1);
-    if (scale < 0 && index != NO_REGISTER)
-        first.limit = 0; /* A difference, such as a remainder, may be much smaller. */
-    return index_shape_merge(first, of_term(search, before, index, scale));
+    return if_sane(floor * factor);
 }
 
 /* The instruction that falls into this one or, failing that, the only one that jumps to it. */
@@ -96,17 +70,14 @@ static int64_t range_check_at(const struct program *program, uint32_t index)
     return 0;
 }
 
-static struct index_shape of_result(struct search *search, uint32_t index)
+static int64_t of_result(struct search *search, uint32_t index)
 {
     const struct insn *insn = &search->program->insns.at[index];
-    if (insn->operation == OP_BOUND)
-        return (struct index_shape){.step = 1, .limit = if_sane((int64_t)insn->displacement + 1)};
     if (insn->operation != OP_LINEAR)
-        return shapeless;
-    struct index_shape sum = of_sum(search, index, insn->base, insn->index, insn->scale);
-    return (struct index_shape){MAX(sum.step, 1),
-                                sum.floor ? if_sane(sum.floor + insn->displacement) : 0,
-                                sum.limit ? if_sane(sum.limit + insn->displacement) : 0};
+        return 0;
+    int64_t floor = of_term(search, index, insn->base, 1);
+    floor += of_term(search, index, insn->index, insn->scale);
+    return floor ? if_sane(floor + insn->displacement) : 0;
 }
 
 static void step_back_over(struct search *search, uint32_t index)
@@ -119,10 +90,9 @@ static void step_back_over(struct search *search, uint32_t index)
         search->ahead = (struct range_check){register_bit(insn->base), floor};
 }
 
-static struct index_shape of_register(struct search *search, uint32_t before, uint8_t number)
+static int64_t of_register(struct search *search, uint32_t before, uint8_t number)
 {
     const struct program *program = search->program;
-    struct index_shape shape = shapeless;
     int64_t floor = search->ahead.tested & register_bit(number) ? search->ahead.floor : 0;
     for (uint32_t i = before;
          ++search->steps < STEP_LIMIT && (i = previous_insn(program, i)) != NONE;) {
@@ -130,20 +100,15 @@ static struct index_shape of_register(struct search *search, uint32_t before, ui
         if (insn_is_call(insn) && register_bit(number) & program->arch->abi.results)
             break;
         step_back_over(search, i);
-        if (insn->changes & register_bit(number)) {
-            shape = insn->result == number ? of_result(search, i) : shapeless;
-            break;
-        }
+        if (insn->changes & register_bit(number))
+            return !floor && insn->result == number ? of_result(search, i) : floor;
         if (search->ahead.tested & register_bit(number))
             floor = search->ahead.floor;
     }
-    shape.floor = floor ? floor : shape.floor;
-    return shape;
+    return floor;
 }
 
-struct index_shape index_shape(const struct program *program, uint32_t insn, uint8_t base,
-                               uint8_t index, int scale)
+int64_t range_check_floor(const struct program *program, uint32_t insn, uint8_t number)
 {
-    struct search search = {.program = program};
-    return program->predecessors ? of_sum(&search, insn, base, index, scale) : shapeless;
+    return of_term(&(struct search){.program = program}, insn, number, 1);
 }

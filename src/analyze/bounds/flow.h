@@ -1,0 +1,187 @@
+/* The data flow of one function with its cold parts: what value.c, transfer.c, merge.c and
+ * provenance.c share. */
+#ifndef ANALYZE_BOUNDS_FLOW_H
+#define ANALYZE_BOUNDS_FLOW_H
+
+#include "analyze/bounds/provenance.h"
+
+/* A location is a register, or from REGISTER_COUNT on, a slot of the frame. */
+enum {
+    SLOT_LIMIT = 32,
+    LOCATION_COUNT = REGISTER_COUNT + SLOT_LIMIT,
+};
+typedef uint64_t location_set;
+
+enum value_kind {
+    VALUE_UNKNOWN,
+    VALUE_NUMBER,
+    VALUE_FRAME,   /* `root` is an enum frame. */
+    VALUE_STATIC,  /* `root` is a reference. */
+    VALUE_POINTER, /* `root` is from root_id(). It may yet prove to be a number. */
+};
+
+enum frame {
+    FRAME_ENTRY = 1, /* Offsets count from the stack pointer on entry... */
+    FRAME_MOVED,     /* ...or from where an alignment or an alloca last left it. */
+};
+
+enum value_flag {
+    VALUE_INDEXED = 1 << 0, /* Something unknown was added. */
+    VALUE_STEPPED = 1 << 1, /* A loop adds to it. */
+    VALUE_DOWNWARD = 1 << 2,
+    VALUE_BIASED = 1 << 3,
+    /* It may be the distance between two objects, which compilers add to a pointer into one so as
+     * to walk the other in the same loop. */
+    VALUE_DISTANCE = 1 << 4,
+    VALUE_CHOICE = 1 << 5,   /* A number that is one of several constants. */
+    VALUE_ENTRY = 1 << 6,    /* A number that was read through `root`, as a relative offset is. */
+    VALUE_ACCESSED = 1 << 7, /* Since it last changed. */
+};
+#define VALUE_VARIES (VALUE_INDEXED | VALUE_STEPPED)
+
+/* root + offset + a multiple of step */
+struct value {
+    uint64_t root;
+    uint64_t other; /* A second pointer root in the sum, or 0. */
+    int32_t offset;
+    uint16_t step;
+    uint8_t kind, flags;
+};
+
+enum root_kind {
+    ROOT_RESULT,  /* An instruction leaves it in a register. */
+    ROOT_OPERAND, /* An instruction adds it from memory. */
+    ROOT_ARGUMENT,
+    ROOT_MERGE, /* Paths with different values meet at an instruction... */
+    ROOT_HUB,   /* ...or at a block that has none. */
+};
+
+enum {
+    ROOT_TRUSTED = 1 << 7,
+    ROOT_KIND_SHIFT = 8,
+    ROOT_PLACE_SHIFT = 16,
+};
+
+static inline uint64_t root_id(enum root_kind kind, uint32_t place, unsigned location,
+                               bool is_trusted)
+{
+    return ((uint64_t)place + 1) << ROOT_PLACE_SHIFT | (uint64_t)kind << ROOT_KIND_SHIFT |
+           (is_trusted ? ROOT_TRUSTED : 0) | location;
+}
+
+struct state {
+    location_set known;
+    struct value at[LOCATION_COUNT];
+};
+
+struct slot {
+    int32_t offset;
+    uint8_t frame;
+};
+
+/* A derived access whose roots are still ids. */
+struct found_access {
+    struct derived_access access;
+    uint64_t roots[2];
+};
+
+struct dataflow {
+    struct context *scratch;
+    const struct program *program;
+    unsigned checked;
+    struct frame_base *frames; /* By instruction. */
+
+    /* Facts of the whole function. When one changes, the flow is solved again. */
+    struct slot slots[SLOT_LIMIT];
+    unsigned slot_count;
+    int32_t exposed_from[FRAME_MOVED + 1]; /* Other code may write the slots from here up. */
+    bool subtracts_reference;
+    bool has_new_facts;
+
+    /* What the latest pass found. */
+    VEC(struct found_access) accesses;
+    VEC(struct address_use) uses;
+};
+
+static inline struct value value_in(const struct state *state, unsigned location)
+{
+    return location < LOCATION_COUNT && state->known >> location & 1 ? state->at[location]
+                                                                      : (struct value){0};
+}
+
+static inline void value_set(struct state *state, unsigned location, struct value value)
+{
+    state->at[location] = value;
+    state->known &= ~((location_set)1 << location);
+    state->known |= (location_set)(value.kind != VALUE_UNKNOWN) << location;
+}
+
+static inline struct value value_constant(int32_t constant)
+{
+    return (struct value){.offset = constant, .kind = VALUE_NUMBER};
+}
+
+static inline struct value value_number(void)
+{
+    return (struct value){.step = 1, .kind = VALUE_NUMBER, .flags = VALUE_INDEXED};
+}
+
+static inline struct value value_pointer(uint64_t root, unsigned flags)
+{
+    return (struct value){root, .kind = VALUE_POINTER, .flags = (uint8_t)flags};
+}
+
+static inline bool values_equal(const struct value *a, const struct value *b)
+{
+    return a->root == b->root && a->other == b->other && a->offset == b->offset &&
+           a->step == b->step && a->kind == b->kind && a->flags == b->flags;
+}
+
+/* value.c. A result whose origin is lost is a pointer with no root yet. */
+uint16_t step_shared(uint16_t step, int64_t other);
+struct value value_add(struct dataflow *flow, struct value a, struct value b);
+struct value value_scale(struct dataflow *flow, struct value value, int factor);
+struct value value_subtract(struct dataflow *flow, struct value a, struct value b);
+/* One of two values, which is only chosen when the program runs. */
+struct value value_either(struct dataflow *flow, struct value a, struct value b);
+bool values_share_origin(const struct dataflow *flow, const struct value *a, const struct value *b);
+/* Whether it is a pointer as the source made it, or null. */
+bool value_is_plain(const struct dataflow *flow, const struct value *value);
+/* Record that memory is accessed through a value, or that it goes out of sight. */
+void value_use(struct dataflow *flow, const struct value *value);
+void value_escape(struct dataflow *flow, const struct value *value);
+
+/* transfer.c */
+void transfer_block(struct dataflow *flow, const struct block *block, struct state *state);
+
+/* merge.c */
+/* The values that leave a block, without the unknown ones. */
+struct packed_state {
+    location_set known;
+    uint32_t first; /* In `values`. */
+    uint8_t room;
+    bool is_set;
+};
+
+struct node {
+    struct packed_state out;
+    uint32_t order;       /* From 1, in reverse postorder; 0 if control never comes here. */
+    regset live_in;
+    location_set carried; /* What comes round a loop was made from what went in. */
+    location_set merged;
+    bool is_entry;
+};
+
+struct graph {
+    struct node *nodes; /* By block. */
+    VEC(struct value) values;
+    bool is_settling; /* Values no longer come out of a merge, so that the passes end. */
+};
+
+/* The state at a block's start, from what its predecessors left. */
+void merge_into(struct dataflow *flow, struct graph *graph, uint32_t block, struct state *state);
+/* Keeps the state at a block's end, and returns whether it changed. */
+bool store_state(struct context *ctx, struct graph *graph, uint32_t block,
+                 const struct state *state);
+
+#endif

@@ -1,0 +1,220 @@
+/* The values at the start of a block. Where paths disagree on an origin, a new root starts there.
+ * If what comes back round a loop was made from that very root, the loop only steps it, and the
+ * origin is that of the value which entered. */
+#include "analyze/bounds/flow.h"
+
+struct merge {
+    struct dataflow *flow;
+    struct graph *graph;
+    const struct block *block;
+    uint32_t index;
+    struct node *node;
+    location_set wanted;
+    location_set lost, impure; /* Of the lost ones: a path brings no plain pointer. */
+};
+
+static struct value packed_value(const struct graph *graph, const struct packed_state *packed,
+                                 unsigned location)
+{
+    location_set bit = (location_set)1 << location;
+    return packed->known & bit
+               ? graph->values.at[packed->first +
+                                  (uint32_t)__builtin_popcountll(packed->known & (bit - 1))]
+               : (struct value){0};
+}
+
+bool store_state(struct context *ctx, struct graph *graph, uint32_t block,
+                 const struct state *state)
+{
+    struct packed_state *out = &graph->nodes[block].out;
+    uint8_t count = (uint8_t)__builtin_popcountll(state->known);
+    bool has_changed = !out->is_set || out->known != state->known;
+    if (count > out->room) {
+        RESERVE(ctx, &graph->values, count);
+        out->first = (uint32_t)graph->values.count;
+        graph->values.count += out->room = count;
+    }
+    uint32_t next = out->first;
+    for (location_set rest = state->known; rest; rest &= rest - 1, next++) {
+        const struct value *value = &state->at[__builtin_ctzll(rest)];
+        has_changed = has_changed || !values_equal(&graph->values.at[next], value);
+        graph->values.at[next] = *value;
+    }
+    out->known = state->known;
+    out->is_set = true;
+    return has_changed;
+}
+
+static uint64_t own_root(const struct merge *m, unsigned location)
+{
+    return m->block->count ? root_id(ROOT_MERGE, m->block->first, location, false)
+                           : root_id(ROOT_HUB, m->index, location, false);
+}
+
+/* Control comes from outside the graph: from a caller, or else from the unwinder. */
+static void enter(const struct merge *m, struct state *state)
+{
+    const struct program *program = m->flow->program;
+    const struct abi *abi = &program->arch->abi;
+    if (m->block->first != program->functions.at[m->block->function].first)
+        return;
+    value_set(state, abi->stack_pointer, (struct value){FRAME_ENTRY, .kind = VALUE_FRAME});
+    for (unsigned i = 0; i < abi->argument_count; i++)
+        value_set(
+            state, abi->arguments[i],
+            value_pointer(root_id(ROOT_ARGUMENT, m->block->first, abi->arguments[i], true), 0));
+}
+
+static void lose(struct merge *m, struct state *state, unsigned location, struct value other)
+{
+    struct value mine = value_in(state, location);
+    location_set bit = (location_set)1 << location;
+    if (!value_is_plain(m->flow, &other) || (!(m->lost & bit) && !value_is_plain(m->flow, &mine)))
+        m->impure |= bit;
+    value_escape(m->flow, &mine);
+    value_escape(m->flow, &other);
+    bool is_unknown = !mine.kind || !other.kind;
+    /* Most slots that some path leaves unknown are dead. */
+    value_set(state, location,
+              is_unknown && location >= REGISTER_COUNT
+                  ? (struct value){0}
+                  : value_pointer(0, is_unknown ? VALUE_DISTANCE
+                                                : (mine.flags | other.flags) & VALUE_DISTANCE));
+    m->lost |= bit;
+}
+
+/* Compiled code has one depth of stack at each place, unless it has moved its stack pointer. */
+static bool join_stack_pointer(struct state *state, unsigned location, struct value other)
+{
+    struct value mine = value_in(state, location);
+    if (!mine.kind || !other.kind || values_equal(&mine, &other)) {
+        value_set(state, location, mine.kind ? mine : other);
+        return true;
+    }
+    value_set(state, location, (struct value){FRAME_MOVED, .kind = VALUE_FRAME});
+    return false;
+}
+
+static void join_forward(struct merge *m, struct state *state, const struct packed_state *from)
+{
+    const uint8_t sp = m->flow->program->arch->abi.stack_pointer;
+    for (location_set rest = (state->known | from->known) & m->wanted; rest; rest &= rest - 1) {
+        unsigned location = (unsigned)__builtin_ctzll(rest);
+        struct value mine = value_in(state, location);
+        struct value other = packed_value(m->graph, from, location);
+        if (location == sp) {
+            if (!join_stack_pointer(state, sp, other))
+                m->wanted &= UINT32_MAX;
+        } else if (!mine.kind && location >= REGISTER_COUNT) {
+            value_escape(m->flow, &other);
+        } else if (!values_share_origin(m->flow, &mine, &other)) {
+            lose(m, state, location, other);
+        } else if (!values_equal(&mine, &other)) {
+            state->at[location] = value_either(m->flow, mine, other);
+        }
+    }
+}
+
+/* `start` is the offset that the value had when this trip round the loop began. */
+static void add_trip(struct value *value, const struct value *back, int32_t start)
+{
+    int64_t stride = (int64_t)back->offset - start;
+    uint16_t step = step_shared(step_shared(value->step, back->step), stride);
+    if (stride || back->step != value->step)
+        value->flags |= VALUE_STEPPED;
+    value->flags |= (back->flags & (VALUE_VARIES | VALUE_DOWNWARD | VALUE_BIASED)) |
+                    (stride < 0 ? VALUE_DOWNWARD : 0);
+    value->flags &= (uint8_t)(back->flags | ~(VALUE_ACCESSED | VALUE_ENTRY));
+    value->step = step;
+}
+
+static void join_back(struct merge *m, struct state *state, const struct packed_state *from,
+                      location_set *carried)
+{
+    const uint8_t sp = m->flow->program->arch->abi.stack_pointer;
+    for (location_set rest = state->known & m->wanted; rest; rest &= rest - 1) {
+        unsigned location = (unsigned)__builtin_ctzll(rest);
+        location_set bit = (location_set)1 << location;
+        struct value *mine = &state->at[location], back = packed_value(m->graph, from, location);
+        uint64_t own = own_root(m, location);
+        bool is_own = back.kind == VALUE_POINTER && (back.root == own || back.other == own);
+        *carried &= is_own ? UINT64_MAX : ~bit;
+        if (location == sp) {
+            if (!join_stack_pointer(state, sp, back))
+                m->wanted &= UINT32_MAX;
+        } else if (m->lost & bit) {
+            lose(m, state, location, back);
+        } else if (is_own && !(m->graph->is_settling && m->node->merged & bit)) {
+            add_trip(mine, &back, 0);
+        } else if (values_share_origin(m->flow, mine, &back) ||
+                   (m->node->carried & bit && mine->kind == back.kind && mine->root == back.root)) {
+            add_trip(mine, &back, mine->offset);
+        } else if (m->node->carried & bit && back.kind) {
+            /* The loop has yet to see the present origin, or adds what may be a pointer. */
+            if (mine->kind == VALUE_NUMBER)
+                add_trip(mine, &(struct value){.step = 1, .flags = VALUE_VARIES}, 0);
+        } else {
+            lose(m, state, location, back);
+        }
+        if (state->known & bit && mine->kind == VALUE_FRAME && mine->step)
+            value_escape(m->flow, mine);
+    }
+}
+
+static void start_from(const struct graph *graph, const struct packed_state *from,
+                       location_set wanted, struct state *state)
+{
+    uint32_t next = from->first;
+    for (location_set rest = from->known; rest; rest &= rest - 1)
+        state->at[__builtin_ctzll(rest)] = graph->values.at[next++];
+    state->known = from->known & wanted;
+}
+
+void merge_into(struct dataflow *flow, struct graph *graph, uint32_t index, struct state *state)
+{
+    const struct program *program = flow->program;
+    const struct block *block = &program->blocks.at[index];
+    const uint32_t family = program->functions.at[block->function].family;
+    const struct abi *abi = &program->arch->abi;
+    struct node *node = &graph->nodes[index];
+    struct merge m = {flow, graph, block, index, node,
+                      .wanted = ~(location_set)UINT32_MAX | node->live_in |
+                                register_bit(abi->stack_pointer) |
+                                register_bit(abi->frame_pointer)};
+    bool has_start = node->is_entry, is_loop = false;
+    location_set carried = UINT64_MAX;
+    bool has_come_round = false;
+    state->known = 0;
+    if (node->is_entry)
+        enter(&m, state);
+    for (int is_back = 0; is_back < 2; is_back++) {
+        for (uint32_t i = 0; i < block->predecessor_count; i++) {
+            uint32_t from = block_predecessor(program, block, i);
+            if (program->functions.at[program->blocks.at[from].function].family != family)
+                continue;
+            const struct node *source = &graph->nodes[from];
+            is_loop |= source->order >= node->order;
+            if (!source->out.is_set || (source->order >= node->order) != is_back)
+                continue;
+            if (is_back)
+                join_back(&m, state, &source->out, &carried);
+            else if (has_start)
+                join_forward(&m, state, &source->out);
+            else
+                start_from(graph, &source->out, m.wanted, state);
+            has_start = true;
+            has_come_round |= is_back;
+        }
+    }
+    node->carried |= has_come_round && !graph->is_settling ? carried & state->known : 0;
+    state->known &= m.wanted;
+    for (location_set rest = graph->is_settling ? node->merged & state->known & ~m.lost : 0; rest;
+         rest &= rest - 1)
+        lose(&m, state, (unsigned)__builtin_ctzll(rest), state->at[__builtin_ctzll(rest)]);
+    node->merged = m.lost;
+    for (location_set rest = m.lost & state->known; rest; rest &= rest - 1) {
+        unsigned location = (unsigned)__builtin_ctzll(rest);
+        state->at[location].root =
+            own_root(&m, location) | (is_loop || m.impure >> location & 1 ? 0 : ROOT_TRUSTED);
+    }
+}

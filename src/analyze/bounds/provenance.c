@@ -1,0 +1,346 @@
+/* Solves the flow of each function, and turns what it finds into accesses and their roots. */
+#include "analyze/bounds/flow.h"
+
+enum {
+    SETTLING_PASS = 6, /* From this one on, a merge stays one. */
+    PASS_LIMIT = 16,
+};
+
+struct job {
+    struct context *ctx;
+    const struct program *program;
+    unsigned checked;
+    struct node *nodes;        /* By block. */
+    struct frame_base *frames; /* By instruction. */
+    uint32_t *first_entry;     /* By the head of a family: a list of blocks, counted from 1... */
+    uint32_t *next_entry;      /* ...and by block, how it goes on. */
+    bool *is_followed;         /* By the head of a family. */
+    struct provenance result;
+};
+
+struct visit {
+    uint32_t block, next;
+};
+
+/* One thread's work on a part of the code. */
+struct solver {
+    const struct job *job;
+    struct dataflow flow;
+    struct graph graph;
+    index_vec postorder;
+    VEC(struct visit) path;
+    address_vec ids;
+    struct provenance found;
+};
+
+static uint32_t family_at(const struct program *program, uint32_t block)
+{
+    return program->functions.at[program->blocks.at[block].function].family;
+}
+
+/* The start of a cold part has a symbol, but only its own function jumps there. */
+static bool is_cold_start(const struct program *program, uint32_t index, const bool *is_called)
+{
+    const struct block *block = &program->blocks.at[index];
+    for (uint32_t i = 0; i < block->predecessor_count && !is_called[index]; i++) {
+        uint32_t from = block_predecessor(program, block, i);
+        if (program->blocks.at[from].function != block->function &&
+            family_at(program, from) == family_at(program, index))
+            return true;
+    }
+    return false;
+}
+
+static void add_entry(struct job *job, uint32_t block)
+{
+    uint32_t *first = &job->first_entry[family_at(job->program, block)];
+    if (job->nodes[block].is_entry)
+        return;
+    job->nodes[block].is_entry = true;
+    job->next_entry[block] = *first;
+    *first = block + 1;
+}
+
+static void find_entries(struct job *job, struct context *scratch)
+{
+    const struct program *program = job->program;
+    bool *is_called = NEW(scratch, bool, program->blocks.count);
+    EACH(const struct block, block, &program->blocks)
+        if (block->is_reached && block->callee != NONE)
+            is_called[block->callee] = true;
+    /* Each list runs in order of address, so that landing pads come after their function's start. */
+    for (size_t i = program->entries.count; i--;) {
+        uint32_t insn = insn_starting_at(program, program->entries.at[i]);
+        if (insn != NONE && !(insn == function_of(program, insn)->first &&
+                              is_cold_start(program, program->block_of[insn], is_called)))
+            add_entry(job, program->block_of[insn]);
+    }
+    for (uint32_t i = 0; i < program->blocks.count; i++)
+        if (is_called[i])
+            add_entry(job, i);
+    for (uint32_t i = 0; i < program->functions.count; i++)
+        job->is_followed[i] = job->first_entry[i] && !program->functions.at[i].is_opaque;
+    EACH(const struct function, function, &program->functions)
+        job->is_followed[function->family] &=
+            !(function->unchecked.all & ~REASON_BIT(REASON_NO_CHECKS));
+}
+
+static void visit(struct solver *solver, uint32_t block)
+{
+    struct node *node = &solver->graph.nodes[block];
+    if (node->order)
+        return;
+    node->order = 1;
+    node->live_in = live_into(solver->flow.program, &solver->flow.program->blocks.at[block]);
+    PUSH(solver->flow.scratch, &solver->path, (struct visit){block, 0});
+}
+
+static void order_blocks(struct solver *solver, uint32_t family)
+{
+    const struct program *program = solver->flow.program;
+    solver->postorder.count = 0;
+    for (uint32_t entry = solver->job->first_entry[family]; entry;
+         entry = solver->job->next_entry[entry - 1]) {
+        visit(solver, entry - 1);
+        while (solver->path.count) {
+            struct visit *top = LAST(&solver->path);
+            const struct block *here = &program->blocks.at[top->block];
+            if (top->next == here->successor_count) {
+                PUSH(solver->flow.scratch, &solver->postorder, top->block);
+                solver->path.count--;
+                continue;
+            }
+            uint32_t next = program->successors[here->first_successor + top->next++];
+            if (family_at(program, next) == family)
+                visit(solver, next);
+        }
+    }
+    for (size_t i = 0; i < solver->postorder.count; i++)
+        solver->graph.nodes[solver->postorder.at[i]].order =
+            (uint32_t)(solver->postorder.count - i);
+}
+
+static bool leads_back(const struct solver *solver, uint32_t index, uint32_t family)
+{
+    const struct program *program = solver->flow.program;
+    const struct block *block = &program->blocks.at[index];
+    for (uint32_t i = 0; i < block->successor_count; i++) {
+        uint32_t next = program->successors[block->first_successor + i];
+        if (family_at(program, next) == family &&
+            solver->graph.nodes[next].order <= solver->graph.nodes[index].order)
+            return true;
+    }
+    return false;
+}
+
+/* Returns whether another pass is needed. */
+static bool run_pass(struct solver *solver, uint32_t family)
+{
+    struct dataflow *flow = &solver->flow;
+    struct state state;
+    bool has_changed = false;
+    flow->accesses.count = flow->uses.count = 0;
+    flow->has_new_facts = false;
+    for (size_t i = solver->postorder.count; i--;) {
+        uint32_t block = solver->postorder.at[i];
+        merge_into(flow, &solver->graph, block, &state);
+        transfer_block(flow, &flow->program->blocks.at[block], &state);
+        if (store_state(flow->scratch, &solver->graph, block, &state))
+            has_changed = has_changed || leads_back(solver, block, family);
+    }
+    return has_changed || (flow->has_new_facts && (flow->slot_count || flow->subtracts_reference));
+}
+
+/* The first instruction from `index` on that a check may precede, if the register lasts till then.
+ */
+static uint32_t checkable_from(const struct program *program, uint32_t index, uint8_t number)
+{
+    const struct function *function = function_of(program, index);
+    for (const struct insn *insn = &program->insns.at[index]; insn->traits & TRAIT_NO_INSERT; insn++)
+        if (insn->changes & register_bit(number) || insn->access || insn->flow != FLOW_NEXT ||
+            ++index == function->first + function->count)
+            return NONE;
+    return index;
+}
+
+/* Returns false for a root that no check can read. */
+static bool describe_root(const struct dataflow *flow, uint64_t id, struct pointer_root *root)
+{
+    const struct program *program = flow->program;
+    enum root_kind kind = (uint8_t)(id >> ROOT_KIND_SHIFT);
+    uint32_t place = (uint32_t)(id >> ROOT_PLACE_SHIFT) - 1;
+    uint8_t location = id % LOCATION_COUNT;
+    if (kind == ROOT_HUB)
+        return false;
+    uint32_t before = checkable_from(program, place + (kind == ROOT_RESULT), location);
+    if (before == NONE)
+        return false;
+    *root = (struct pointer_root){before, location, .is_trusted = id & ROOT_TRUSTED,
+                                  .frame = flow->frames[before]};
+    root->is_skipped_by_jumps = (kind == ROOT_RESULT || kind == ROOT_ARGUMENT || before != place) &&
+                                program->blocks.at[program->block_of[before]].first == before;
+    if (kind == ROOT_OPERAND) {
+        root->base = NO_REGISTER;
+        root->is_in_memory = true;
+    } else if (location >= REGISTER_COUNT) {
+        const struct slot *slot = &flow->slots[location - REGISTER_COUNT];
+        const struct abi *abi = &program->arch->abi;
+        int64_t displacement = (int64_t)slot->offset + root->frame.depth;
+        if (slot->frame != FRAME_ENTRY || displacement != (int16_t)displacement)
+            return false;
+        root->base = root->frame.uses_frame_pointer ? abi->frame_pointer : abi->stack_pointer;
+        root->displacement = (int32_t)displacement;
+        root->is_in_memory = true;
+    }
+    return root->frame.is_known;
+}
+
+/* Keeps the accesses whose roots can all be read. */
+static void keep_accesses(struct solver *solver)
+{
+    struct dataflow *flow = &solver->flow;
+    struct provenance *found = &solver->found;
+    address_vec *ids = &solver->ids;
+    struct pointer_root root;
+    ids->count = 0;
+    EACH(struct found_access, item, &flow->accesses) {
+        bool is_usable = item->access.reference != NONE || item->access.frame.is_known;
+        for (size_t i = 0; i < COUNT_OF(item->roots); i++)
+            is_usable &= !item->roots[i] || describe_root(flow, item->roots[i], &root);
+        item->access.insn = is_usable ? item->access.insn : NONE;
+        for (size_t i = 0; i < COUNT_OF(item->roots); i++)
+            if (is_usable && item->roots[i])
+                PUSH(flow->scratch, ids, item->roots[i]);
+    }
+    addresses_sort(ids);
+    size_t first = found->roots.count;
+    EACH(const uint64_t, id, ids) {
+        describe_root(flow, *id, &root);
+        PUSH(flow->scratch, &found->roots, root);
+    }
+    EACH(struct found_access, item, &flow->accesses) {
+        if (item->access.insn == NONE)
+            continue;
+        for (size_t i = 0; i < COUNT_OF(item->roots); i++)
+            item->access.roots[i] =
+                item->roots[i] ? (uint32_t)(first + vec_count_below(ids->at, ids->count,
+                                                                    sizeof *ids->at, item->roots[i]))
+                               : NONE;
+        PUSH(flow->scratch, &found->accesses, item->access);
+    }
+    EACH(const struct address_use, use, &flow->uses)
+        PUSH(flow->scratch, &found->uses, *use);
+}
+
+/* Returns false if the passes do not settle. */
+static bool solve_family(struct solver *solver, uint32_t family)
+{
+    struct dataflow *flow = &solver->flow;
+    memset(flow->slots, 0, sizeof flow->slots);
+    flow->slot_count = 0;
+    flow->exposed_from[FRAME_ENTRY] = flow->exposed_from[FRAME_MOVED] = INT32_MAX;
+    flow->subtracts_reference = false;
+    solver->graph.values.count = 0;
+    order_blocks(solver, family);
+    for (unsigned pass = 0; pass < PASS_LIMIT; pass++) {
+        solver->graph.is_settling = pass >= SETTLING_PASS;
+        if (!run_pass(solver, family)) {
+            keep_accesses(solver);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Writes the three counts, and then the uses, roots and accesses. */
+static void solve_part(void *argument, size_t part, struct buffer *out)
+{
+    const struct job *job = argument;
+    const struct program *program = job->program;
+    struct context *scratch = context_child(out->ctx);
+    struct solver solver = {
+        job, {scratch, program, job->checked, .frames = job->frames}, .graph.nodes = job->nodes};
+    for (uint32_t f = program->parts.at[part]; f < program->parts.at[part + 1]; f++)
+        if (program->functions.at[f].family == f && job->is_followed[f])
+            job->is_followed[f] = solve_family(&solver, f);
+    const struct provenance *found = &solver.found;
+    const size_t counts[] = {found->accesses.count, found->roots.count, found->uses.count};
+    buffer_append(out, counts, sizeof counts);
+    buffer_append(out, found->uses.at, counts[2] * sizeof *found->uses.at);
+    buffer_append(out, found->roots.at, counts[1] * sizeof *found->roots.at);
+    buffer_append(out, found->accesses.at, counts[0] * sizeof *found->accesses.at);
+    context_free(scratch);
+}
+
+static void collect_part(void *argument, size_t part, const struct buffer *out)
+{
+    (void)part;
+    struct job *job = argument;
+    struct provenance *result = &job->result;
+    const size_t *counts = (const size_t *)out->bytes;
+    const struct address_use *uses = (const struct address_use *)(counts + 3);
+    const struct pointer_root *roots = (const struct pointer_root *)(uses + counts[2]);
+    const struct derived_access *accesses = (const struct derived_access *)(roots + counts[1]);
+    for (size_t i = 0; i < counts[0]; i++) {
+        struct derived_access access = accesses[i];
+        for (size_t r = 0; r < COUNT_OF(access.roots); r++)
+            access.roots[r] += access.roots[r] == NONE ? 0 : (uint32_t)result->roots.count;
+        PUSH(job->ctx, &result->accesses, access);
+    }
+    for (size_t i = 0; i < counts[1]; i++)
+        PUSH(job->ctx, &result->roots, roots[i]);
+    for (size_t i = 0; i < counts[2]; i++)
+        PUSH(job->ctx, &result->uses, uses[i]);
+}
+
+/* An address escapes if data holds it, or code that was not followed takes it. */
+static void add_unfollowed_uses(struct job *job)
+{
+    const struct program *program = job->program;
+    for (uint32_t i = 0; i < program->references.count; i++) {
+        const struct reference *reference = &program->references.at[i];
+        uint32_t insn = reference->insn;
+        if (reference->kind == REFERENCE_ACCESS ||
+            (insn != NONE && (program->insns.at[insn].traits & TRAIT_HIGH_PART ||
+                              (job->is_followed[function_of(program, insn)->family] &&
+                               job->nodes[program->block_of[insn]].order))))
+            continue;
+        PUSH(job->ctx, &job->result.uses, (struct address_use){reference->target, i, true});
+        uint64_t reach = insn == NONE || reference->scope.kind == SCOPE_SYMBOL
+                             ? 0
+                             : program->arch->anchor_reach;
+        for (size_t next = objects_starting_below(program, reference->target + 1);
+             next < program->objects.count &&
+             program->objects.at[next].start < reference->target + reach;
+             next++)
+            PUSH(job->ctx, &job->result.uses,
+                 (struct address_use){program->objects.at[next].start, i, true});
+    }
+}
+
+static int by_insn(const void *left, const void *right)
+{
+    return ORDER(((const struct derived_access *)left)->insn,
+                 ((const struct derived_access *)right)->insn);
+}
+
+struct provenance find_provenance(struct context *ctx, const struct program *program,
+                                  unsigned checked)
+{
+    struct context *scratch = context_child(ctx);
+    struct job job = {ctx,
+                      program,
+                      checked,
+                      NEW_TOUCHED(scratch, struct node, program->blocks.count),
+                      NEW(scratch, struct frame_base, program->insns.count),
+                      NEW(scratch, uint32_t, program->functions.count),
+                      NEW(scratch, uint32_t, program->blocks.count),
+                      .is_followed = NEW(scratch, bool, program->functions.count)};
+    find_entries(&job, scratch);
+    for_each_part(program, (struct parallel_work){"following addresses", .produce = solve_part,
+                                                  .collect = collect_part, .argument = &job});
+    add_unfollowed_uses(&job);
+    SORT(&job.result.accesses, by_insn);
+    context_free(scratch);
+    return job.result;
+}

@@ -1,0 +1,473 @@
+/* What each instruction does to the values in registers and in the frame. */
+#include "analyze/bounds/flow.h"
+#include "analyze/bounds/range_check.h"
+
+enum {
+    WORD = sizeof(uint64_t)
+};
+
+struct step {
+    struct dataflow *flow;
+    const struct program *program;
+    const struct abi *abi;
+    struct state *state;
+    uint32_t index;
+    const struct insn *insn;
+    /* The addresses that the instruction itself holds, in its operand and in its immediate. */
+    struct value in_operand, in_immediate;
+    struct value address; /* Of its access. */
+};
+
+static struct value register_value(const struct step *s, uint8_t number)
+{
+    if (number >= REGISTER_COUNT)
+        return number == NO_REGISTER ? value_constant(0) : value_number();
+    return value_in(s->state, number);
+}
+
+/* Gives a pointer whose origin is lost a root of its own. */
+static void set_register(const struct step *s, uint8_t number, struct value value)
+{
+    if (value.kind == VALUE_POINTER && !value.root)
+        value.root = root_id(ROOT_RESULT, s->index, number, false);
+    if (number == s->abi->stack_pointer && (value.kind != VALUE_FRAME || value.step)) {
+        value = (struct value){FRAME_MOVED, .kind = VALUE_FRAME};
+        for (unsigned i = 0; i < LOCATION_COUNT; i++)
+            if (i < REGISTER_COUNT ? value_in(s->state, i).kind == VALUE_FRAME &&
+                                         s->state->at[i].root == FRAME_MOVED
+                                   : s->flow->slots[i - REGISTER_COUNT].frame == FRAME_MOVED)
+                value_set(s->state, i, (struct value){0});
+    }
+    if (value.kind == VALUE_FRAME && number != s->abi->stack_pointer &&
+        number != s->abi->frame_pointer)
+        value_escape(s->flow, &value);
+    if (number < REGISTER_COUNT)
+        value_set(s->state, number, value);
+}
+
+static struct value new_pointer(const struct step *s, uint8_t number, bool is_trusted)
+{
+    return value_pointer(root_id(ROOT_RESULT, s->index, number, is_trusted),
+                         is_trusted ? 0 : VALUE_DISTANCE);
+}
+
+/* Whether a range check on an index leads out of the global that a reference points into. */
+static bool is_biased_for(const struct step *s, const struct value *base, uint8_t index, int scale)
+{
+    const struct program *program = s->program;
+    int64_t floor = range_check_floor(program, s->index, index) * scale;
+    uint64_t target = program->references.at[base->root].target;
+    return floor > 0 &&
+           object_at(program, target) !=
+               object_at(program,
+                         target + (uint64_t)(floor + base->offset + s->insn->displacement *
+                                                                        !s->in_operand.kind));
+}
+
+static struct value add_register(const struct step *s, struct value sum, uint8_t from,
+                                 uint8_t number, int scale)
+{
+    if (number == NO_REGISTER)
+        return sum;
+    struct value term = register_value(s, number);
+    if (scale == -1)
+        return value_subtract(s->flow, sum, term);
+    if (sum.kind == VALUE_STATIC && !sum.step && term.step + (term.kind == VALUE_POINTER))
+        sum.flags |= is_biased_for(s, &sum, number, scale) ? VALUE_BIASED : 0;
+    else if (term.kind == VALUE_STATIC && !term.step && sum.step + (sum.kind == VALUE_POINTER))
+        term.flags |= is_biased_for(s, &term, from, 1) ? VALUE_BIASED : 0;
+    return value_add(s->flow, sum, value_scale(s->flow, term, scale));
+}
+
+/* base + index * scale + displacement */
+static struct value evaluate(const struct step *s)
+{
+    const struct insn *insn = s->insn;
+    bool is_product = insn->base == insn->index;
+    struct value sum = s->in_operand.kind ? s->in_operand : value_constant(0);
+    if (insn->traits & TRAIT_PC_RELATIVE)
+        return s->in_operand;
+    sum = add_register(s, sum, NO_REGISTER, insn->base, is_product ? insn->scale + 1 : 1);
+    if (!is_product)
+        sum = add_register(s, sum, insn->base, insn->index, insn->scale);
+    return s->in_operand.kind || !insn->displacement
+               ? sum
+               : value_add(s->flow, sum, value_constant(insn->displacement));
+}
+
+static bool is_fixed_in_frame(const struct value *address)
+{
+    return address->kind == VALUE_FRAME && !address->step;
+}
+
+/* The location of a word of the frame, or LOCATION_COUNT. */
+static unsigned find_slot(struct dataflow *flow, const struct value *address, bool may_add)
+{
+    unsigned i = 0;
+    while (i < flow->slot_count &&
+           (flow->slots[i].offset != address->offset || flow->slots[i].frame != address->root))
+        i++;
+    if (i == flow->slot_count && may_add && i < SLOT_LIMIT)
+        flow->slots[flow->slot_count++] = (struct slot){address->offset, (uint8_t)address->root};
+    return i < flow->slot_count ? REGISTER_COUNT + i : LOCATION_COUNT;
+}
+
+static struct value word_after(struct value address, unsigned words)
+{
+    address.offset = (int32_t)((uint32_t)address.offset + words * WORD);
+    return address;
+}
+
+/* Compilers keep biased pointers and distances in the frame, and nowhere else in memory. Above the
+ * frame lie arguments. */
+static struct value load_word(const struct step *s, const struct value *address, uint64_t root)
+{
+    if (!is_fixed_in_frame(address))
+        return value_pointer(root | ROOT_TRUSTED, 0);
+    unsigned slot = find_slot(s->flow, address, false);
+    struct value kept = value_in(s->state, slot);
+    if (kept.kind)
+        return kept;
+    bool is_argument = address->root == FRAME_ENTRY && address->offset >= 0;
+    return is_argument && slot == LOCATION_COUNT ? value_pointer(root | ROOT_TRUSTED, 0)
+                                                 : value_pointer(root, VALUE_DISTANCE);
+}
+
+static void forget_slots(const struct step *s, const struct value *address, int64_t size)
+{
+    for (location_set rest = s->state->known >> REGISTER_COUNT; rest; rest &= rest - 1) {
+        unsigned i = (unsigned)__builtin_ctzll(rest);
+        const struct slot *slot = &s->flow->slots[i];
+        if (address ? slot->frame == address->root && slot->offset < address->offset + size &&
+                          address->offset < (int64_t)slot->offset + WORD
+                    : slot->offset >= s->flow->exposed_from[slot->frame]) {
+            if (!address)
+                value_escape(s->flow, &s->state->at[REGISTER_COUNT + i]);
+            value_set(s->state, REGISTER_COUNT + i, (struct value){0});
+        }
+    }
+}
+
+static void store_word(const struct step *s, const struct value *address, struct value value)
+{
+    bool is_followed = value.kind && (value.kind != VALUE_POINTER || value.root);
+    unsigned slot = is_fixed_in_frame(address) && is_followed ? find_slot(s->flow, address, true)
+                                                              : LOCATION_COUNT;
+    if (slot == LOCATION_COUNT || value.kind == VALUE_FRAME)
+        value_escape(s->flow, &value);
+    if (slot != LOCATION_COUNT)
+        value_set(s->state, slot, value);
+}
+
+static struct value stored_value(const struct step *s)
+{
+    const struct insn *insn = s->insn;
+    if (insn->operation != OP_ADD_STORED && insn->operation != OP_SUB_STORED)
+        return insn->source != NO_REGISTER ? register_value(s, insn->source)
+               : s->in_immediate.kind      ? s->in_immediate
+                                           : value_number();
+    struct value old = is_fixed_in_frame(&s->address)
+                           ? value_in(s->state, find_slot(s->flow, &s->address, false))
+                           : (struct value){0};
+    struct value amount = insn->source != NO_REGISTER ? register_value(s, insn->source)
+                          : s->in_immediate.kind      ? s->in_immediate
+                                                      : value_constant((int32_t)insn->target);
+    return (insn->operation == OP_ADD_STORED ? value_add : value_subtract)(s->flow, old, amount);
+}
+
+static void write_memory(const struct step *s)
+{
+    const struct insn *insn = s->insn;
+    bool has_value = insn->operation == OP_STORE || insn->operation == OP_ADD_STORED ||
+                     insn->operation == OP_SUB_STORED;
+    struct value first = has_value ? stored_value(s) : (struct value){0};
+    struct value second = insn->operation == OP_STORE && insn->second != NO_REGISTER
+                              ? register_value(s, insn->second)
+                              : (struct value){0};
+    if (is_fixed_in_frame(&s->address))
+        forget_slots(s, &s->address, insn->size);
+    else if (s->address.kind != VALUE_STATIC && !(insn->traits & TRAIT_PC_RELATIVE))
+        forget_slots(s, NULL, 0);
+    struct value next = word_after(s->address, 1);
+    bool holds_words = insn->size == (insn->second == NO_REGISTER ? WORD : 2 * WORD);
+    store_word(s, holds_words ? &s->address : &(struct value){0}, first);
+    store_word(s, holds_words ? &next : &(struct value){0}, second);
+}
+
+static void note_access(const struct step *s)
+{
+    const struct insn *insn = s->insn;
+    const struct value *address = &s->address;
+    bool is_checked = insn->access & s->flow->checked &&
+                      !(insn->traits & (TRAIT_UNCHECKABLE | TRAIT_NO_INSERT | TRAIT_BLOCK));
+    (insn->traits & (TRAIT_UNCHECKABLE | TRAIT_NO_INSERT | TRAIT_BLOCK) &&
+             address->kind == VALUE_STATIC
+         ? value_escape
+         : value_use)(s->flow, address);
+    if (!is_checked || !address->step ||
+        (address->kind != VALUE_STATIC && (address->kind != VALUE_POINTER || !address->root)))
+        return;
+    /* The fields of one element need one check between them. */
+    bool is_static = address->kind == VALUE_STATIC;
+    if (insn->index == NO_REGISTER && insn->base < REGISTER_COUNT && !s->in_operand.kind) {
+        bool was_accessed = s->state->at[insn->base].flags & VALUE_ACCESSED;
+        s->state->at[insn->base].flags |= VALUE_ACCESSED;
+        if (was_accessed && !is_static)
+            return;
+    }
+    struct derived_access access = {
+        .insn = s->index,
+        .reference = is_static ? (uint32_t)address->root : NONE,
+        .offset = address->offset,
+        .step = address->step,
+        .is_in_loop = address->flags & VALUE_STEPPED,
+        .starts_at_offset = !(address->flags & VALUE_INDEXED),
+        .is_downward = address->flags & VALUE_DOWNWARD,
+        .is_biased = address->flags & VALUE_BIASED,
+        .frame = s->flow->frames[s->index],
+    };
+    PUSH(s->flow->scratch, &s->flow->accesses,
+         (struct found_access){access, {is_static ? 0 : address->root, address->other}});
+}
+
+static void escape_registers(const struct step *s, regset registers)
+{
+    registers &= (regset)s->state->known & ~register_bit(s->abi->stack_pointer);
+    for (; registers; registers &= registers - 1)
+        value_escape(s->flow, &s->state->at[__builtin_ctz(registers)]);
+}
+
+/* A 32-bit value is a number, but for an address that position-dependent code spells out. */
+static struct value narrowed(const struct step *s, struct value value)
+{
+    if (value.kind == VALUE_NUMBER || (value.kind == VALUE_STATIC && s->in_operand.kind))
+        return value;
+    if (value.kind == VALUE_STATIC)
+        value_escape(s->flow, &value);
+    struct value number = value_number();
+    number.flags |= value.flags & (VALUE_STEPPED | VALUE_DOWNWARD);
+    number.offset = value.kind == VALUE_POINTER ? value.offset : 0;
+    return number;
+}
+
+static struct value loaded(const struct step *s, uint64_t root, unsigned words)
+{
+    if (s->insn->size == words * WORD)
+        return load_word(s, &s->address, root);
+    struct value number = value_number();
+    if (s->insn->size == sizeof(int32_t) && s->address.kind >= VALUE_STATIC) {
+        number.root = s->address.root;
+        number.flags |= VALUE_ENTRY;
+    }
+    return number;
+}
+
+static struct value selected(const struct step *s)
+{
+    const struct insn *insn = s->insn;
+    struct value a = insn->access ? loaded(s, root_id(ROOT_OPERAND, s->index, 0, false), 1)
+                                  : register_value(s, insn->source);
+    struct value b = register_value(s, insn->second), either = value_either(s->flow, a, b);
+    return either.kind == VALUE_POINTER && !either.root && value_is_plain(s->flow, &a) &&
+                   value_is_plain(s->flow, &b)
+               ? new_pointer(s, insn->result, true)
+               : either;
+}
+
+/* What the instruction leaves in `result`, and in `second` if it loads a pair. */
+static struct value compute(const struct step *s, uint8_t second, struct value *second_value)
+{
+    const struct insn *insn = s->insn;
+    struct value next = word_after(s->address, 1);
+    switch (insn->operation) {
+    case OP_LINEAR:
+        return evaluate(s);
+    case OP_LOAD:
+        if (second != NO_REGISTER)
+            *second_value = insn->size == 2 * WORD
+                                ? load_word(s, &next, root_id(ROOT_RESULT, s->index, second, false))
+                                : value_number();
+        return loaded(s, root_id(ROOT_RESULT, s->index, insn->result, false),
+                      second == NO_REGISTER ? 1 : 2);
+    case OP_ADD_LOADED:
+    case OP_SUB_LOADED:
+        return (insn->operation == OP_ADD_LOADED ? value_add : value_subtract)(
+            s->flow, register_value(s, insn->result),
+            loaded(s, root_id(ROOT_OPERAND, s->index, 0, false), 1));
+    case OP_SELECT:
+        return selected(s);
+    case OP_ROUND:
+        return value_add(s->flow, register_value(s, insn->source), value_number());
+    case OP_POP:
+        return (struct value){0};
+    case OP_BOUND:
+    case OP_NUMBER:
+        return value_number();
+    default:
+        return new_pointer(s, insn->result, false);
+    }
+}
+
+/* The registers whose values an instruction takes where they cannot be followed. */
+static regset consumed_by(const struct insn *insn)
+{
+    regset addressing = insn->access ? register_bit(insn->base) | register_bit(insn->index) : 0;
+    if (insn->traits & TRAIT_BLOCK)
+        return insn->reads;
+    if (insn->operation == OP_PUSH)
+        return register_bit(insn->source);
+    bool has_effect = insn->access & ACCESS_WRITE || insn->result != NO_REGISTER ||
+                      (insn->flow == FLOW_NEXT && !insn->changes) || insn->changes & insn->reads;
+    return insn->operation == OP_OTHER && has_effect ? insn->reads & ~addressing : 0;
+}
+
+static void move_stack(const struct step *s, int32_t distance)
+{
+    uint8_t sp = s->abi->stack_pointer;
+    set_register(s, sp, value_add(s->flow, register_value(s, sp), value_constant(distance)));
+}
+
+static void compute_registers(const struct step *s)
+{
+    const struct insn *insn = s->insn;
+    regset others = insn->changes & ~s->abi->flags & ~register_bit(insn->result);
+    regset pair = insn->operation == OP_LOAD ? others & insn->kills : 0;
+    uint8_t second = pair ? (uint8_t)__builtin_ctz(pair) : NO_REGISTER;
+    struct value second_value = {0}, result = {0};
+    if (insn->result != NO_REGISTER)
+        result = compute(s, second, &second_value);
+    if (insn->operation == OP_PUSH || insn->operation == OP_POP) {
+        move_stack(s, insn->operation == OP_PUSH ? -WORD : WORD);
+        others &= ~register_bit(s->abi->stack_pointer);
+    } else if (insn->step) {
+        set_register(s, insn->base,
+                     value_add(s->flow, register_value(s, insn->base), value_constant(insn->step)));
+        others &= ~register_bit(insn->base);
+    }
+    for (; others; others &= others - 1) {
+        uint8_t number = (uint8_t)__builtin_ctz(others);
+        set_register(s, number,
+                     number == second                ? second_value
+                     : insn->operation == OP_NUMBER ? value_number()
+                                                     : new_pointer(s, number, false));
+    }
+    if (insn->result != NO_REGISTER)
+        set_register(s, insn->result, insn->traits & TRAIT_NARROW ? narrowed(s, result) : result);
+}
+
+/* gcc keeps values in scratch registers across a call to a function that it can see. That may be
+ * so even for the result's register, if the function returns nothing. */
+static void call(const struct step *s, const struct block *block)
+{
+    const struct abi *abi = s->abi;
+    uint8_t result = (uint8_t)__builtin_ctz(abi->results);
+    struct value before = register_value(s, result);
+    bool may_be_kept = block->callee != NONE && before.kind >= VALUE_STATIC &&
+                       !value_is_plain(s->flow, &before) && !(block->live_out >> result & 1);
+    escape_registers(s, abi->call_inputs & block->live_out & ~abi->callee_saved);
+    /* Arguments past the registers' lie at the bottom of the frame. */
+    struct value bottom = register_value(s, abi->stack_pointer);
+    for (unsigned slot; (slot = find_slot(s->flow, &bottom, false)) != LOCATION_COUNT;
+         bottom = word_after(bottom, 1)) {
+        struct value argument = value_in(s->state, slot);
+        value_escape(s->flow, &argument);
+    }
+    forget_slots(s, NULL, 0);
+    s->state->known &= ~(location_set)(block->callee != NONE ? abi->results | s->insn->kills
+                                                             : ~abi->callee_saved) |
+                       register_bit(abi->stack_pointer);
+    for (regset rest = abi->results; rest; rest &= rest - 1) {
+        uint8_t number = (uint8_t)__builtin_ctz(rest);
+        set_register(s, number, new_pointer(s, number, number == result && !may_be_kept));
+    }
+}
+
+/* A second result is rare, so what was last used as a base there is taken to be left over. */
+static void leave(const struct step *s, const struct block *block)
+{
+    const struct program *program = s->program;
+    const struct insn *insn = s->insn;
+    regset first_result = s->abi->results & -s->abi->results;
+    if (insn->flow == FLOW_RETURN) {
+        regset returned = first_result;
+        for (const struct insn *at = &program->insns.at[block->first]; at < insn; at++)
+            returned = (returned & ~at->reads) | (at->changes & s->abi->results) | first_result;
+        escape_registers(s, returned);
+    } else if (insn->flow == FLOW_JUMP_INDIRECT) {
+        escape_registers(s, block_jumps_by_table(program, block) ? 0 : s->abi->call_inputs);
+    } else if (insn->flow == FLOW_JUMP || insn->flow == FLOW_BRANCH) {
+        const struct function *target = function_at(program, insn->target);
+        if (!target || target->family != program->functions.at[block->function].family)
+            escape_registers(s, s->abi->call_inputs & block->live_out);
+    }
+}
+
+static struct frame_base frame_base_in(const struct state *state, const struct abi *abi)
+{
+    const uint8_t bases[] = {abi->stack_pointer, abi->frame_pointer};
+    for (size_t i = 0; i < COUNT_OF(bases); i++) {
+        struct value base = value_in(state, bases[i]);
+        if (is_fixed_in_frame(&base) && base.root == FRAME_ENTRY)
+            return (struct frame_base){(int32_t)(0U - (uint32_t)base.offset), true, i != 0};
+    }
+    return (struct frame_base){0};
+}
+
+/* Takes the instruction's own references from those that start at *next. */
+static void read_references(struct step *s, size_t *next)
+{
+    const struct program *program = s->program;
+    s->in_operand = s->in_immediate = (struct value){0};
+    for (; *next < program->references.count &&
+           program->references.at[*next].site <= s->insn->address;
+         ++*next) {
+        const struct reference *reference = &program->references.at[*next];
+        if (reference->insn != s->index || reference->kind != REFERENCE_ADDRESS ||
+            s->insn->traits & TRAIT_HIGH_PART)
+            continue;
+        struct value address = {*next, .kind = VALUE_STATIC};
+        if (reference->field == FIELD_IMMEDIATE && s->insn->operation != OP_LINEAR)
+            s->in_immediate = address;
+        else
+            s->in_operand = address;
+    }
+}
+
+static void transfer(struct step *s, const struct block *block)
+{
+    const struct insn *insn = s->insn;
+    s->flow->frames[s->index] = frame_base_in(s->state, s->abi);
+    s->address = (struct value){0};
+    if (insn->access) {
+        s->address = evaluate(s);
+        note_access(s);
+    }
+    if (insn->operation == OP_OTHER || insn->operation == OP_PUSH)
+        value_escape(s->flow, &s->in_immediate);
+    if (insn_is_call(insn)) {
+        call(s, block);
+    } else if (insn->flow != FLOW_NEXT) {
+        leave(s, block);
+        s->state->known &= ~(location_set)insn->changes | register_bit(s->abi->stack_pointer);
+    } else {
+        escape_registers(s, consumed_by(insn));
+        if (insn->access & ACCESS_WRITE)
+            write_memory(s);
+        compute_registers(s);
+    }
+}
+
+void transfer_block(struct dataflow *flow, const struct block *block, struct state *state)
+{
+    const struct program *program = flow->program;
+    struct step s = {flow, program, &program->arch->abi, .state = state};
+    size_t next =
+        block->count
+            ? COUNT_BELOW(&program->references, site, program->insns.at[block->first].address)
+            : 0;
+    for (s.index = block->first; s.index < block->first + block->count; s.index++) {
+        s.insn = &program->insns.at[s.index];
+        read_references(&s, &next);
+        transfer(&s, block);
+    }
+}

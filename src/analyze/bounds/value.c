@@ -1,0 +1,202 @@
+/* Arithmetic on values: what a sum, a product or a choice keeps of an origin. */
+#include "analyze/bounds/flow.h"
+
+uint16_t step_shared(uint16_t step, int64_t other)
+{
+    uint64_t a = step, b = (uint64_t)(other < 0 ? -other : other);
+    while (b) {
+        uint64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return (uint16_t)MIN(a, UINT16_MAX);
+}
+
+static void record_use(struct dataflow *flow, const struct value *value, bool escapes)
+{
+    const struct program *program = flow->program;
+    uint64_t offset = program->arch->anchor_reach ? (uint64_t)(int64_t)value->offset : 0;
+    struct address_use use = {program->references.at[value->root].target + offset,
+                              (uint32_t)value->root, escapes};
+    const struct address_use *last = flow->uses.count ? LAST(&flow->uses) : NULL;
+    if (!last || last->address != use.address || last->reference != use.reference ||
+        last->escapes < escapes)
+        PUSH(flow->scratch, &flow->uses, use);
+}
+
+void value_use(struct dataflow *flow, const struct value *value)
+{
+    if (value->kind == VALUE_STATIC)
+        record_use(flow, value, false);
+}
+
+void value_escape(struct dataflow *flow, const struct value *value)
+{
+    if (value->kind == VALUE_STATIC) {
+        record_use(flow, value, true);
+    } else if (value->kind == VALUE_FRAME && value->offset < flow->exposed_from[value->root]) {
+        flow->exposed_from[value->root] = value->offset;
+        flow->has_new_facts = true;
+    }
+}
+
+static struct value lose(struct dataflow *flow, const struct value *a, const struct value *b,
+                         unsigned flags)
+{
+    value_escape(flow, a);
+    value_escape(flow, b);
+    return value_pointer(0, flags);
+}
+
+static struct value plus_index(struct value sum, const struct value *index)
+{
+    sum.offset = (int32_t)((uint32_t)sum.offset + (uint32_t)index->offset);
+    sum.step = step_shared(sum.step, index->step);
+    sum.flags |= index->flags & (VALUE_VARIES | VALUE_DOWNWARD | VALUE_CHOICE);
+    if (index->offset || index->step)
+        sum.flags &= (uint8_t) ~(VALUE_ACCESSED | VALUE_ENTRY);
+    return sum;
+}
+
+/* What was taken for a pointer is an index after all. One that no source made has been through a
+ * merge or the frame, as a loop's counter has. */
+static struct value as_index(const struct value *pointer)
+{
+    struct value index = value_number();
+    index.offset = pointer->offset;
+    index.flags |= (pointer->flags & (VALUE_STEPPED | VALUE_DOWNWARD)) |
+                   (pointer->root & ROOT_TRUSTED ? 0 : VALUE_STEPPED);
+    return index;
+}
+
+static struct value plus_number(struct dataflow *flow, struct value a, struct value number)
+{
+    if (a.kind == VALUE_NUMBER && !a.step && !a.offset)
+        return number;
+    if (a.kind == VALUE_NUMBER)
+        return plus_index(a, &number);
+    if (number.flags & VALUE_ENTRY && number.root == a.root) /* It leads to another object. */
+        return lose(flow, &a, &number, 0);
+    if (a.kind == VALUE_STATIC && number.flags & VALUE_CHOICE && flow->program->arch->anchor_reach)
+        return lose(flow, &a, &number, 0);
+    if (a.kind == VALUE_FRAME && number.step)
+        value_escape(flow, &a);
+    return plus_index(a, &number);
+}
+
+struct value value_add(struct dataflow *flow, struct value a, struct value b)
+{
+    if (b.kind == VALUE_NUMBER && a.kind != VALUE_UNKNOWN)
+        return plus_number(flow, a, b);
+    if (a.kind == VALUE_NUMBER && b.kind != VALUE_UNKNOWN)
+        return plus_number(flow, b, a);
+    if (a.kind == VALUE_POINTER && b.kind != VALUE_POINTER)
+        return value_add(flow, b, a);
+    if (a.kind == VALUE_UNKNOWN || b.kind != VALUE_POINTER)
+        return lose(flow, &a, &b, VALUE_DISTANCE);
+    bool may_leave = (a.flags | b.flags) & VALUE_DISTANCE;
+    if (a.kind == VALUE_POINTER ? may_leave || a.other || b.other || !a.root || !b.root
+                                : may_leave && flow->subtracts_reference)
+        return lose(flow, &a, &b, VALUE_DISTANCE);
+    struct value sum = plus_number(flow, a, as_index(&b));
+    if (a.kind == VALUE_POINTER) {
+        sum.other = b.root;
+        sum.flags &= (uint8_t)(~VALUE_STEPPED | a.flags | b.flags);
+    }
+    return sum;
+}
+
+static void note_subtraction(struct dataflow *flow, const struct value *value)
+{
+    if (value->kind == VALUE_STATIC && !flow->subtracts_reference)
+        flow->subtracts_reference = flow->has_new_facts = true;
+}
+
+struct value value_scale(struct dataflow *flow, struct value value, int factor)
+{
+    if (factor == 1)
+        return value;
+    if (value.kind != VALUE_NUMBER) {
+        note_subtraction(flow, &value);
+        value_use(flow, &value);
+        if (factor == -1)
+            return value_pointer(0, VALUE_DISTANCE);
+        value = value.kind == VALUE_POINTER ? as_index(&value) : value_number();
+    }
+    return (struct value){
+        .offset = (int32_t)((uint32_t)value.offset * (uint32_t)factor),
+        .step = step_shared(0, (int64_t)value.step * factor),
+        .kind = VALUE_NUMBER,
+        .flags = (uint8_t)((value.flags & (VALUE_VARIES | VALUE_DOWNWARD | VALUE_CHOICE)) ^
+                           (factor < 0 && value.step ? VALUE_DOWNWARD : 0)),
+    };
+}
+
+struct value value_subtract(struct dataflow *flow, struct value a, struct value b)
+{
+    if (b.kind == VALUE_NUMBER)
+        return value_add(flow, a, value_scale(flow, b, -1));
+    if (a.kind == b.kind && a.kind != VALUE_UNKNOWN && a.root == b.root && a.root &&
+        !flow->program->arch->anchor_reach)
+        return value_number();
+    if (b.kind == VALUE_POINTER && (a.kind == VALUE_STATIC || a.kind == VALUE_FRAME) &&
+        !(b.flags & VALUE_DISTANCE))
+        return value_add(flow, a, value_scale(flow, as_index(&b), -1));
+    /* Adding a pointer to the difference may bring the first back. */
+    note_subtraction(flow, &b);
+    value_escape(flow, &a);
+    return value_pointer(0, VALUE_DISTANCE);
+}
+
+bool values_share_origin(const struct dataflow *flow, const struct value *a, const struct value *b)
+{
+    const struct program *program = flow->program;
+    if (a->kind != b->kind || a->kind == VALUE_UNKNOWN)
+        return false;
+    if (a->kind == VALUE_STATIC)
+        return program->references.at[a->root].target == program->references.at[b->root].target &&
+               program->references.at[a->root].owner == program->references.at[b->root].owner &&
+               (!program->arch->anchor_reach || a->offset == b->offset);
+    return a->kind == VALUE_NUMBER || (a->root == b->root && a->root &&
+                                       (a->other == b->other || !a->other || !b->other));
+}
+
+struct value value_either(struct dataflow *flow, struct value a, struct value b)
+{
+    if (!values_share_origin(flow, &a, &b)) {
+        bool is_unknown = a.kind == VALUE_UNKNOWN || b.kind == VALUE_UNKNOWN;
+        return lose(flow, &a, &b,
+                    is_unknown ? VALUE_DISTANCE : (a.flags | b.flags) & VALUE_DISTANCE);
+    }
+    unsigned of_both = a.flags & b.flags & (VALUE_ACCESSED | VALUE_ENTRY);
+    bool are_constants = a.kind == VALUE_NUMBER && !a.step && !b.step;
+    if (a.root != b.root) {
+        value_use(flow, &b);
+        of_both &= ~(unsigned)VALUE_ENTRY;
+    }
+    a.flags = (uint8_t)(((unsigned)(a.flags | b.flags) & ~(unsigned)(VALUE_ACCESSED | VALUE_ENTRY)) | of_both);
+    a.other = MAX(a.other, b.other);
+    a.step = step_shared(step_shared(a.step, b.step), (int64_t)a.offset - b.offset);
+    if (a.offset != b.offset)
+        a.flags |= VALUE_INDEXED | (are_constants ? VALUE_CHOICE : 0);
+    a.offset = MIN(a.offset, b.offset);
+    if (a.kind == VALUE_FRAME && a.step)
+        value_escape(flow, &a);
+    return a;
+}
+
+bool value_is_plain(const struct dataflow *flow, const struct value *value)
+{
+    const struct program *program = flow->program;
+    if (value->step)
+        return false;
+    if (value->kind == VALUE_STATIC) {
+        uint64_t address =
+            program->references.at[value->root].target + (uint64_t)(int64_t)value->offset;
+        const struct object *object = object_at(program, address);
+        return object && object->start == address && !program->arch->anchor_reach;
+    }
+    return value->kind == VALUE_FRAME ||
+           (!value->offset && (value->kind == VALUE_NUMBER ||
+                               (value->kind == VALUE_POINTER && value->root & ROOT_TRUSTED)));
+}

@@ -1,0 +1,180 @@
+/* Three kinds of bytes are free: alignment padding, the old places of moved globals, and scalars
+ * that no checked access reaches. */
+#include "layout/poison.h"
+
+#include "analyze/passes.h"
+#include "runtime/abi.h"
+
+enum {
+    SMALLEST_PAGE = 4096,
+    LONGEST_OVERHANG = 32, /* Of a redzone, past the end of its section. */
+    IGNORED_MARGIN = 32,
+};
+
+struct finder {
+    struct context *ctx;
+    const struct program *program;
+    const struct plan *plan;
+    const address_vec *unproven;
+    address_vec occupied; /* Where an access, a relocation or a symbol shows data; sorted. */
+    bool *is_accessed;    /* By object: directly. */
+    bool lists_statics;   /* If not, a gap may be a global that has lost its symbol. */
+    bool lends;
+    struct protection *protection;
+};
+
+static void occupy(struct context *scratch, struct finder *finder, uint64_t address)
+{
+    if (!object_at(finder->program, address))
+        PUSH(scratch, &finder->occupied, address);
+}
+
+static void survey_symbols(struct context *scratch, struct finder *finder,
+                           const symbol_vec *symbols)
+{
+    const struct image *image = finder->program->image;
+    EACH(const struct symbol, symbol, symbols) {
+        if (!symbol_in_section(symbol) || symbol->type == STT_TLS || symbol->type == STT_SECTION ||
+            image->sections.at[symbol->section].flags & SHF_EXECINSTR)
+            continue;
+        finder->lists_statics |= symbol->size && symbol->file;
+        if (symbol->name[0] != '$' && !is_standard_marker(symbol->name) &&
+            !is_clone_table_marker(symbol->name))
+            occupy(scratch, finder, symbol->value);
+    }
+}
+
+static void survey(struct context *scratch, struct finder *finder)
+{
+    const struct program *program = finder->program;
+    finder->is_accessed = NEW(scratch, bool, program->objects.count);
+    EACH(const struct reference, reference, &program->references) {
+        const struct object *object = object_at(program, reference->target);
+        if (reference->kind == REFERENCE_ACCESS && object)
+            finder->is_accessed[object - program->objects.at] = true;
+        else if (reference->kind == REFERENCE_ACCESS && reference->owner == NONE)
+            occupy(scratch, finder, reference->target);
+        else if (reference->kind == REFERENCE_POINTER)
+            occupy(scratch, finder, reference->site);
+    }
+    EACH(const struct reloc, reloc, &program->image->relocs)
+        occupy(scratch, finder, reloc->address);
+    survey_symbols(scratch, finder, &program->image->symbols);
+    survey_symbols(scratch, finder, &program->image->dynamic_symbols);
+    addresses_sort(&finder->occupied);
+}
+
+/* Where the bytes that nothing has end, after the last of a section. */
+static uint64_t end_of_room_after(const struct image *image, const struct section *section)
+{
+    uint64_t end = section->address + section->size;
+    uint64_t limit = MIN(align_up(end, SMALLEST_PAGE), end + LONGEST_OVERHANG);
+    for (uint64_t at = end; at < limit; at++)
+        if (image_section_at(image, at))
+            return at;
+    return limit;
+}
+
+/* Where the padding after an object ends. That is at its own end if what follows may be data. */
+static uint64_t padding_end(const struct finder *finder, uint32_t index)
+{
+    const struct program *program = finder->program;
+    const struct object *object = &program->objects.at[index];
+    const struct section *section = &program->image->sections.at[object->section];
+    bool is_last = object == LAST(&program->objects) || object[1].section != object->section;
+    uint64_t end = is_last ? section->address + section->size : object[1].start;
+    if (!section_is_padding(section, object->end, end))
+        return object->end;
+    if (is_last && finder->plan->group_of[index] == NONE)
+        end = end_of_room_after(program->image, section);
+    bool is_used = addresses_next(finder->unproven, object->end) < end ||
+                   addresses_next(&finder->occupied, object->end) < end;
+    return is_used || !finder->lists_statics ? object->end : end;
+}
+
+/* Only a small scalar is lent, and none that an address nearby could be meant for. LeakSanitizer
+ * skips poisoned words, so one that could hold a pointer to the heap is not. */
+static bool can_lend(const struct finder *finder, uint32_t index)
+{
+    const struct program *program = finder->program;
+    const struct object *object = &program->objects.at[index];
+    uint64_t size = object->end - object->start;
+    bool is_writable = program->image->sections.at[object->section].flags & SHF_WRITE;
+    if (!finder->lends || program->arch->anchor_reach || !finder->is_accessed[index] ||
+        finder->protection->of[index].is_addressed || size + is_writable > sizeof(uint64_t))
+        return false;
+    for (uint64_t at = addresses_next(finder->unproven, object->start - MIN(object->start, BIAS_WINDOW));
+         at <= object->end; at = addresses_next(finder->unproven, at + 1)) {
+        const struct object *inside = object_at(program, at);
+        if (!inside || inside->start != at || at == object->end)
+            return false;
+    }
+    return true;
+}
+
+/* A short overrun of a global on the ignore list is what the user asked not to hear of. */
+static struct extent spare_ignored(const struct program *program, const struct extent whole)
+{
+    struct extent rest = whole;
+    for (size_t i = objects_ending_below(program, whole.start - MIN(whole.start, IGNORED_MARGIN));
+         i < program->objects.count && program->objects.at[i].start < whole.end + IGNORED_MARGIN;
+         i++) {
+        const struct object *object = &program->objects.at[i];
+        if (!doubt_has(&object->pinned, REASON_IGNORE_LIST))
+            continue;
+        if (object->end <= whole.start)
+            rest.start = MAX(rest.start, object->end + IGNORED_MARGIN);
+        else
+            rest.end = MIN(rest.end, object->start - MIN(object->start, IGNORED_MARGIN));
+    }
+    return rest;
+}
+
+/* Poisons the free bytes that start with or after an object, and returns the last object that they
+ * take in. Shadow memory cannot spare the end of a granule, so they end with a whole one. */
+static uint32_t poison_from(const struct finder *finder, uint32_t first)
+{
+    const struct program *program = finder->program;
+    const struct object *objects = program->objects.at;
+    const uint32_t *group_of = finder->plan->group_of;
+    struct defence *defences = finder->protection->of;
+    const bool stays = group_of[first] == NONE;
+    struct extent free = {stays ? objects[first].end : objects[first].start, 0};
+    uint32_t last = first;
+    for (;; last++) {
+        free.end = padding_end(finder, last);
+        bool wants_more = stays && defences[first].escapes &&
+                          align_down(free.end, SHADOW_GRANULE) <= free.start;
+        if (last + 1 == program->objects.count || objects[last + 1].start != free.end ||
+            objects[last + 1].section != objects[last].section ||
+            (group_of[last + 1] == NONE && !(wants_more && can_lend(finder, last + 1))))
+            break;
+    }
+    struct extent poison = spare_ignored(program, free);
+    poison.end = align_down(poison.end, SHADOW_GRANULE);
+    if (stays && poison.start == free.start && poison.start < poison.end) {
+        defences[first].redzone = poison.end - poison.start;
+        for (uint32_t i = first + 1; i <= last; i++)
+            defences[i].is_lent = group_of[i] == NONE && objects[i].start < poison.end;
+        return last;
+    }
+    if (stays)
+        return first;
+    poison.start = align_up(poison.start, SHADOW_GRANULE);
+    if (poison.start < poison.end)
+        PUSH(finder->ctx, &finder->protection->vacated, poison);
+    return last;
+}
+
+void find_free_redzones(struct context *ctx, const struct plan *plan, const address_vec *unproven,
+                        bool lends, struct protection *protection)
+{
+    const struct program *program = plan->program;
+    struct context *scratch = context_child(ctx);
+    struct finder finder = {ctx, program, plan, unproven, .lends = lends, .protection = protection};
+    survey(scratch, &finder);
+    for (uint32_t i = 0; i < program->objects.count; i++)
+        if (may_be_defended(&program->objects.at[i]))
+            i = poison_from(&finder, i);
+    context_free(scratch);
+}
