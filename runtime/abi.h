@@ -11,7 +11,7 @@
 #define REQUEST_SIZE_MASK 0xff
 #define REQUEST_WRITES 0x100
 #define REQUEST_IN_PIECES 0x200 /* The access stands for several that lie end to end. */
-#define REQUEST_BOUNDS 0x400 /* The stub belongs to a struct bounds_check. */
+#define REQUEST_BOUNDS 0x400    /* The stub belongs to a struct bounds_check. */
 #define REQUEST_ROUTINE_SHIFT 16
 #define CHECK_REQUEST(size, writes, routine)                         \
     (((size)&REQUEST_SIZE_MASK) | ((writes) ? REQUEST_WRITES : 0U) | \
@@ -93,13 +93,13 @@ enum bounds_flag {
  * by the links, which are such numbers. */
 struct bounds_check {
     uint8_t kind, flags;
-    uint8_t size;  /* Of the access. */
-    uint8_t front; /* How far before `global` a first access is taken for an underflow. */
-    uint32_t step; /* The address changes by multiples of this... */
-    int32_t offset; /* ...and has this constant part. */
-    int32_t depth;  /* From the stack or frame pointer to the stack pointer on entry. */
+    uint8_t size;    /* Of the access. */
+    uint8_t front;   /* How far before `global` a first access is taken for an underflow. */
+    uint32_t step;   /* The address changes by multiples of this... */
+    int32_t offset;  /* ...and has this constant part. */
+    int32_t depth;   /* From the stack or frame pointer to the stack pointer on entry. */
     uint32_t global; /* The manifest entry that a reference is expected to mean, or UINT32_MAX. */
-    /* A root's accesses, or those in a reference's function that expect the same global. */
+    /* A root's accesses, or those that may vouch for an access by having touched its global. */
     uint32_t first_link, link_count;
 };
 

@@ -126,7 +126,8 @@ void backend_report(const struct violation *violation)
                              uint64_t address, int writes, uint64_t size, uint32_t experiment);
     const struct check_frame *frame = violation->frame;
     const struct manifest_entry *inferred = runtime_inferred_global(violation);
-    volatile uint8_t *shadow = runtime_pointer(SHADOW_OFFSET + (violation->address >> SHADOW_SCALE));
+    volatile uint8_t *shadow =
+        runtime_pointer(SHADOW_OFFSET + (violation->address >> SHADOW_SCALE));
     const uint8_t before = *shadow;
     const bool is_ours = violation->global || runtime_nearest_global(violation->address);
     if (runtime_config.is_library)

@@ -27,6 +27,7 @@ enum {
     TOUCHED_REACH = 256,
     REACH_BELOW = 56, /* ASan names a global only for an address less than 64 bytes before it. */
     LONGEST_REACH = 1 << 18,
+    MOST_SIBLINGS = 32,
     BIAS_MARGIN = 1 << 20,
 };
 
@@ -138,23 +139,30 @@ static bool reports(const struct access *access, struct memory memory)
 {
     uint64_t bad = first_bad_byte(access, memory);
     if (bad)
-        backend_report(&(struct violation){
-            access->frame, runtime_bias() + bad, access->check->size,
-            access->frame->request & REQUEST_WRITES, memory.global,
-            .is_inferred = !(access->check->flags & BOUNDS_PROVEN)});
+        backend_report(&(struct violation){access->frame, runtime_bias() + bad, access->check->size,
+                                           access->frame->request & REQUEST_WRITES, memory.global,
+                                           .is_inferred = !(access->check->flags & BOUNDS_PROVEN)});
     return bad;
 }
 
-/* Loops are where compilers bias their bases. So there a first access proves nothing, unless the
- * same function has already used the global, as a vector loop has before its remainder. */
+/* The global that another access with the same base has touched, as a vector loop has before its
+ * remainder; or NULL. */
+static const struct manifest_entry *touched_by_sibling(const struct bounds_check *check,
+                                                       uint32_t frame)
+{
+    for (uint32_t i = 0; i < check->link_count && i < MOST_SIBLINGS; i++) {
+        struct memory sibling = recall(zone_numbered(links_of(check)[i]));
+        if (sibling.certainty == CERTAINTY_TOUCHED && sibling.frame == frame)
+            return sibling.global;
+    }
+    return NULL;
+}
+
+/* Loops are where compilers bias their bases, so there a first access proves nothing by itself. */
 static bool is_vouched_for(const struct bounds_check *check, const struct manifest_entry *global)
 {
-    bool is_vouched = !(check->flags & BOUNDS_IN_LOOP);
-    for (uint32_t i = 0; i < check->link_count && !is_vouched; i++) {
-        struct memory sibling = recall(zone_numbered(links_of(check)[i]));
-        is_vouched = sibling.certainty == CERTAINTY_TOUCHED && sibling.global == global;
-    }
-    return is_vouched && !*is_decoy(global);
+    return !*is_decoy(global) &&
+           (!(check->flags & BOUNDS_IN_LOOP) || touched_by_sibling(check, 0) == global);
 }
 
 /* The zone of a reference holds the addresses that pass, and stands in for the shadow test. */
@@ -202,12 +210,13 @@ static void check_by_pointer(const struct access *access)
     const struct bounds_check *check = access->check;
     struct memory memory = recall(access->zone);
     bool is_ours = memory.frame == frame_of(access->frame, check);
-    if (is_ours && memory.certainty) {
-        if (reports(access, memory) || may_overhang(access, memory.global))
-            return;
-    }
+    if (is_ours && !memory.certainty && (memory.global = touched_by_sibling(check, memory.frame)))
+        memory.certainty = CERTAINTY_EXPECTED;
+    if (is_ours && memory.certainty && reports(access, memory))
+        return;
     const struct manifest_entry *hit = runtime_global_at(access->at);
     if (is_ours && hit && hit->flags & ENTRY_POINTER_BOUNDED) {
+        /* A wide load may start in the global before the one that it is meant for. */
         if (access->at + check->size <= end_of(hit))
             watch(access->zone, check, (struct memory){memory.frame, hit, CERTAINTY_TOUCHED});
     } else if (is_ours || !memory.certainty) {
@@ -219,8 +228,7 @@ static void check_by_pointer(const struct access *access)
 static bool starts_array(const struct manifest_entry *global, uint64_t at,
                          const struct bounds_check *check)
 {
-    return at == global->address && !(check->flags & BOUNDS_DOWNWARD) &&
-           global->size > larger(check->step, check->size) &&
+    return at == global->address && global->size > larger(check->step, check->size) &&
            check->offset < (int64_t)global->size;
 }
 
@@ -231,15 +239,19 @@ static void start_from_root(const struct check_frame *frame, const struct bounds
     if (frame->address - pointers->start >= pointers->size)
         return;
     const bool is_trusted = root->flags & BOUNDS_TRUSTED;
-    const struct manifest_entry *global = is_trusted ? runtime_pointer_bounds(frame->address) : NULL;
-    const struct memory unknown = {.frame = frame_of(frame, root)};
+    const struct manifest_entry *global =
+        is_trusted ? runtime_pointer_bounds(frame->address) : NULL;
     for (uint32_t i = 0; i < root->link_count; i++) {
         const struct bounds_check *check = check_numbered(links_of(root)[i]);
         struct bounds_zone *zone = zone_numbered(links_of(root)[i]);
-        if (global && starts_array(global, at, check))
-            watch(zone, check, (struct memory){unknown.frame, global, CERTAINTY_EXPECTED});
+        struct memory memory = {frame_of(frame, root), global,
+                                global && starts_array(global, at, check) ? CERTAINTY_EXPECTED
+                                                                          : CERTAINTY_NONE};
+        /* Only an access shows that a walk downward is not from the end of the global before. */
+        if (memory.certainty && !(check->flags & BOUNDS_DOWNWARD))
+            watch(zone, check, memory);
         else if (global || !is_trusted)
-            remember(zone, unknown, low, low + pointers->size);
+            remember(zone, memory, low, low + pointers->size);
         else
             remember(zone, (struct memory){0}, 0, 0);
     }

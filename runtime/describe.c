@@ -43,10 +43,9 @@ struct span runtime_gap_at(uint64_t at)
     const struct manifest_entry *first = runtime_entries();
     const struct manifest_entry *before = entry_from(first, runtime_config.sorted_count, at);
     const struct manifest_entry *after = before ? before + 1 : first;
-    struct span gap = {before ? before->address + before->size + before->redzone
-                              : runtime_config.image_start,
-                       after < first + runtime_config.sorted_count ? after->address
-                                                                   : runtime_config.self};
+    struct span gap = {
+        before ? before->address + before->size + before->redzone : runtime_config.image_start,
+        after < first + runtime_config.sorted_count ? after->address : runtime_config.self};
     return at >= gap.start && at < gap.end ? gap : (struct span){0};
 }
 

@@ -9,11 +9,11 @@
 #include <stdint.h>
 
 enum entry_kind {
-    ENTRY_GLOBAL = 0,  /* A moved global. In a group, only the last one has a redzone. */
-    ENTRY_FRONT = 1,   /* A redzone before a global that no other redzone precedes. */
-    ENTRY_VACATED = 2, /* Bytes that moved globals left behind. */
+    ENTRY_GLOBAL = 0,   /* A moved global. In a group, only the last one has a redzone. */
+    ENTRY_FRONT = 1,    /* A redzone before a global that no other redzone precedes. */
+    ENTRY_VACATED = 2,  /* Bytes that moved globals left behind. */
     ENTRY_IN_PLACE = 3, /* A global that did not move. */
-    ENTRY_LENT = 4, /* The same, but it lies in another's redzone. */
+    ENTRY_LENT = 4,     /* The same, but it lies in another's redzone. */
 };
 
 enum entry_flag {

@@ -120,7 +120,8 @@ static inline bool runtime_is_aligned(uint64_t address, uint64_t size)
     return !(size & (size - 1)) && !(address & (size - 1));
 }
 
-/* gcc merges aligned loads into pairs and structures, which are aligned only as their pieces are. */
+/* gcc merges aligned loads into pairs and structures, which are aligned only as their pieces are.
+ */
 static inline uint64_t runtime_piece_size(uint64_t address, uint64_t size, bool in_pieces)
 {
     return in_pieces ? (address | size) & -(address | size) : size;

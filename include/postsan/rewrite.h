@@ -25,7 +25,7 @@ struct postsan_rewrite_options {
     const char *const *keep_sections; /* Globs of sections whose globals stay in place. */
     const char *const *required;      /* Globs of globals; one not protected is a finding. */
     uint64_t redzone;                 /* The least, in bytes, up to POSTSAN_MAX_REDZONE. */
-    uint32_t exact;                   /* Nonzero moves only globals whose references are proven. */
+    uint32_t exact;                   /* Nonzero leaves out the protection that is inferred. */
     uint32_t unoptimized;             /* Nonzero gives every access a full check of its own. */
     /* The input's separate debug file, or a directory to search in place of /usr/lib/debug. */
     const char *debug_file;

@@ -49,7 +49,8 @@ static void on_fault(int number, siginfo_t *info, void *context)
     bool is_fault = has_info && info->si_code > 0;
     if (is_fault && is_in_redzone((uint64_t)info->si_addr)) {
         backend_report(&(struct violation){&(struct check_frame){.pc = guard_fault_pc(context)},
-                                           (uint64_t)info->si_addr, .writes = guard_fault_writes(context)});
+                                           (uint64_t)info->si_addr,
+                                           .writes = guard_fault_writes(context)});
     } else if (has_handler(previous)) {
         ((fault_handler)runtime_pointer((uint64_t)previous->sa_handler))(number, info, context);
         return;

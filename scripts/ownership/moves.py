@@ -49,7 +49,8 @@ class Moves:
                        "but did not follow it")
 
     def _common_shift(self, section: InputSection) -> int | None:
-        shifts = {self._shifts[symbol.value] for symbol in section.globals} or {0}
+        shifts = {self._shifts[symbol.value]
+                  for symbol in self._truth.reached_by_section(section)} or {0}
         return shifts.pop() if len(shifts) == 1 else None
 
     def _has_unnamed_bytes_at(self, section: InputSection, shift: int) -> bool:

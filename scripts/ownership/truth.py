@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Iterator, NamedTuple
 
 from .code import Code
-from .elf import (EM_X86_64, SHF_EXECINSTR, SHF_MERGE, SHF_STRINGS, SHT_RELA, STT_SECTION, Elf,
+from .elf import EM_X86_64, (EM_X86_64, SHF_EXECINSTR, SHF_MERGE, SHF_STRINGS, SHT_RELA, STT_SECTION, Elf,
                   Relocation, Section, Symbol, relocations)
 from .fields import (AARCH64_NOT_TAKEN, FIELDS, RELAXED, THROUGH_GOT, X86_64_PC32, Field, absolute,
                      veneer_distance)
@@ -69,6 +69,17 @@ class Truth:
         # The sections whose parts must stay together, since an address could mean any of them.
         self.indivisible = {r.meaning.section for r in self.references
                             if r.is_taken and r.meaning.section}
+        self._entered = {symbol.value for r in self.references if r.meaning.section
+                         if (symbol := self.globals.at(r.address))
+                         if not ((before := self.globals.at(r.address - 1))
+                                 and before.name not in self._homes)}
+
+    def reached_by_section(self, section: InputSection) -> list[Symbol]:
+        """The globals that a relocation against their section could mean. On x86-64, which has no
+        anchors, one that is not static is named instead, unless such an address points into it."""
+        return [symbol for symbol in section.globals
+                if self.linked.machine != EM_X86_64 or self._homes.get(symbol.name) is not section
+                or symbol.value in self._entered]
 
     def section_at(self, address: int) -> InputSection | None:
         return self._sections.at(address)

@@ -12,7 +12,7 @@ struct owners {
     struct program *program;
     struct tracker *tracker;
     bool sections_mean_statics;
-    address_vec markers; /* Symbols of no size in data, such as __stop_*; sorted. */
+    address_vec markers;  /* Symbols of no size in data, such as __stop_*; sorted. */
     uint64_t clone_table; /* __TMC_END__, or 0. */
     VEC(struct reference *) unsettled;
 };
@@ -205,9 +205,9 @@ static uint32_t settle_scope(const struct owners *owners, const struct reference
     struct program *program = owners->program;
     const struct scope *scope = &reference->scope;
     uint32_t first = (uint32_t)objects_ending_below(program, scope->start + 1);
-    uint32_t end = (uint32_t)(scope->kind == SCOPE_UNKNOWN
-                                  ? program->objects.count
-                                  : objects_starting_below(program, scope->end));
+    uint32_t end =
+        (uint32_t)(scope->kind == SCOPE_UNKNOWN ? program->objects.count
+                                                : objects_starting_below(program, scope->end));
     bool is_anchor = program->arch->anchor_reach && scope->kind >= SCOPE_INPUT_SECTION;
     if (first < end && can_move_whole(owners, scope, first, end - 1)) {
         bond_settle(program, (struct bond){first, end - 1, false},
@@ -266,8 +266,8 @@ static void read_markers(struct owners *owners)
         if (text_equal(symbol->name, "__TMC_END__"))
             owners->clone_table = symbol->value;
         /* Every link defines the last few, and find_hazards() looks after their users. */
-        else if (!symbol->size && symbol->name[0] != '$' &&
-                 !is_clone_table_marker(symbol->name) && !is_standard_marker(symbol->name))
+        else if (!symbol->size && symbol->name[0] != '$' && !is_clone_table_marker(symbol->name) &&
+                 !is_standard_marker(symbol->name))
             PUSH(owners->scratch, &owners->markers, symbol->value);
     }
     addresses_sort(&owners->markers);

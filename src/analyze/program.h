@@ -73,8 +73,8 @@ struct object {
     uint32_t symbol, section;
     uint32_t file; /* For a static whose source is known; else 0. */
     bool is_static;
-    struct doubt pinned;   /* Why it must stay in place. */
-    struct doubt joined;   /* Why it must keep its distance to the next object. */
+    struct doubt pinned; /* Why it must stay in place. */
+    struct doubt joined; /* Why it must keep its distance to the next object. */
 };
 
 enum reference_kind {

@@ -195,7 +195,8 @@ static void explore(struct tracker *tracker, uint32_t insn)
     const struct program *program = tracker->program;
     for (size_t next = 0;; next++) {
         const struct block *block = &program->blocks.at[tracker->block];
-        for (; tracker->now.count && tracker->budget && insn < block->first + block->count; insn++) {
+        for (; tracker->now.count && tracker->budget && insn < block->first + block->count;
+             insn++) {
             step(tracker, &program->insns.at[insn], NULL);
             tracker->budget--;
         }

@@ -54,9 +54,9 @@ const uint32_t *find_source_files(struct context *ctx, const struct program *pro
         const struct object *object =
             reference->kind == REFERENCE_ACCESS ? object_at(program, reference->target) : NULL;
         if (object)
-            agree &= learn_file(
-                &files[program->blocks.at[program->block_of[reference->insn]].function],
-                object->file);
+            agree &=
+                learn_file(&files[program->blocks.at[program->block_of[reference->insn]].function],
+                           object->file);
     }
     /* A version script or a folding linker makes locals that several files share; any large file
      * that has them soon shows a function which seems to be of two files. */

@@ -140,7 +140,7 @@ enum mapping {
 
 /* For an architecture whose instructions are too short to hold an address. */
 struct split_addressing {
-    uint64_t page;        /* The unit of a high part. */
+    uint64_t page; /* The unit of a high part. */
     /* Tells an instruction which address it holds a part of; false if it does not. PART_RELAXED
      * also completes the instruction before it. */
     bool (*complete)(struct insn *insn, const uint8_t *bytes, enum address_part part,
@@ -156,10 +156,10 @@ struct decode_cache;
 
 struct arch {
     uint16_t machine;
-    const char *name;       /* As in a target triple. */
-    uint64_t page_size;     /* The largest that its kernels use. */
-    uint64_t reach;         /* How far code can address data. */
-    uint64_t branch_reach;  /* How far a jump goes, if that is less; else 0. */
+    const char *name;      /* As in a target triple. */
+    uint64_t page_size;    /* The largest that its kernels use. */
+    uint64_t reach;        /* How far code can address data. */
+    uint64_t branch_reach; /* How far a jump goes, if that is less; else 0. */
     /* How far code may count from a section anchor: one address that serves several globals. 0
      * where compilers use none. */
     uint64_t anchor_reach;

@@ -47,7 +47,7 @@ enum {
     "                         Put guard pages after each global (the default), or before\n" \
     "  --checks all|writes|none\n" \
     "                         Which accesses are checked; all by default\n" \
-    "  --exact                Move only the globals whose references are proven\n" \
+    "  --exact                Leave out bounds and redzones that rest on inference\n" \
     "  --redzone BYTES        Make every redzone at least this wide\n" \
     "  --ignorelist FILE      Leave alone what this sanitizer ignore list names\n" \
     "  --keep-section GLOB    Leave the globals of these sections in place\n" \

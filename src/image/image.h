@@ -97,8 +97,8 @@ const char *image_dynamic_string(const struct image *image, uint64_t offset);
 const char *image_needed(const struct image *image, const char *part);
 /* The file's bytes for a range of memory that lies in one section. */
 const uint8_t *image_bytes_at(const struct image *image, uint64_t address, uint64_t size);
-/* No table records padding. A gap in a section is taken for it when it holds zeros, and aligning its
- * end could have caused it. */
+/* No table records padding. A gap in a section is taken for it when it holds zeros, and aligning
+ * its end could have caused it. */
 bool section_is_padding(const struct section *section, uint64_t start, uint64_t end);
 /* Whether its code was left out, as by objcopy --only-keep-debug. */
 bool image_is_debug_file(const struct image *image);

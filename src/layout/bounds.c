@@ -45,7 +45,8 @@ static bool is_followed_by_orphan(const struct planner *planner, const struct ob
 {
     const struct program *program = planner->program;
     const struct section *section = &program->image->sections.at[object->section];
-    const bool is_constant = !(section->flags & SHF_WRITE) || text_starts(section->name, ".data.rel.ro");
+    const bool is_constant =
+        !(section->flags & SHF_WRITE) || text_starts(section->name, ".data.rel.ro");
     uint64_t at = object->end, limit = object->end + BOUNDS_FIRST_REACH;
     for (const struct object *next = object + 1; at < limit; at = next++->end) {
         bool has_next = next <= LAST(&program->objects) && next->section == object->section;
@@ -54,7 +55,8 @@ static bool is_followed_by_orphan(const struct planner *planner, const struct ob
             return true;
         if (!has_next || next->start >= limit)
             break;
-        if ((next->is_static || is_constant) && !planner->defences[next - program->objects.at].is_addressed &&
+        if ((next->is_static || is_constant) &&
+            !planner->defences[next - program->objects.at].is_addressed &&
             addresses_next(&planner->targets, next->start) >= next->end)
             return true;
     }
@@ -76,7 +78,8 @@ static uint32_t expected_global(const struct planner *planner, const struct deri
         program->references.at[access->reference].target + (uint64_t)(int64_t)access->offset;
     if (access->is_biased || (first >= object->end && first - object->start <= INT32_MAX))
         planner->is_decoy[index] |= access->is_biased || access->starts_at_offset;
-    else if (planner->defences[index].has_bounds && !(file && object->file && file != object->file) &&
+    else if (planner->defences[index].has_bounds &&
+             !(file && object->file && file != object->file) &&
              (!access->starts_at_offset || first >= object->start) &&
              !is_followed_by_orphan(planner, object))
         return index;
@@ -123,7 +126,8 @@ static void add_access(struct planner *planner, const struct derived_access *acc
         check.flags |= check.global == NONE ? 0 : BOUNDS_PROVEN;
         if (check.global == NONE)
             check.global = expected_global(planner, access);
-        if (check.global != NONE && base_of(planner, access) == program->objects.at[check.global].start)
+        if (check.global != NONE &&
+            base_of(planner, access) == program->objects.at[check.global].start)
             check.front = closed_bytes_before(planner, &program->objects.at[check.global]);
     }
     PUSH(planner->ctx, &planner->bounds.accesses,
@@ -186,11 +190,26 @@ static void link_siblings(struct planner *planner)
             checks[i].global = NONE;
         else
             PUSH(planner->scratch, &members,
-                 (struct member){(uint64_t)function_of(program, (uint32_t)access->insn)->family << 32 |
+                 (struct member){(uint64_t)function_of(program, (uint32_t)access->insn)->family
+                                         << 32 |
                                      checks[i].global,
                                  (uint32_t)(bounds->roots.count + i)});
     }
     link_members(planner, &members, true);
+}
+
+/* The accesses of a trusted root all lie in one object, so they too vouch for each other. */
+static void share_roots_links(const struct bounds *bounds)
+{
+    for (size_t i = 0; i < bounds->roots.count; i++) {
+        const struct bounds_check *root = &bounds->checks.at[i];
+        for (uint32_t link = 0; root->flags & BOUNDS_TRUSTED && link < root->link_count; link++) {
+            struct bounds_check *check =
+                &bounds->checks.at[bounds->links.at[root->first_link + link]];
+            check->first_link = root->first_link;
+            check->link_count = root->link_count;
+        }
+    }
 }
 
 /* Returns each root's number, by its index in the provenance. */
@@ -241,7 +260,12 @@ struct bounds plan_bounds(struct context *ctx, const struct plan *plan,
 {
     const struct program *program = plan->program;
     struct context *scratch = context_child(ctx);
-    struct planner planner = {ctx, scratch, program, plan, protection->of, provenance,
+    struct planner planner = {ctx,
+                              scratch,
+                              program,
+                              plan,
+                              protection->of,
+                              provenance,
                               .bounded_below = NEW(scratch, uint32_t, program->objects.count + 1)};
     for (size_t i = 0; i < program->objects.count; i++)
         planner.bounded_below[i + 1] = planner.bounded_below[i] + protection->of[i].has_bounds;
@@ -261,6 +285,7 @@ struct bounds plan_bounds(struct context *ctx, const struct plan *plan,
         add_access(&planner, access);
     }
     link_members(&planner, &members, false);
+    share_roots_links(&planner.bounds);
     link_siblings(&planner);
     context_free(scratch);
     return planner.bounds;

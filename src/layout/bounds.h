@@ -14,13 +14,12 @@ struct bounded_access {
 /* The numbers of the checks: a root's is its index in `roots`, and the accesses' follow. */
 struct bounds {
     VEC(struct pointer_root) roots; /* By instruction, and there those that jumps skip first. */
-    VEC(struct bounded_access) accesses;                     /* By instruction. */
-    VEC(struct bounds_check) checks; /* By number. A `global` is an object here. */
+    VEC(struct bounded_access) accesses; /* By instruction. */
+    VEC(struct bounds_check) checks;     /* By number. A `global` is an object here. */
     index_vec links;
 };
 
 struct bounds plan_bounds(struct context *ctx, const struct plan *plan,
-                          const struct protection *protection,
-                          const struct provenance *provenance);
+                          const struct protection *protection, const struct provenance *provenance);
 
 #endif

@@ -11,7 +11,7 @@
 /* A global as a descriptor or the manifest has it. */
 struct guard {
     uint64_t address, size, before, after, origin;
-    const char *name, *by;
+    const char *name, *by, *placement, *bounds;
     bool has_symbol;
 };
 
@@ -45,8 +45,9 @@ static int read_manifest(struct finder *finder)
         TRY(manifest_read(finder->binary->elf, note, &manifest));
     for (size_t i = 0; i < manifest.count; i++) {
         const struct manifest_entry *entry = &manifest.entries[i];
-        if (entry->kind != ENTRY_GLOBAL)
+        if (!entry_is_global(entry))
             continue;
+        bool has_moved = entry->kind == ENTRY_GLOBAL;
         bool fronted = i && entry[-1].kind == ENTRY_FRONT &&
                        entry[-1].address + entry[-1].redzone == entry->address;
         PUSH(finder->binary->ctx, &finder->guards,
@@ -54,9 +55,13 @@ static int read_manifest(struct finder *finder)
                             .size = entry->size,
                             .before = fronted ? entry[-1].redzone : 0,
                             .after = entry->redzone,
-                            .origin = entry->origin,
+                            .origin = has_moved ? entry->origin : 0,
                             .name = manifest.strings + entry->name,
-                            .by = "postsan"});
+                            .by = "postsan",
+                            .placement = placement_name(has_moved),
+                            .bounds = entry->flags & ENTRY_POINTER_BOUNDED ? "index,pointer,libc"
+                                      : entry->flags & ENTRY_BOUNDED       ? "index"
+                                                                           : NULL});
     }
     return 0;
 }
@@ -65,12 +70,15 @@ static int read_manifest(struct finder *finder)
 static int by_guard_address(const void *left, const void *right)
 {
     const struct guard *a = left, *b = right;
-    return a->address == b->address ? ORDER(b->origin, a->origin) : ORDER(a->address, b->address);
+    return a->address == b->address ? ORDER(!a->placement, !b->placement)
+                                    : ORDER(a->address, b->address);
 }
 
 static void apply_guard(const struct guard *guard, struct layout_global *global)
 {
     global->original_address = guard->origin;
+    global->placement = guard->placement;
+    global->bounds = guard->bounds;
     /* clang's symbol covers the redzone too. A shorter symbol names only a part of the object. */
     if (global->size < guard->size)
         return;
@@ -177,20 +185,6 @@ static int by_place(const void *left, const void *right)
     return a->size == b->size ? strcmp(a->name, b->name) : ORDER(b->size, a->size);
 }
 
-/* No table records padding. A gap is taken for it when it holds zeros and aligning `next`, an
- * offset in the section, could have caused it. Any other gap is data with no symbol. */
-static bool is_padding(const struct binary *binary, const struct region *section, uint64_t start,
-                       uint64_t next)
-{
-    uint64_t address = section->address + next;
-    if (start >= next || next - start >= MIN(section->align, address & -address))
-        return false;
-    for (uint64_t at = start; at < MIN(next, section->file_size); at++)
-        if (region_bytes(binary, section)[at])
-            return false;
-    return true;
-}
-
 /* Of symbols that overlap, the one that reaches furthest is followed by the padding. */
 static void find_padding(const struct finder *finder)
 {
@@ -210,7 +204,9 @@ static void find_padding(const struct finder *finder)
             next = global[1].address - section->address;
             next -= MIN(next, global[1].redzone_before);
         }
-        if (is_padding(finder->binary, section, reached, next))
+        if (reached < next &&
+            section_is_padding(&finder->binary->elf->sections.at[global->section + 1],
+                               section->address + reached, section->address + next))
             furthest->padding = next - reached;
     }
 }

@@ -82,7 +82,9 @@ static unsigned compare_globals(const struct diff *diff, const void *left, const
                       old->address - from->address == new->address - to->address;
     bool same_address = text_equal(from->name, to->name) && old->address == new->address;
     bool same_redzones =
-        old->redzone_before == new->redzone_before && old->redzone_after == new->redzone_after;
+        old->redzone_before == new->redzone_before &&
+        old->redzone_after == new->redzone_after &&text_equal(old->bounds ? old->bounds : "",
+                                                              new->bounds ? new->bounds : "");
     return change_if(!same_address, same_place ? CHANGE_CARRIED : CHANGE_MOVED) |
            change_if(old->size != new->size, CHANGE_RESIZED) |
            change_if(!same_redzones, CHANGE_REDZONE);

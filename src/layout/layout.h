@@ -41,6 +41,8 @@ struct layout_global {
     uint64_t redzone_before, redzone_after;
     const char *redzone_by;    /* "compiler", "postsan" or NULL. */
     uint64_t original_address; /* Where it lay before a rewrite moved it, else 0. */
+    const char *placement;     /* By a rewrite: "moved" or "in-place". Else NULL. */
+    const char *bounds;        /* What a rewrite's bounds catch, as in "index"; or NULL. */
 };
 
 struct layout_device {

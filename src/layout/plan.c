@@ -66,8 +66,8 @@ static void form_groups(struct program *program, struct plan *plan)
 }
 
 /* Code may count on where a global lies within the alignment of its input section, as OpenSSL's
- * SHA-3 does to end a loop. A link's map says where that section starts, which bounds its alignment;
- * without one, only the output section's does. */
+ * SHA-3 does to end a loop. A link's map says where that section starts, which bounds its
+ * alignment; without one, only the output section's does. */
 static uint64_t kept_alignment(const struct program *program, const struct object *object)
 {
     uint64_t limit = MAX(program->image->sections.at[object->section].align, 1);
@@ -101,7 +101,8 @@ static uint64_t place_among_redzones(const struct plan_options *options, const s
 {
     uint64_t start = group_start(plan, group), size = group_end(plan, group) - start;
     uint64_t margin = MAX(options->redzone, MIN_REDZONE);
-    uint64_t base = align_up(MAX(plan->areas[group->area].size, used + margin), MAX(alignment, MIN_REDZONE));
+    uint64_t base =
+        align_up(MAX(plan->areas[group->area].size, used + margin), MAX(alignment, MIN_REDZONE));
     group->offset = base + start % alignment;
     margin = MAX(margin, MIN(align_down(size / 4, MIN_REDZONE), MAX_REDZONE));
     return align_up(group->offset + size + margin, MIN_REDZONE);

@@ -103,7 +103,8 @@ static bool can_lend(const struct finder *finder, uint32_t index)
     if (!finder->lends || program->arch->anchor_reach || !finder->is_accessed[index] ||
         finder->protection->of[index].is_addressed || size + is_writable > sizeof(uint64_t))
         return false;
-    for (uint64_t at = addresses_next(finder->unproven, object->start - MIN(object->start, BIAS_WINDOW));
+    for (uint64_t at =
+             addresses_next(finder->unproven, object->start - MIN(object->start, BIAS_WINDOW));
          at <= object->end; at = addresses_next(finder->unproven, at + 1)) {
         const struct object *inside = object_at(program, at);
         if (!inside || inside->start != at || at == object->end)
@@ -143,8 +144,8 @@ static uint32_t poison_from(const struct finder *finder, uint32_t first)
     uint32_t last = first;
     for (;; last++) {
         free.end = padding_end(finder, last);
-        bool wants_more = stays && defences[first].escapes &&
-                          align_down(free.end, SHADOW_GRANULE) <= free.start;
+        bool wants_more =
+            stays && defences[first].escapes && align_down(free.end, SHADOW_GRANULE) <= free.start;
         if (last + 1 == program->objects.count || objects[last + 1].start != free.end ||
             objects[last + 1].section != objects[last].section ||
             (group_of[last + 1] == NONE && !(wants_more && can_lend(finder, last + 1))))

@@ -15,7 +15,7 @@ struct defence {
     uint64_t redzone;  /* The poisoned bytes that follow it. */
     bool is_addressed; /* Something other than a direct access may reach it. */
     bool escapes;      /* Its address goes where it cannot be followed. */
-    bool has_bounds;   /* Checks compare addresses that derive from a reference with its bounds... */
+    bool has_bounds; /* Checks compare addresses that derive from a reference with its bounds... */
     bool has_pointer_bounds; /* ...and also those that derive from a pointer. */
     bool is_lent;            /* It is poisoned, as part of the redzone of the global before. */
     bool is_inferred;        /* Some of this rests on inference. */
@@ -23,9 +23,9 @@ struct defence {
 };
 
 struct protection_options {
-    bool has_checks;  /* The runtime has checks inline, which see no direct access. */
-    bool infers;      /* Without --exact. */
-    bool has_shadow;  /* The runtime can poison single bytes. */
+    bool has_checks; /* The runtime has checks inline, which see no direct access. */
+    bool infers;     /* Without --exact. */
+    bool has_shadow; /* The runtime can poison single bytes. */
 };
 
 struct protection {

@@ -52,6 +52,8 @@ const struct field layout_global_fields[] = {
     {"redzone_after", offsetof(struct layout_global, redzone_after), FIELD_SIZE, false},
     {"redzone_by", offsetof(struct layout_global, redzone_by), FIELD_TEXT, true},
     {"original_address", offsetof(struct layout_global, original_address), FIELD_ADDRESS, true},
+    {"placement", offsetof(struct layout_global, placement), FIELD_TEXT, true},
+    {"bounds", offsetof(struct layout_global, bounds), FIELD_TEXT, true},
     {0},
 };
 

@@ -161,10 +161,11 @@ static int gather(struct link *link)
     if (link->map && !text_file_read(ctx, link->map, &text))
         map = map_read(ctx, text);
     if (!map.count)
-        context_warn(link->ctx,
-                     "%s: references to statics are not proven: the linker wrote no map that postsan "
-                     "can read; name a file with -Map=FILE",
-                     link->command.output);
+        context_warn(
+            link->ctx,
+            "%s: references to statics are not proven: the linker wrote no map that postsan "
+            "can read; name a file with -Map=FILE",
+            link->command.output);
     const char *kept = context_format(ctx, "%s/" KEPT_FOLDER, link->driver.workshop->folder);
     TRY(evidence_gather(link->ctx, linked, &map, kept, link->evidence));
     warn_of_objects(link, &link->evidence->missing,

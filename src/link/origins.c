@@ -39,8 +39,8 @@ struct gathering {
     struct evidence *evidence;
     placement_vec placements; /* By address. */
     bool has_emitted_relocs;
-    VEC(struct field_value) vague; /* Of those, the ones that name no object; by site. */
-    VEC(struct named_extent) globals;    /* By address. */
+    VEC(struct field_value) vague;    /* Of those, the ones that name no object; by site. */
+    VEC(struct named_extent) globals; /* By address. */
     piece_vec kept;
     reloc_vec relocs; /* Of the piece at hand. */
 };

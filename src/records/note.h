@@ -23,14 +23,19 @@ struct note {
 
 struct manifest {
     const struct manifest_entry *entries; /* Their strings and ranges are validated. */
-    size_t count, sorted_count; /* The lent ones follow the others. */
-    const char *strings; /* Add an entry's `name` or `source`. */
+    size_t count, sorted_count;           /* The lent ones follow the others. */
+    const char *strings;                  /* Add an entry's `name` or `source`. */
 };
 
 /* Sets *note to NULL for a file that postsan did not rewrite. */
 int note_read(const struct image *image, const struct note **note);
 /* That of a debug file is empty. */
 int manifest_read(const struct image *image, const struct note *note, struct manifest *manifest);
+
+static inline const char *placement_name(bool has_moved)
+{
+    return has_moved ? "moved" : "in-place";
+}
 
 /* Appends the whole ELF note, header included. */
 void note_write(struct buffer *out, const struct note *note);

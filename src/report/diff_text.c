@@ -140,6 +140,9 @@ static void add_global(struct table *table, const struct diff *diff, const struc
     add_addresses(table, pair, old->address, new->address);
     add_numbers(table, pair, old->size, new->size);
     add_values(table, pair, words_redzone(table->ctx, old), words_redzone(table->ctx, new));
+    const char *none = pair->old && pair->new ? "none" : "";
+    add_values(table, pair, old->bounds ? old->bounds : none, new->bounds ? new->bounds : none);
+    table_cell(table, TINT_NONE, new->placement ? new->placement : "");
     add_values(table, pair, before->sections.at[old->section].range.name,
                after->sections.at[new->section].range.name);
 }
@@ -175,6 +178,8 @@ static const struct column global_columns[] = {
     {.title = "ADDRESS", .spare = 2},
     {.title = "SIZE", .spare = 1},
     {.title = "REDZONE", .spare = 3},
+    {.title = "BOUNDS", .spare = 3},
+    {.title = "PLACEMENT", .spare = 4},
     {.title = "SECTION", .spare = 4},
     {0},
 };

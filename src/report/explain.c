@@ -69,7 +69,7 @@ static const char *evidence_of(const struct rewrite *rewrite, uint32_t object)
 
 static const char *placement_of(const struct plan *plan, uint32_t object)
 {
-    return plan->group_of[object] == NONE ? "in-place" : "moved";
+    return placement_name(plan->group_of[object] != NONE);
 }
 
 /* The means by which an overflow of a global is caught. */
@@ -281,7 +281,8 @@ static void json(struct context *ctx, json_t *root, const void *result)
     const address_vec *references = find_bounded_references(ctx, explanation->rewrite);
     json_t *globals = json_put(ctx, root, "globals", json_array());
     EACH(const uint32_t, index, &explanation->objects)
-        json_global(ctx, json_add(ctx, globals, json_object()), explanation->rewrite, *index, &references[*index]);
+        json_global(ctx, json_add(ctx, globals, json_object()), explanation->rewrite, *index,
+                    &references[*index]);
     json_t *functions = json_put(ctx, root, "functions", json_array());
     EACH(const uint32_t, index, &explanation->functions) {
         const struct function *function = &program->functions.at[*index];

@@ -107,6 +107,8 @@ static void write_globals(struct buffer *out, const struct layout *layout,
         {.title = "PADDING", .right = true, .spare = 2},
         {.title = "REDZONE", .right = true},
         {.title = "BY", .spare = 1},
+        {.title = "PLACEMENT", .spare = 1},
+        {.title = "BOUNDS", .spare = 1},
         {0},
     };
     struct context *ctx = out->ctx;
@@ -121,6 +123,8 @@ static void write_globals(struct buffer *out, const struct layout *layout,
         table_cell(&table, TINT_DIM, global->padding ? words_number(ctx, global->padding) : "");
         table_cell(&table, TINT_YELLOW, words_redzone(ctx, global));
         table_cell(&table, TINT_NONE, global->redzone_by ? global->redzone_by : "");
+        table_cell(&table, TINT_NONE, global->placement ? global->placement : "");
+        table_cell(&table, TINT_NONE, global->bounds ? global->bounds : "");
     }
     buffer_uint(out, 1, '\n');
     write_line(out, style, TINT_BOLD,

@@ -73,6 +73,8 @@ static void add_global(struct context *ctx, json_t *rows, const struct layout *l
         json_add(ctx, row, json_integer((json_int_t)numbers[i]));
     json_add(ctx, row, json_text(ctx, global->file));
     json_add(ctx, row, json_text(ctx, global->redzone_by));
+    json_add(ctx, row, json_text(ctx, global->placement));
+    json_add(ctx, row, json_text(ctx, global->bounds));
     if (demangled != global->name)
         json_add(ctx, row, json_text(ctx, global->name));
 }

@@ -11,7 +11,7 @@ struct totals {
     size_t globals[GLOBAL_PINNED + 1];
     size_t moved, inferred; /* Of the protected ones. */
     size_t bounded;         /* Of the others. */
-    size_t curable; /* Globals that exact evidence would protect. */
+    size_t curable;         /* Globals that exact evidence would protect. */
     size_t functions, checked;
     uint64_t code, checked_code;
 };

@@ -44,6 +44,13 @@ static void text_binary(struct buffer *out, const struct verified_binary *binary
         buffer_printf(out, "%zu finding%s\n", count, text_plural(count));
     else
         buffer_printf(out, "ok\n");
+    const struct global_counts *globals = &binary->globals;
+    if (globals->moved || globals->in_place)
+        buffer_printf(out,
+                      "  globals: %" PRIu64 " moved, %" PRIu64 " in place; %" PRIu64
+                      " with a redzone, %" PRIu64 " with bounds\n",
+                      globals->moved, globals->in_place, globals->with_redzone,
+                      globals->with_bounds);
     EACH(const struct verified_section, section, &binary->sections)
         text_section(out, section);
     EACH(const struct finding, finding, &binary->findings)
@@ -106,6 +113,14 @@ static void json_binary(struct context *ctx, json_t *object, const struct verifi
     json_put(ctx, object, "format", json_string(binary_format_name(binary->format)));
     json_put(ctx, object, "machine", json_string(binary->machine));
     json_put(ctx, object, "rewritten", json_boolean(binary->rewritten));
+    json_t *globals =
+        json_put(ctx, object, "globals", binary->rewritten ? json_object() : json_null());
+    if (binary->rewritten) {
+        json_put(ctx, globals, "moved", json_number(true, binary->globals.moved));
+        json_put(ctx, globals, "in_place", json_number(true, binary->globals.in_place));
+        json_put(ctx, globals, "with_redzone", json_number(true, binary->globals.with_redzone));
+        json_put(ctx, globals, "with_bounds", json_number(true, binary->globals.with_bounds));
+    }
     json_t *sections = json_put(ctx, object, "sections", json_array());
     EACH(const struct verified_section, section, &binary->sections)
         json_section(ctx, json_add(ctx, sections, json_object()), section);

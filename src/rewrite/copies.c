@@ -14,7 +14,7 @@ struct slot {
     uint32_t near_target; /* The instruction that a short branch goes to, or NONE. */
     uint16_t check_size;
     uint16_t skipped_size; /* Of the first checks, which jumps within the function skip. */
-    uint8_t size;      /* Of the instruction; 0 if it is left out. */
+    uint8_t size;          /* Of the instruction; 0 if it is left out. */
     uint8_t jump_size; /* Of a jump to what it falls into, if that does not follow in the copy. */
     bool is_aligned;
 };
@@ -358,8 +358,10 @@ static void emit_insn(const struct writer *writer, struct assembly *out, const s
         writer->arch->emit_branch(out, &insn, bytes,
                                   copy->address + jump_offset(writer, slot->near_target), true);
     } else if (insn_is_direct_branch(&insn)) {
-        uint32_t target = insn_is_call(&insn) ? NONE : insn_starting_at(writer->program, insn.target);
-        bool is_inner = target != NONE && function_of(writer->program, target) == function_of(writer->program, index);
+        uint32_t target =
+            insn_is_call(&insn) ? NONE : insn_starting_at(writer->program, insn.target);
+        bool is_inner = target != NONE &&
+                        function_of(writer->program, target) == function_of(writer->program, index);
         emit_long_branch(writer, out, &insn, bytes, insn.target,
                          copies_destination(copies, insn.target) +
                              (is_inner ? writer->slots[target].skipped_size : 0));

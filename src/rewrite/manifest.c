@@ -46,7 +46,8 @@ static uint16_t flags_of(const struct rewrite *rewrite, uint32_t index)
     const struct object *object = &rewrite->program.objects.at[index];
     const struct defence *defence = &rewrite->protection.of[index];
     bool is_grouped = plan->group_of[index] != NONE && !plan_moves_alone(plan, index);
-    return (uint16_t)((defence->is_inferred ? ENTRY_INFERRED : 0) | (is_grouped ? ENTRY_GROUPED : 0) |
+    return (uint16_t)((defence->is_inferred ? ENTRY_INFERRED : 0) |
+                      (is_grouped ? ENTRY_GROUPED : 0) |
                       (area_of(rewrite->image, object) <= AREA_RELRO ? ENTRY_READ_ONLY : 0) |
                       (defence->has_bounds ? ENTRY_BOUNDED : 0) |
                       (defence->has_pointer_bounds ? ENTRY_POINTER_BOUNDED : 0) |
@@ -124,7 +125,8 @@ static void add_bounds_table(struct rewrite *rewrite, const struct builder *buil
         buffer_append(&out, &check, sizeof check);
     }
     buffer_append(&out, bounds->links.at, bounds->links.count * sizeof *bounds->links.at);
-    uint32_t id = draft_add_buffer(rewrite->draft, OWN_SECTION_PREFIX "bounds", SHT_PROGBITS, 8, &out);
+    uint32_t id =
+        draft_add_buffer(rewrite->draft, OWN_SECTION_PREFIX "bounds", SHT_PROGBITS, 8, &out);
     rewrite->config.bounds_checks = draft_section(rewrite->draft, id)->address;
 }
 

@@ -83,7 +83,8 @@ static void plan_defences(struct rewrite *rewrite)
 {
     const struct rewrite_options *options = &rewrite->options;
     const struct protection_options defences = {
-        .has_checks = options->checks != CHECKS_NONE && rewrite->runtime.kind->shadow != SHADOW_NONE,
+        .has_checks =
+            options->checks != CHECKS_NONE && rewrite->runtime.kind->shadow != SHADOW_NONE,
         .infers = !options->exact,
         .has_shadow = !rewrite->plan.guards,
     };
@@ -235,8 +236,8 @@ static int build_draft(struct rewrite *rewrite)
     size_t new_segments = NEW_LOADS + 1 + !image_segment_typed(image, PT_GNU_EH_FRAME);
     struct draft *draft = rewrite->draft =
         draft_new(rewrite->ctx, image, rewrite->program.arch->page_size, new_segments);
-    rewrite->copies =
-        (struct copies){&rewrite->program, &rewrite->plan, &rewrite->bounds, rewrite->leeway, .draft = draft};
+    rewrite->copies = (struct copies){&rewrite->program, &rewrite->plan, &rewrite->bounds,
+                                      rewrite->leeway, .draft = draft};
     place_data(rewrite);
     /* Copies are made from the patched instructions, and before springboards cover any. */
     TRY(patch_instructions(rewrite));

@@ -22,10 +22,10 @@ struct chooser {
     const struct check_setup *setup;
     struct context *scratch;
     bool *is_wanted;
-    const struct leeway *leeway; /* By the head of a family. */
-    const struct facts *facts;   /* By block. */
-    VEC(regset) live;            /* Before each instruction of the block in hand. */
-    site_vec sites;              /* Of the part in hand. */
+    const struct leeway *leeway;   /* By the head of a family. */
+    const struct facts *facts;     /* By block. */
+    VEC(regset) live;              /* Before each instruction of the block in hand. */
+    site_vec sites;                /* Of the part in hand. */
     size_t next_root, next_access; /* In `bounds`: the first that are not yet passed. */
     VEC(struct waiting_root) waiting;
     uint32_t floor; /* No bounds check may stand above this instruction, where a root is read. */
@@ -34,7 +34,8 @@ struct chooser {
 
 static bool wants_check(const struct chooser *chooser, const struct insn *insn, bool runs_downward)
 {
-    return insn->access & checked_accesses(chooser->options) && !(insn->traits & (TRAIT_UNCHECKABLE | TRAIT_NO_INSERT)) &&
+    return insn->access & checked_accesses(chooser->options) &&
+           !(insn->traits & (TRAIT_UNCHECKABLE | TRAIT_NO_INSERT)) &&
            !(insn->traits & TRAIT_BLOCK && runs_downward) &&
            insn->base != chooser->program->arch->abi.stack_pointer;
 }
@@ -194,9 +195,9 @@ static uint32_t cheapest_place(const struct chooser *chooser, const struct block
     const regset *live = chooser->live.at;
     const regset frame = register_bit(abi->stack_pointer) | register_bit(abi->frame_pointer);
     uint32_t best = (uint32_t)root->before;
-    for (uint32_t i = best; !root->is_in_memory && !(root->is_skipped_by_jumps && block->is_target) &&
-                            cost_of(abi, live[best - block->first]) &&
-                            i + 1 < block->first + block->count;
+    for (uint32_t i = best;
+         !root->is_in_memory && !(root->is_skipped_by_jumps && block->is_target) &&
+         cost_of(abi, live[best - block->first]) && i + 1 < block->first + block->count;
          i++) {
         const struct insn *insn = &program->insns.at[i];
         if ((insn->reads | insn->changes) & register_bit(root->base) || insn->changes & frame ||
@@ -338,10 +339,13 @@ site_vec choose_sites(const struct plan *plan, const struct bounds *bounds,
     const struct program *program = plan->program;
     struct context *scratch = context_child(program->ctx);
     site_vec result = {0};
-    struct chooser chooser = {
-        program,          options,
-        bounds, setup, .is_wanted = NEW(scratch, bool, program->insns.count),
-        .leeway = leeway, .result = &result};
+    struct chooser chooser = {program,
+                              options,
+                              bounds,
+                              setup,
+                              .is_wanted = NEW(scratch, bool, program->insns.count),
+                              .leeway = leeway,
+                              .result = &result};
     for_each_part(program, (struct parallel_work){"finding accesses", .produce = find_wanted,
                                                   .argument = &chooser});
     judge_fixed_accesses(&chooser, plan);

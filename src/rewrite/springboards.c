@@ -29,8 +29,33 @@ static uint64_t padding_end(const struct program *program, const struct function
     return at == limit ? at : function->end; /* Code with no symbol may start with a no-op. */
 }
 
+/* Whether nothing but the function's own direct branches leads to a block. Once a jump stands at
+ * the function's entry, those run only in the copy. */
+static bool is_private_target(const struct program *program, const struct block *block)
+{
+    const struct function *function = &program->functions.at[block->function];
+    const struct function *head = &program->functions.at[function->family];
+    uint64_t address = program->insns.at[block->first].address;
+    if (head->jumps_indirectly || head->is_opaque ||
+        addresses_next(&program->entries, function->start + 1) < function->end ||
+        label_at(program, address))
+        return false;
+    for (uint32_t i = function->first; i < function->first + function->count; i++) {
+        const struct block *inner = &program->blocks.at[program->block_of[i]];
+        if (program->insns.at[i].flow == FLOW_STOP)
+            return false;
+        for (uint32_t p = 0;
+             i == inner->first && i != function->first && p < inner->predecessor_count; p++)
+            if (program->blocks.at[block_predecessor(program, inner, p)].function !=
+                block->function)
+                return false;
+    }
+    return true;
+}
+
 /* Whether a jump at an instruction covers nothing that control or data could still need. */
-static bool has_room(const struct patcher *patcher, uint32_t first, uint64_t size)
+static bool has_room(const struct patcher *patcher, uint32_t first, uint64_t size,
+                     bool covers_targets)
 {
     const struct program *program = patcher->program;
     const struct function *function = function_of(program, first);
@@ -42,7 +67,9 @@ static bool has_room(const struct patcher *patcher, uint32_t first, uint64_t siz
         const struct insn *insn = &program->insns.at[i];
         const struct block *block = &program->blocks.at[program->block_of[i]];
         bool may_resume = insn[-1].flow == FLOW_STOP && insn_is_reached(program, i - 1);
-        if (insn->address != at || (block->is_target && block->first == i) || may_resume ||
+        if (insn->address != at || may_resume ||
+            (block->is_target && block->first == i &&
+             !(covers_targets && is_private_target(program, block))) ||
             (!block->is_reached && !(insn->traits & TRAIT_PADDING)))
             return false;
         at = insn_end(insn);
@@ -72,7 +99,7 @@ static bool add_relay(struct patcher *patcher, uint32_t first, const struct func
     const struct program *program = patcher->program;
     struct assembly far = jump(patcher, MAX(host->end, patcher->used_until), to, false);
     struct assembly near = jump(patcher, program->insns.at[first].address, far.address, true);
-    if (far.out_of_range || near.out_of_range || !has_room(patcher, first, near.size) ||
+    if (far.out_of_range || near.out_of_range || !has_room(patcher, first, near.size, false) ||
         (near.address < far.address && assembly_here(&near) > far.address) ||
         assembly_here(&far) > padding_end(program, host))
         return false;
@@ -101,10 +128,10 @@ static void add_springboard(struct patcher *patcher, uint64_t address)
     if (far.out_of_range && program->arch->branch_reach) {
         assembly_start(&far, address);
         emit_veneer(program, &far, NULL, NULL, address, to);
-        if (!far.out_of_range && has_room(patcher, first, far.size) &&
+        if (!far.out_of_range && has_room(patcher, first, far.size, false) &&
             (is_entry || !program->functions.at[function->family].is_opaque))
             store(patcher, &far);
-    } else if (!far.out_of_range && has_room(patcher, first, far.size))
+    } else if (!far.out_of_range && has_room(patcher, first, far.size, is_entry))
         store(patcher, &far);
     else if (function == program->functions.at || !add_relay(patcher, first, function - 1, to))
         add_relay(patcher, first, function, to);

@@ -4,7 +4,6 @@
 #include <fts.h>
 
 #include "support/text.h"
-#include "verify/rewritten.h"
 
 struct survey {
     struct context *ctx;
@@ -44,14 +43,16 @@ static void keep_section(const struct survey *survey, const struct records *reco
 }
 
 static int verify_rewrite(const struct survey *survey, const struct binary *binary,
-                          bool *is_rewritten, finding_vec *findings)
+                          struct verified_binary *verified, finding_vec *findings)
 {
     const char *against = survey->request->against;
     const struct note *note = NULL;
     struct image *original = NULL;
     if (binary->elf)
         TRY(note_read(binary->elf, &note));
-    *is_rewritten = note != NULL;
+    verified->rewritten = note != NULL;
+    if (note)
+        TRY(count_globals(binary->elf, note, &verified->globals));
     if (against && !note)
         return fail(survey->ctx, ERR_USAGE,
                     "%s: not rewritten by postsan, so --against does not apply; use 'postsan diff'",
@@ -84,7 +85,7 @@ static int verify_binary(const struct survey *survey, const struct binary *binar
         keep_section(survey, records, &verified);
         TRY(verify_record_section(records, &findings));
     }
-    TRY(verify_rewrite(survey, binary, &verified.rewritten, &findings));
+    TRY(verify_rewrite(survey, binary, &verified, &findings));
     EACH(const struct finding, finding, &findings)
         keep_finding(survey, *finding, &verified.findings);
     survey->result->findings += findings.count;

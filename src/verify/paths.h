@@ -3,6 +3,7 @@
 #define VERIFY_PATHS_H
 
 #include "verify/records.h"
+#include "verify/rewritten.h"
 
 struct verify_request {
     const char *const *paths; /* NULL-terminated. */
@@ -22,6 +23,7 @@ struct verified_binary {
     bool is_slice;
     bool named; /* By the user, not found in a tree. */
     bool rewritten;
+    struct global_counts globals; /* If it is. */
     VEC(struct verified_section) sections;
     finding_vec findings;
 };

@@ -101,7 +101,8 @@ static void check_relocs(struct judge *judge)
 {
     EACH(const struct reloc, reloc, &judge->image->relocs) {
         const struct manifest_entry *entry = poison_in(judge, reloc->address, 1);
-        bool may_be_vacated = entry && (entry->kind == ENTRY_VACATED || entry->kind == ENTRY_IN_PLACE);
+        bool may_be_vacated =
+            entry && (entry->kind == ENTRY_VACATED || entry->kind == ENTRY_IN_PLACE);
         if (entry && !(may_be_vacated && reloc->table == RELOC_TABLE_RELR))
             report(judge, "redzone-overlap", reloc->address, "are the target of a relocation");
     }
@@ -119,4 +120,19 @@ int verify_rewritten(struct image *image, const struct note *note, struct image 
     check_symbols(&judge, &image->dynamic_symbols);
     check_relocs(&judge);
     return original ? verify_against(image, &judge.manifest, original, findings) : 0;
+}
+
+int count_globals(const struct image *image, const struct note *note, struct global_counts *counts)
+{
+    struct manifest manifest;
+    TRY(manifest_read(image, note, &manifest));
+    for (size_t i = 0; i < manifest.count; i++) {
+        const struct manifest_entry *entry = &manifest.entries[i];
+        if (!entry_is_global(entry))
+            continue;
+        ++*(entry->kind == ENTRY_GLOBAL ? &counts->moved : &counts->in_place);
+        counts->with_redzone += entry->redzone != 0;
+        counts->with_bounds += (entry->flags & ENTRY_BOUNDED) != 0;
+    }
+    return 0;
 }

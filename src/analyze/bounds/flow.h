@@ -27,7 +27,7 @@ enum frame {
 
 enum value_flag {
     VALUE_INDEXED = 1 << 0, /* Something unknown was added. */
-    VALUE_STEPPED = 1 << 1, /* A loop adds to it. */
+    VALUE_STEPPED = 1 << 1, /* A loop adds to it, or may do so out of sight. */
     VALUE_DOWNWARD = 1 << 2,
     VALUE_BIASED = 1 << 3,
     /* It may be the distance between two objects, which compilers add to a pointer into one so as
@@ -90,6 +90,7 @@ struct dataflow {
     const struct program *program;
     unsigned checked;
     struct frame_base *frames; /* By instruction. */
+    const regset *changes;     /* By function. */
 
     /* Facts of the whole function. When one changes, the flow is solved again. */
     struct slot slots[SLOT_LIMIT];
@@ -106,7 +107,7 @@ struct dataflow {
 static inline struct value value_in(const struct state *state, unsigned location)
 {
     return location < LOCATION_COUNT && state->known >> location & 1 ? state->at[location]
-                                                                      : (struct value){0};
+                                                                     : (struct value){0};
 }
 
 static inline void value_set(struct state *state, unsigned location, struct value value)
@@ -165,7 +166,7 @@ struct packed_state {
 
 struct node {
     struct packed_state out;
-    uint32_t order;       /* From 1, in reverse postorder; 0 if control never comes here. */
+    uint32_t order; /* From 1, in reverse postorder; 0 if control never comes here. */
     regset live_in;
     location_set carried; /* What comes round a loop was made from what went in. */
     location_set merged;

@@ -18,8 +18,8 @@ static struct value packed_value(const struct graph *graph, const struct packed_
 {
     location_set bit = (location_set)1 << location;
     return packed->known & bit
-               ? graph->values.at[packed->first +
-                                  (uint32_t)__builtin_popcountll(packed->known & (bit - 1))]
+               ? graph->values
+                     .at[packed->first + (uint32_t)__builtin_popcountll(packed->known & (bit - 1))]
                : (struct value){0};
 }
 
@@ -78,8 +78,9 @@ static void lose(struct merge *m, struct state *state, unsigned location, struct
     value_set(state, location,
               is_unknown && location >= REGISTER_COUNT
                   ? (struct value){0}
-                  : value_pointer(0, is_unknown ? VALUE_DISTANCE
-                                                : (mine.flags | other.flags) & VALUE_DISTANCE));
+                  : value_pointer(
+                        0, (is_unknown ? VALUE_DISTANCE : 0) |
+                               ((mine.flags | other.flags) & (VALUE_DISTANCE | VALUE_STEPPED))));
     m->lost |= bit;
 }
 
@@ -122,7 +123,7 @@ static void add_trip(struct value *value, const struct value *back, int32_t star
     uint16_t step = step_shared(step_shared(value->step, back->step), stride);
     if (stride || back->step != value->step)
         value->flags |= VALUE_STEPPED;
-    value->flags |= (back->flags & (VALUE_VARIES | VALUE_DOWNWARD | VALUE_BIASED)) |
+    value->flags |= (back->flags & (step ? VALUE_VARIES | VALUE_DOWNWARD | VALUE_BIASED : 0)) |
                     (stride < 0 ? VALUE_DOWNWARD : 0);
     value->flags &= (uint8_t)(back->flags | ~(VALUE_ACCESSED | VALUE_ENTRY));
     value->step = step;
@@ -177,7 +178,11 @@ void merge_into(struct dataflow *flow, struct graph *graph, uint32_t index, stru
     const uint32_t family = program->functions.at[block->function].family;
     const struct abi *abi = &program->arch->abi;
     struct node *node = &graph->nodes[index];
-    struct merge m = {flow, graph, block, index, node,
+    struct merge m = {flow,
+                      graph,
+                      block,
+                      index,
+                      node,
                       .wanted = ~(location_set)UINT32_MAX | node->live_in |
                                 register_bit(abi->stack_pointer) |
                                 register_bit(abi->frame_pointer)};
@@ -214,6 +219,7 @@ void merge_into(struct dataflow *flow, struct graph *graph, uint32_t index, stru
     node->merged = m.lost;
     for (location_set rest = m.lost & state->known; rest; rest &= rest - 1) {
         unsigned location = (unsigned)__builtin_ctzll(rest);
+        state->at[location].flags |= is_loop ? VALUE_STEPPED : 0;
         state->at[location].root =
             own_root(&m, location) | (is_loop || m.impure >> location & 1 ? 0 : ROOT_TRUSTED);
     }

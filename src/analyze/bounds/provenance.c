@@ -12,6 +12,7 @@ struct job {
     unsigned checked;
     struct node *nodes;        /* By block. */
     struct frame_base *frames; /* By instruction. */
+    regset *changes;           /* By function. */
     uint32_t *first_entry;     /* By the head of a family: a list of blocks, counted from 1... */
     uint32_t *next_entry;      /* ...and by block, how it goes on. */
     bool *is_followed;         /* By the head of a family. */
@@ -68,7 +69,8 @@ static void find_entries(struct job *job, struct context *scratch)
     EACH(const struct block, block, &program->blocks)
         if (block->is_reached && block->callee != NONE)
             is_called[block->callee] = true;
-    /* Each list runs in order of address, so that landing pads come after their function's start. */
+    /* Each list runs in order of address, so that landing pads come after their function's start.
+     */
     for (size_t i = program->entries.count; i--;) {
         uint32_t insn = insn_starting_at(program, program->entries.at[i]);
         if (insn != NONE && !(insn == function_of(program, insn)->first &&
@@ -156,7 +158,8 @@ static bool run_pass(struct solver *solver, uint32_t family)
 static uint32_t checkable_from(const struct program *program, uint32_t index, uint8_t number)
 {
     const struct function *function = function_of(program, index);
-    for (const struct insn *insn = &program->insns.at[index]; insn->traits & TRAIT_NO_INSERT; insn++)
+    for (const struct insn *insn = &program->insns.at[index]; insn->traits & TRAIT_NO_INSERT;
+         insn++)
         if (insn->changes & register_bit(number) || insn->access || insn->flow != FLOW_NEXT ||
             ++index == function->first + function->count)
             return NONE;
@@ -223,9 +226,10 @@ static void keep_accesses(struct solver *solver)
             continue;
         for (size_t i = 0; i < COUNT_OF(item->roots); i++)
             item->access.roots[i] =
-                item->roots[i] ? (uint32_t)(first + vec_count_below(ids->at, ids->count,
-                                                                    sizeof *ids->at, item->roots[i]))
-                               : NONE;
+                item->roots[i]
+                    ? (uint32_t)(first + vec_count_below(ids->at, ids->count, sizeof *ids->at,
+                                                         item->roots[i]))
+                    : NONE;
         PUSH(flow->scratch, &found->accesses, item->access);
     }
     EACH(const struct address_use, use, &flow->uses)
@@ -259,7 +263,9 @@ static void solve_part(void *argument, size_t part, struct buffer *out)
     const struct program *program = job->program;
     struct context *scratch = context_child(out->ctx);
     struct solver solver = {
-        job, {scratch, program, job->checked, .frames = job->frames}, .graph.nodes = job->nodes};
+        job,
+        {scratch, program, job->checked, .frames = job->frames, .changes = job->changes},
+        .graph.nodes = job->nodes};
     for (uint32_t f = program->parts.at[part]; f < program->parts.at[part + 1]; f++)
         if (program->functions.at[f].family == f && job->is_followed[f])
             job->is_followed[f] = solve_family(&solver, f);
@@ -306,9 +312,8 @@ static void add_unfollowed_uses(struct job *job)
                                job->nodes[program->block_of[insn]].order))))
             continue;
         PUSH(job->ctx, &job->result.uses, (struct address_use){reference->target, i, true});
-        uint64_t reach = insn == NONE || reference->scope.kind == SCOPE_SYMBOL
-                             ? 0
-                             : program->arch->anchor_reach;
+        uint64_t reach =
+            insn == NONE || reference->scope.kind == SCOPE_SYMBOL ? 0 : program->arch->anchor_reach;
         for (size_t next = objects_starting_below(program, reference->target + 1);
              next < program->objects.count &&
              program->objects.at[next].start < reference->target + reach;
@@ -333,9 +338,12 @@ struct provenance find_provenance(struct context *ctx, const struct program *pro
                       checked,
                       NEW_TOUCHED(scratch, struct node, program->blocks.count),
                       NEW(scratch, struct frame_base, program->insns.count),
+                      NEW(scratch, regset, program->functions.count),
                       NEW(scratch, uint32_t, program->functions.count),
                       NEW(scratch, uint32_t, program->blocks.count),
                       .is_followed = NEW(scratch, bool, program->functions.count)};
+    EACH(const struct block, block, &program->blocks)
+        job.changes[block->function] |= block->changes;
     find_entries(&job, scratch);
     for_each_part(program, (struct parallel_work){"following addresses", .produce = solve_part,
                                                   .collect = collect_part, .argument = &job});

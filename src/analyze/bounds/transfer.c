@@ -59,9 +59,8 @@ static bool is_biased_for(const struct step *s, const struct value *base, uint8_
     uint64_t target = program->references.at[base->root].target;
     return floor > 0 &&
            object_at(program, target) !=
-               object_at(program,
-                         target + (uint64_t)(floor + base->offset + s->insn->displacement *
-                                                                        !s->in_operand.kind));
+               object_at(program, target + (uint64_t)(floor + base->offset +
+                                                      s->insn->displacement * !s->in_operand.kind));
 }
 
 static struct value add_register(const struct step *s, struct value sum, uint8_t from,
@@ -129,8 +128,9 @@ static struct value load_word(const struct step *s, const struct value *address,
     if (kept.kind)
         return kept;
     bool is_argument = address->root == FRAME_ENTRY && address->offset >= 0;
-    return is_argument && slot == LOCATION_COUNT ? value_pointer(root | ROOT_TRUSTED, 0)
-                                                 : value_pointer(root, VALUE_DISTANCE);
+    return is_argument && slot == LOCATION_COUNT
+               ? value_pointer(root | ROOT_TRUSTED, 0)
+               : value_pointer(root, VALUE_DISTANCE | VALUE_STEPPED);
 }
 
 static void forget_slots(const struct step *s, const struct value *address, int64_t size)
@@ -347,23 +347,24 @@ static void compute_registers(const struct step *s)
     for (; others; others &= others - 1) {
         uint8_t number = (uint8_t)__builtin_ctz(others);
         set_register(s, number,
-                     number == second                ? second_value
+                     number == second               ? second_value
                      : insn->operation == OP_NUMBER ? value_number()
-                                                     : new_pointer(s, number, false));
+                                                    : new_pointer(s, number, false));
     }
     if (insn->result != NO_REGISTER)
         set_register(s, insn->result, insn->traits & TRAIT_NARROW ? narrowed(s, result) : result);
 }
 
 /* gcc keeps values in scratch registers across a call to a function that it can see. That may be
- * so even for the result's register, if the function returns nothing. */
+ * so even for the result's register, if the function leaves it alone. */
 static void call(const struct step *s, const struct block *block)
 {
     const struct abi *abi = s->abi;
     uint8_t result = (uint8_t)__builtin_ctz(abi->results);
     struct value before = register_value(s, result);
-    bool may_be_kept = block->callee != NONE && before.kind >= VALUE_STATIC &&
-                       !value_is_plain(s->flow, &before) && !(block->live_out >> result & 1);
+    bool may_be_kept =
+        block->callee != NONE && before.kind >= VALUE_STATIC && !value_is_plain(s->flow, &before) &&
+        !(s->flow->changes[s->program->blocks.at[block->callee].function] & register_bit(result));
     escape_registers(s, abi->call_inputs & block->live_out & ~abi->callee_saved);
     /* Arguments past the registers' lie at the bottom of the frame. */
     struct value bottom = register_value(s, abi->stack_pointer);
@@ -461,10 +462,9 @@ void transfer_block(struct dataflow *flow, const struct block *block, struct sta
 {
     const struct program *program = flow->program;
     struct step s = {flow, program, &program->arch->abi, .state = state};
-    size_t next =
-        block->count
-            ? COUNT_BELOW(&program->references, site, program->insns.at[block->first].address)
-            : 0;
+    size_t next = block->count ? COUNT_BELOW(&program->references, site,
+                                             program->insns.at[block->first].address)
+                               : 0;
     for (s.index = block->first; s.index < block->first + block->count; s.index++) {
         s.insn = &program->insns.at[s.index];
         read_references(&s, &next);

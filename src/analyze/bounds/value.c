@@ -45,7 +45,7 @@ static struct value lose(struct dataflow *flow, const struct value *a, const str
 {
     value_escape(flow, a);
     value_escape(flow, b);
-    return value_pointer(0, flags);
+    return value_pointer(0, flags | ((a->flags | b->flags) & VALUE_STEPPED));
 }
 
 static struct value plus_index(struct value sum, const struct value *index)
@@ -58,14 +58,12 @@ static struct value plus_index(struct value sum, const struct value *index)
     return sum;
 }
 
-/* What was taken for a pointer is an index after all. One that no source made has been through a
- * merge or the frame, as a loop's counter has. */
+/* What was taken for a pointer is an index after all. */
 static struct value as_index(const struct value *pointer)
 {
     struct value index = value_number();
     index.offset = pointer->offset;
-    index.flags |= (pointer->flags & (VALUE_STEPPED | VALUE_DOWNWARD)) |
-                   (pointer->root & ROOT_TRUSTED ? 0 : VALUE_STEPPED);
+    index.flags |= pointer->flags & (VALUE_STEPPED | VALUE_DOWNWARD);
     return index;
 }
 
@@ -99,10 +97,7 @@ struct value value_add(struct dataflow *flow, struct value a, struct value b)
                                 : may_leave && flow->subtracts_reference)
         return lose(flow, &a, &b, VALUE_DISTANCE);
     struct value sum = plus_number(flow, a, as_index(&b));
-    if (a.kind == VALUE_POINTER) {
-        sum.other = b.root;
-        sum.flags &= (uint8_t)(~VALUE_STEPPED | a.flags | b.flags);
-    }
+    sum.other = a.kind == VALUE_POINTER ? b.root : 0;
     return sum;
 }
 
@@ -120,7 +115,7 @@ struct value value_scale(struct dataflow *flow, struct value value, int factor)
         note_subtraction(flow, &value);
         value_use(flow, &value);
         if (factor == -1)
-            return value_pointer(0, VALUE_DISTANCE);
+            return value_pointer(0, VALUE_DISTANCE | (value.flags & VALUE_STEPPED));
         value = value.kind == VALUE_POINTER ? as_index(&value) : value_number();
     }
     return (struct value){
@@ -145,7 +140,7 @@ struct value value_subtract(struct dataflow *flow, struct value a, struct value 
     /* Adding a pointer to the difference may bring the first back. */
     note_subtraction(flow, &b);
     value_escape(flow, &a);
-    return value_pointer(0, VALUE_DISTANCE);
+    return value_pointer(0, VALUE_DISTANCE | ((a.flags | b.flags) & VALUE_STEPPED));
 }
 
 bool values_share_origin(const struct dataflow *flow, const struct value *a, const struct value *b)
@@ -157,8 +152,8 @@ bool values_share_origin(const struct dataflow *flow, const struct value *a, con
         return program->references.at[a->root].target == program->references.at[b->root].target &&
                program->references.at[a->root].owner == program->references.at[b->root].owner &&
                (!program->arch->anchor_reach || a->offset == b->offset);
-    return a->kind == VALUE_NUMBER || (a->root == b->root && a->root &&
-                                       (a->other == b->other || !a->other || !b->other));
+    return a->kind == VALUE_NUMBER ||
+           (a->root == b->root && a->root && (a->other == b->other || !a->other || !b->other));
 }
 
 struct value value_either(struct dataflow *flow, struct value a, struct value b)
@@ -174,7 +169,9 @@ struct value value_either(struct dataflow *flow, struct value a, struct value b)
         value_use(flow, &b);
         of_both &= ~(unsigned)VALUE_ENTRY;
     }
-    a.flags = (uint8_t)(((unsigned)(a.flags | b.flags) & ~(unsigned)(VALUE_ACCESSED | VALUE_ENTRY)) | of_both);
+    a.flags =
+        (uint8_t)(((unsigned)(a.flags | b.flags) & ~(unsigned)(VALUE_ACCESSED | VALUE_ENTRY)) |
+                  of_both);
     a.other = MAX(a.other, b.other);
     a.step = step_shared(step_shared(a.step, b.step), (int64_t)a.offset - b.offset);
     if (a.offset != b.offset)

@@ -8,10 +8,11 @@ const sideLabels = isDiff ? ["old", "new"] : [""];
 
 // The columns are those that page.c writes.
 function readGlobal(side, row) {
-  const [name, sectionIndex, offset, size, padding, before, after, file, by, symbol] = row;
+  const [name, sectionIndex, offset, size, padding, before, after, file, by, placement, bounds,
+         symbol] = row;
   const section = side.sections[sectionIndex];
-  const global = { name, section, offset, size, padding, before, after, file, by, symbol,
-                   index: section.globals.length, pair: null };
+  const global = { name, section, offset, size, padding, before, after, file, by, placement,
+                   bounds, symbol, index: section.globals.length, pair: null };
   section.globals.push(global);
   return global;
 }

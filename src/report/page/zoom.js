@@ -82,6 +82,8 @@ function describeCell(cell) {
     fact("at", item => addressIn(item.section, item.offset)),
     fact("size", item => numberWords(item.size)),
     fact("redzone", item => (item.by ? `${redzoneWords(item)} by ${item.by}` : "")),
+    fact("placement", item => item.placement || ""),
+    fact("bounds", item => item.bounds || ""),
     fact("padding", item => (item.padding ? numberWords(item.padding) : "")),
   ];
   return [cell.name, ...facts].filter(Boolean).join(" · ");
