@@ -17,4 +17,4 @@ cross_gcc -O2 "$programs/storage.c" -o foreign
 expect_refusal 'build it with aarch64-linux-gnu-gcc installed' rewrite foreign -o foreign.san
 expect_status 0 "$postsan" verify foreign
 emulator=()
-check_program "$programs/storage.c" gcc -O2
+check_program "$programs/storage.c" gcc -O2 -Wl,--emit-relocs

@@ -4,13 +4,14 @@
 . "$root/tests/lib/programs.sh"
 . "$root/tests/lib/debug.sh"
 
-need gdb clang ld.lld
+need gdb clang ld.lld jq
 middle=$(place "$overflow" middle)
 
 while read -ra build; do
     echo "${build[*]}" >&2
-    "${build[@]}" -Wl,--emit-relocs "$overflow" -o program
-    rewrite program --require table --require origin --require greeting
+    rewrite_linked program --explain -- "${build[@]}" "$overflow"
+    expect_json program.json '.globals | INDEX(.name) | [.table, .origin, .greeting] |
+        all(.state == "protected" and .placement == "moved")'
     debug program.san 'break fill' "break ${middle%\\b}" 'break __asan_report_error' \
         'run 10 changed' 'print table' 'print origin' 'print greeting' 'print per_thread' \
         'print to == table' 'set var table[3] = 100' continue backtrace \

@@ -12,7 +12,8 @@ build() {
                 i, i, i, i
         print ".section .note.GNU-stack, \"\", @progbits"
     }' >many.s
-    gcc -O2 -fuse-ld=lld many.s "$root/examples/overflow.c" -o app
+    # Relocations name only globals that are not static, and so let them move.
+    gcc -O2 -fuse-ld=lld -Wl,--emit-relocs -Dstatic= many.s "$root/examples/overflow.c" -o app
 }
 sections() {
     readelf -h "$1" | sed -n 's/.*Number of section headers: *\(0 (\)\?\([0-9]*\).*/\2/p'

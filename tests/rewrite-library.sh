@@ -22,20 +22,39 @@ expect_as_plain() {
     diff expected out
 }
 
-for linker in bfd gold lld mold; do
+for build in {bfd,gold,lld,mold}-{moved,in_place}; do
+    echo "$build" >&2
+    linker=${build%-*} placement=${build#*-}
+    library=(gcc -O2 -fPIC -shared "-fuse-ld=$linker" "$objects/library/plugin.c")
     for name in one two; do
-        gcc -O2 -fPIC -shared -fuse-ld=$linker "$objects/library/plugin.c" -o plain/lib$name.so
-        expect_status 0 "$postsan" rewrite plain/lib$name.so -o lib$name.so
+        "${library[@]}" -o plain/lib$name.so
+        if [[ $placement == moved ]]; then
+            expect_status 0 "$postsan" link -- "${library[@]}" -fdata-sections -o lib$name.so
+        else
+            expect_status 0 "$postsan" rewrite plain/lib$name.so -o lib$name.so
+        fi
     done
     read -ra host < <(grep LD_PRELOAD out)
-    gcc -O2 -fuse-ld=$linker "$objects/library/linked.c" -Lplain -lone "${runpath[@]}" -o linked
+    program=(gcc -O2 "-fuse-ld=$linker" "$objects/library/linked.c" -Lplain -lone "${runpath[@]}")
+    if [[ $placement == moved ]]; then
+        rewrite_linked linked -- "${program[@]}"
+    else
+        "${program[@]}" -o linked
+        rewrite linked
+    fi
     readelf -r linked >out
     expect_text out R_X86_64_COPY
     cp linked plain
-    rewrite linked
 
     expect_as_plain linked
-    expect_report "global variable 'shared_slots'" ./linked.san 4 1
+    # Bounds hold only in the file that has the global, so another file's code needs a redzone.
+    # mold puts the program's copy in a section of its own, with no free byte after it.
+    if [[ $build == mold-in_place ]]; then
+        expect_status 0 "$postsan" explain --format json linked shared_slots
+        expect_json out '.globals[0].state == "pinned"'
+    else
+        expect_report "global variable 'shared_slots'" ./linked.san 4 1
+    fi
     expect_report "global variable 'private_slots'" ./linked.san 1 6
     expect_report "global variable 'private_slots'" env "${host[@]}" ./linked 1 6
 
@@ -44,7 +63,10 @@ for linker in bfd gold lld mold; do
     # Both define shared_slots, which is no ODR violation.
     expect_as_plain loader touch_shared 3 libone.so libtwo.so
     expect_as_plain loader touch_shared 3 libtwo.so libone.so
-    expect_report "global variable 'shared_slots'" ./loader.san touch_shared 4 libtwo.so libone.so
+    expect_report "global variable 'shared_slots'" ./loader.san touch_shared 4 libone.so
+    # Here libone's code overflows libtwo's array, which has a redzone only if it moves.
+    [[ $placement == in_place ]] ||
+        expect_report "global variable 'shared_slots'" ./loader.san touch_shared 4 libtwo.so libone.so
 done
 
 # A new program can be linked against the rewritten library.

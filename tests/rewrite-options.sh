@@ -5,6 +5,7 @@
 
 need jq clang
 gcc -O2 "$programs/storage.c" -o app
+gcc -O2 -Wl,--emit-relocs "$programs/storage.c" -o proven
 
 rewrite app --checks writes
 expect_same app
@@ -23,10 +24,14 @@ expect_report "global variable 'label'" ./app.san byte
 
 library=$(clang -print-file-name=libclang_rt.asan-x86_64.so)
 need "$library"
-rewrite app --runtime-path "$library"
-ldd app.san >out
-expect_text out libclang_rt.asan
-expect_same app
+for file in app proven; do
+    rewrite $file --runtime-path "$library"
+    ldd $file.san >out
+    expect_text out libclang_rt.asan
+    expect_same $file
+done
+expect_bugs "$programs/storage.c" proven
+use_runtime '' under # In place, the bytes before a global may be the end of other data.
 expect_bugs "$programs/storage.c" app
 
 # Equal input gives equal bytes, wherever they go.

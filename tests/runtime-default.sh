@@ -38,7 +38,8 @@ for file in dynamic static; do
     expect_same $file
     expect_report "global variable 'counts'" ./$file.san data
 done
-for name in trap guard valgrind; do
+check_program "$programs/allocator.c" gcc -O2
+for name in guard valgrind; do
     use_runtime $name
-    check_program "$programs/allocator.c" gcc -O2
+    check_linked "$programs/allocator.c" gcc -O2
 done

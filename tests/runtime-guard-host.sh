@@ -9,8 +9,7 @@ gcc -O2 "$objects/runtimes/old-kernel.c" -o old-kernel
 for i in {1..300}; do
     echo "char filler${i}[64];"
 done >fillers.c
-gcc -O2 -fPIC -shared "$objects/library/plugin.c" fillers.c -o plugin
-rewrite plugin
+rewrite_linked plugin -- gcc -O2 -fPIC -shared "$objects/library/plugin.c" fillers.c
 for name in a b c; do
     cp plugin.san $name
 done

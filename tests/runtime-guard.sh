@@ -5,7 +5,12 @@
 
 need jq patchelf
 use_runtime guard
-check_toolchains "$programs/fenced.c" -Wl,--emit-relocs
+
+# From symbols alone nothing moves, so there is no place for a guard page.
+gcc -O2 -w "$programs/fenced.c" -o unproven
+expect_refusal "guard pages need globals to move.*'postsan link'" rewrite unproven -o output --runtime guard
+
+each_toolchain check_linked "$programs/fenced.c"
 check_program "$programs/fenced.c" gcc -O2 -Wl,--emit-relocs
 expect_json program.json '.checks == 0 and .totals.checked_functions == 0'
 expect_status 0 "$postsan" verify program.san --against program
@@ -51,9 +56,8 @@ expect_text out '^  loose +13 +(3|19) '
 
 # Alignment, permissions, early code and a scan of the data survive.
 for source in storage startup scanning; do
-    gcc -O2 -w "$programs/$source.c" -o $source
     for side in after before; do
-        rewrite $source --guard-side $side
+        rewrite_linked $source --guard-side $side -- gcc -O2 -w -Wl,--emit-relocs "$programs/$source.c"
         expect_same $source
     done
 done

@@ -4,7 +4,8 @@
 . "$root/tests/lib/programs.sh"
 
 need python3
-gcc -O2 -fPIC -shared "$objects/library/plugin.c" -o libplugin.so
+build=(gcc -O2 -fPIC -shared "$objects/library/plugin.c")
+"${build[@]}" -o libplugin.so
 # This one copies the library's array before the library's constructors run.
 gcc -O2 "$objects/library/linked.c" -L. -lplugin -o linked
 gcc -O2 "$objects/library/loader.c" -o loader
@@ -16,9 +17,14 @@ ln -s plugin.san libplugin.so
 
 # An index of 8 is past the slack that alignment may leave before a guard page.
 call='import ctypes, sys; print(ctypes.CDLL("libplugin.so").touch_private(int(sys.argv[1])))'
-for name in trap guard valgrind; do
-    use_runtime $name
-    rewrite plugin
+for way in trap-in-place trap guard valgrind; do
+    name=${way%-in-place}
+    use_runtime "$name"
+    if [[ $way == "$name" ]]; then
+        rewrite_linked plugin -- "${build[@]}"
+    else
+        rewrite plugin
+    fi
     expect_status 0 "${launcher[@]}" ./linked
     diff linked.expected out
     expect_status 0 "${launcher[@]}" ./loader touch_private 5 libplugin.so

@@ -7,7 +7,10 @@ need jq clang ld.lld addr2line
 use_runtime trap heap
 check_program "$programs/startup.c" gcc -O2 -Wl,--emit-relocs
 check_program "$programs/storage.c" clang -O1 -fuse-ld=lld -fno-pie -no-pie -Wl,--emit-relocs
+use_runtime trap heap under # In place, the bytes before a global may be the end of other data.
 check_program "$programs/storage.c" gcc -O2
+use_runtime trap heap
+check_linked "$programs/storage.c" gcc -O2
 needed() { readelf -d "$1" | grep NEEDED; }
 expect_equal "$(needed program.san)" "$(needed program)"
 

@@ -26,6 +26,20 @@ rewrite() {
     "$postsan" rewrite --format json "$1" -o "$1.san" ${runtime:+--runtime "$runtime"} "${@:2}" >"$1.json"
 }
 
+# rewrite_linked FILE [OPTIONS...] -- COMMAND...: makes FILE with a compiler's COMMAND, and FILE.san
+# and FILE.json with the same under `postsan link`, whose evidence lets globals move.
+rewrite_linked() {
+    local file=$1 options=()
+    shift
+    while [[ $1 != -- ]]; do
+        options+=("$1")
+        shift
+    done
+    "${@:2}" -fdata-sections -o "$file"
+    "$postsan" link --format json ${runtime:+--runtime "$runtime"} "${options[@]}" \
+        "$@" -fdata-sections -o "$file.san" >"$file.json"
+}
+
 # expect_same FILE [ARGUMENTS...]: FILE.san prints what FILE does, succeeds, and reports nothing.
 expect_same() {
     "${emulator[@]}" "./$1" "${@:2}" >expected
@@ -63,15 +77,30 @@ check_program() {
     expect_bugs "$1" program
 }
 
-# check_toolchains SOURCE [FLAGS...]: the same with each compiler, linker and kind of executable.
-check_toolchains() {
-    local gcc=gcc clang=clang
+# check_linked SOURCE COMPILER [FLAGS...]: the same through `postsan link`.
+check_linked() {
+    echo "${1##*/} by ${*:2}, through link" >&2
+    rewrite_linked program -- "$2" -w -U_FORTIFY_SOURCE -pthread "$1" "${@:3}"
+    expect_same program
+    expect_bugs "$1" program
+}
+
+# each_toolchain CHECK SOURCE [FLAGS...]: one of those two, with each compiler, linker and kind of
+# executable.
+each_toolchain() {
+    local check=$1 gcc=gcc clang=clang
+    shift
     [[ $1 != *.cpp ]] || gcc=g++ clang=clang++
     need "$gcc" "$clang" ld.gold ld.lld ld.mold
-    check_program "$1" "$gcc" -O2 "${@:2}"
-    check_program "$1" "$gcc" -O0 -fuse-ld=gold "${@:2}"
-    check_program "$1" "$gcc" -O3 -fcf-protection -Wl,-z,now,-z,pack-relative-relocs "${@:2}"
-    check_program "$1" "$gcc" -Os -fuse-ld=mold -fno-pie -no-pie -Wl,--emit-relocs "${@:2}"
-    check_program "$1" "$clang" -O2 -fuse-ld=lld "${@:2}"
-    check_program "$1" "$clang" -O1 -fuse-ld=lld -fno-pie -no-pie -Wl,--emit-relocs "${@:2}"
+    "$check" "$1" "$gcc" -O2 "${@:2}"
+    "$check" "$1" "$gcc" -O0 -fuse-ld=gold "${@:2}"
+    "$check" "$1" "$gcc" -O3 -fcf-protection -Wl,-z,now,-z,pack-relative-relocs "${@:2}"
+    "$check" "$1" "$gcc" -Os -fuse-ld=mold -fno-pie -no-pie -Wl,--emit-relocs "${@:2}"
+    "$check" "$1" "$clang" -O2 -fuse-ld=lld "${@:2}"
+    "$check" "$1" "$clang" -O1 -fuse-ld=lld -fno-pie -no-pie -Wl,--emit-relocs "${@:2}"
+}
+
+# check_toolchains SOURCE [FLAGS...]
+check_toolchains() {
+    each_toolchain check_program "$@"
 }

@@ -20,13 +20,20 @@ regression() {
     grep -aE '^(Ran [0-9]+ test|OK)' log | sed 's/ in .*//'
 }
 
+# build FILE COMMAND...: from symbols alone, but for guard, which needs globals to move.
+build() {
+    if [[ ${RUNTIME-} == guard ]]; then
+        rewrite_linked "$1" --runtime guard -- "${@:2}"
+    else
+        "${@:2}" -o "$1"
+        rewrite "$1" ${RUNTIME:+--runtime "$RUNTIME"}
+    fi
+}
+
 mkdir plain rewritten
-gcc -O2 "$objects/real/python.c" -rdynamic "${whole[@]}" -o python
-gcc -shared "${whole[@]}" -Wl,-soname,libpython.so -o libpython.so
-gcc -O2 "$objects/real/python.c" libpython.so -Wl,-rpath,"$PWD/rewritten" -o host
-for file in python libpython.so host; do
-    rewrite $file ${RUNTIME:+--runtime "$RUNTIME"}
-done
+build python gcc -O2 "$objects/real/python.c" -rdynamic "${whole[@]}"
+build libpython.so gcc -shared "${whole[@]}" -Wl,-soname,libpython.so
+build host gcc -O2 "$objects/real/python.c" libpython.so -Wl,-rpath,"$PWD/rewritten"
 mv libpython.so.san rewritten/libpython.so
 [[ ${RUNTIME-} =~ guard|valgrind ]] || for file in python libpython.so; do
     expect_json $file.json '.totals | .checked_code_bytes >= 0.98 * .code_bytes'

@@ -5,7 +5,8 @@
 
 #include "bugs.h"
 
-int cells[8];
+/* Its size leaves padding, so that it has a redzone even where it cannot move. */
+int cells[7];
 
 static NOINLINE int by_switch(int code, int index)
 {
@@ -60,7 +61,7 @@ store:
 native:
     return ((int (*)(void))(native_code + index))();
 stop:
-    return cells[7];
+    return cells[6];
 }
 
 static __attribute__((cold, noinline)) void complain(int value)
@@ -73,7 +74,7 @@ static NOINLINE int by_cold_part(int value, int index)
     if (value > 100) {
         complain(value);
         cells[index] = value;
-        complain(cells[7]);
+        complain(cells[6]);
     }
     return value + 1;
 }
@@ -84,7 +85,7 @@ static NOINLINE int poke(int index)
 }
 int (*volatile hook)(int) = poke;
 
-static int callback_index;
+static long callback_index;
 
 static int compare(const void *left, const void *right)
 {
@@ -114,22 +115,22 @@ int main(int argc, char **argv)
 {
     // bug switch: global variable 'cells'
     for (int code = 0; code < 6 + argc; code++)
-        printf("%d\n", by_switch(code, 7 + asked(argv, "switch")));
+        printf("%d\n", by_switch(code, 6 + asked(argv, "switch")));
     // bug label: global variable 'cells'
-    printf("%d\n", by_label(argc > 5 ? "0" : "11210", 7 + asked(argv, "label")));
+    printf("%d\n", by_label(argc > 5 ? "0" : "11210", 6 + asked(argv, "label")));
     // bug thread: global variable 'cells'
     by_thread(-argc);
-    printf("%d\n", by_thread(7 + asked(argv, "thread")));
+    printf("%d\n", by_thread(6 + asked(argv, "thread")));
     // bug cold: global variable 'cells'
-    printf("%d\n", by_cold_part(200 * argc, 7 + asked(argv, "cold")));
+    printf("%d\n", by_cold_part(200 * argc, 6 + asked(argv, "cold")));
     // bug pointer: global variable 'cells'
-    printf("%d %d\n", hook(7 + asked(argv, "pointer")), hook == poke);
+    printf("%d %d\n", hook(6 + asked(argv, "pointer")), hook == poke);
     int numbers[] = {3, 1, 2};
     // bug callback: global variable 'cells'
-    callback_index = 6 + 2 * asked(argv, "callback");
+    callback_index = 5 + 2 * asked(argv, "callback");
     qsort(numbers, 3, sizeof *numbers, compare);
     // bug variadic: global variable 'cells'
-    printf("%d %g\n", numbers[0], by_arguments(7 + asked(argv, "variadic"), 2, 1.5, 2.25));
+    printf("%d %g\n", numbers[0], by_arguments(6 + asked(argv, "variadic"), 2, 1.5, 2.25));
     printf("%ld\n", across_call(argc, argc + 1, argc + 2, argc + 3, argc + 4, argc + 5));
     return 0;
 }
