@@ -9,9 +9,9 @@ check_accesses() {
     check_program "$fixtures/accesses.c" "$@" -O2 "$fixtures/accesses.S"
     expect_equal "$(xargs <expected)" '0 6 42 7 843419 50 60 4096 31 0 0 0 0'
     for name in halves behind_erratum upper twice whole_page; do
-        expect_global program $name '.state == "protected"'
+        expect_global program $name '.state == "protected" and .placement == "moved"'
     done
-    expect_global program nearby '.state == "pinned" and .reason.code == "too-large"'
+    expect_global program nearby '.placement == "in-place" and .reason.code == "too-large"'
 }
 
 check_accesses cross_gcc -Wl,--fix-cortex-a53-843419=adr

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Globals that share a section anchor, or that clang merged, move as one and are explained.
+# Globals that share a section anchor, or that clang merged, stay in place or move as one.
 # SEEDS chooses other generated programs, as in SEEDS="$(seq 100)".
 . "$(dirname "$0")/lib/common.sh"
 . "$root/tests/lib/programs.sh"
@@ -11,20 +11,33 @@ for compiler in cross_gcc cross_clang; do
     $compiler -O3 -fno-data-sections "$fixtures/anchored.c" -o app
     rewrite app
     expect_same app
-    expect_global app first '.state == "grouped"'
-    expect_status 0 "$postsan" explain app
-    expect_text out '^section-anchor: .*-fdata-sections'
+    expect_global app first '.placement == "in-place" and .reason.code == "unproven"'
+    expect_report "0 bytes after global variable '(first|second|wide|tail)'" ./app.san 1 2 3
 done
 
-cross_gcc -O2 -fno-data-sections "$fixtures/anchored.c" -o app
-expect_global app weights '.state == "pinned" and .reason.code == "anchor-unnamed"'
+# A link shows where each input section starts and ends, so one with no unnamed data moves whole.
+for compiler in aarch64-linux-gnu-gcc 'clang --target=aarch64-linux-gnu -fuse-ld=lld'; do
+    read -ra command <<<"$compiler -w"
+    "${command[@]}" -O3 -c "$fixtures/anchored.c"
+    "${command[@]}" anchored.o -o app
+    expect_status 0 "$postsan" link --runtime trap --explain -- "${command[@]}" anchored.o -o app.san
+    expect_text out '^  first .* moved +(redzone,)?index,pointer,libc +inferred +section-anchor'
+    expect_text out '^section-anchor: .*-fdata-sections'
+    expect_same app
+    expect_report "0 bytes after global variable '(first|second|wide|tail)'" ./app.san 1 2 3
+done
+
+aarch64-linux-gnu-gcc -O2 -c "$fixtures/anchored.c"
+expect_status 0 "$postsan" link --runtime trap --explain=weights --format json -- \
+    aarch64-linux-gnu-gcc anchored.o -o linked
+expect_json out '.globals[0] | .placement == "in-place" and .reason.code == "anchor-unnamed"'
 
 # The large model takes its anchors from literal pools.
 cross_gcc -O2 -fno-data-sections -mcmodel=large -fno-pie -no-pie "$fixtures/anchored.c" -o app
 rewrite app
 expect_same app
 
-# Through a link, each has a redzone of its own.
+# With -fdata-sections too, each has a redzone of its own.
 aarch64-linux-gnu-gcc -O2 -fdata-sections -c "$fixtures/anchored.c"
 expect_status 0 "$postsan" link --runtime trap --format json -- aarch64-linux-gnu-gcc anchored.o -o linked
 expect_json out '.totals | .grouped == 0 and .inferred == 0'

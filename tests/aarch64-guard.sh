@@ -5,9 +5,7 @@
 . "$root/tests/lib/aarch64.sh"
 
 use_runtime guard data # qemu does not tell a write from a read.
-check_program "$programs/fenced.c" cross_clang -O2
-check_program "$programs/fenced.c" cross_gcc -O2 -mbranch-protection=standard
+check_linked "$programs/fenced.c" clang --target=aarch64-linux-gnu -fuse-ld=lld -O2
+check_linked "$programs/fenced.c" aarch64-linux-gnu-gcc -O2 -mbranch-protection=standard
 expect_report "0 bytes after global variable 'counts'" ./program.san data
-
-use_runtime guard data rodata # Here an address in the C library pins that array.
-check_program "$programs/fenced.c" cross_gcc -O2 -static -fno-pie
+check_linked "$programs/fenced.c" aarch64-linux-gnu-gcc -O2 -static -fno-pie

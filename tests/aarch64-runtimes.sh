@@ -14,9 +14,8 @@ check_program "$fixtures/guarded.c" cross_clang -O2 -nostartfiles -mbranch-prote
 for name in guard valgrind; do
     use_runtime $name
     for kind in -pie -static-pie; do
-        cross_gcc -O2 -w $kind "$programs/startup.c" -o program
-        rewrite program
-        expect_json program.json '.totals.protected > 0'
+        rewrite_linked program -- aarch64-linux-gnu-gcc -O2 -w $kind "$programs/startup.c"
+        expect_json program.json '.totals.moved > 0'
         launcher=("${emulator[@]}")
         expect_same program
     done

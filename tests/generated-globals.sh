@@ -1,5 +1,6 @@
 #!/bin/bash
-# Generated programs print the same after a rewrite, and an overflow into any redzone is reported.
+# Generated programs print the same after a rewrite, and each array that is called protected has
+# its overflow reported.
 # SEEDS chooses other programs, as in SEEDS="$(seq 100)".
 . "$(dirname "$0")/lib/common.sh"
 . "$root/tests/lib/programs.sh"
@@ -22,13 +23,13 @@ generate() {
     python3 "$root/tests/generators/globals.py" "$@" source
 }
 
-# check_redzones [OPTIONS...]: rewrites `app`, and overflows each array that is said to have one.
-check_redzones() {
+# check_claims [OPTIONS...]: rewrites `app`, and overflows each array that is said to be protected.
+check_claims() {
     local name
     rewrite app "$@"
     expect_same app
     "$postsan" explain --format json "$@" app 'array*' >arrays.json
-    for name in $(jq -r '.globals[] | select(.redzone > 0) | .name' arrays.json); do
+    for name in $(jq -r '.globals[] | select(.state == "protected") | .name' arrays.json); do
         expect_report "0 bytes (after|to the right of) global variable '$name'" ./app.san "$name"
         ((++reported))
     done
@@ -39,17 +40,18 @@ reported=0 planted=0
 for seed in ${SEEDS:-0 1 2 3 4 5 6}; do
     generate "$seed"
     "${build[@]}" source/*.c -o app
-    check_redzones
+    check_claims
 done
 # These programs are far denser in end pointers than real ones, which `make oracle` measures.
-((4 * reported >= planted)) || fail "only $reported of $planted arrays have a redzone"
+((4 * reported >= planted)) || fail "only $reported of $planted arrays are protected"
 
 for seed in ${SEEDS:-7 8 9}; do
     generate "$seed" --ambiguous
     "${build[@]}" -Wl,--emit-relocs source/*.c -o app
-    check_redzones --exact
+    check_claims
+    check_claims --exact
 
-    # With the link's evidence all have one, unless clang reaches them by a relative table.
+    # With the link's evidence all have a redzone, unless clang reaches them by a relative table.
     [[ ${build[0]} == gcc ]] || build+=(-fno-pie -no-pie)
     "$postsan" link -q --exact -- "${build[@]}" -fdata-sections source/*.c -o app.san
     expect_same app

@@ -84,7 +84,7 @@ for linker in bfd lld mold; do
 done
 expect_status 0 "$postsan" link -q -- gcc "${inputs[@]}" -Wl,-M -o app
 expect_text out '\.bss\.cells'
-expect_text err 'statics are inferred.*-Map=FILE'
+expect_text err 'references to statics are not proven.*-Map=FILE'
 for strip in -s -Wl,-z,now,--strip-all; do
     expect_exact gcc "${inputs[@]}" $strip -o app
     expect_status 0 "$postsan" link --format json -- gcc "${inputs[@]}" $strip -o app
@@ -112,7 +112,7 @@ TMPDIR="$PWD/odd, place" "$postsan" link -q -- gcc -w -g -O2 "${parts[@]}" -o ap
 cmp first app
 
 expect_status 0 "$postsan" link --explain='c*s' -- gcc "${inputs[@]}" -o app
-expect_text out 'cells .* protected +exact'
+expect_text out 'cells .* protected +moved +redzone +exact'
 expect_no_text out below
 
 # An option that is wrong for any file is refused before the last output is lost.

@@ -40,8 +40,8 @@ for after in 'rm letters.o:is gone' 'cp other.o letters.o:is not what was linked
     compile gcc
     AFTER=${after%:*} expect_status 0 "$postsan" link --explain --format json -- \
         ./wrapper main.o stack.o letters.o -o app
-    expect_text err "references of letters.o are inferred: the object ${after#*:}"
-    expect_json out '.globals[] | select(.name == "counts") | .evidence != "exact"'
+    expect_text err "references of letters.o are not proven: the object ${after#*:}"
+    expect_json out '.globals[] | select(.name == "counts") | .placement == "in-place"'
     expect_status 0 ./app
     expect_equal "$(xargs <out)" '14 320'
 done

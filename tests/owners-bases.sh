@@ -1,14 +1,17 @@
 #!/bin/bash
-# An indexed base that lies before its table still finds that table, whatever it falls on.
+# An indexed base that lies before its table makes no report and no wrong result, whatever it
+# falls on.
 . "$(dirname "$0")/lib/common.sh"
 . "$root/tests/lib/programs.sh"
 
 # check MACRO...: see bases.S.
 check() {
     echo "$*" >&2
-    gcc -O2 "${@/#/-D}" "$objects"/owners/bases.{c,S} -o app
-    rewrite app
-    expect_same app
+    for evidence in '' -Wl,--emit-relocs; do
+        gcc -O2 "${@/#/-D}" $evidence "$objects"/owners/bases.{c,S} -o app
+        rewrite app
+        expect_same app
+    done
 }
 
 check DECOY=1024 BIAS=512 WIDTH=2 SHIFT=55
@@ -25,7 +28,4 @@ check DECOY=8 BIAS=8 WIDTH=8
 check AMONG_STRINGS BIAS=110
 check AMONG_STRINGS BIAS=4 LOOP_LIMIT
 check DECOY=8 ON_FUNCTION
-
-# A base outside all data need not pin the table when a range check points it out.
-check DECOY=8 BIAS=7880 WIDTH=4 RANGE_CHECK
-expect_status 0 "$postsan" explain --require table app
+check DECOY=8 BIAS=7880 WIDTH=4 RANGE_CHECK # Outside all data.

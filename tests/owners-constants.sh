@@ -1,5 +1,6 @@
 #!/bin/bash
-# String literals stay in place, with the constants that share their bytes; remainders are indexes.
+# String literals stay in place, with the constants that share their bytes; addresses on a
+# boundary change no result.
 . "$(dirname "$0")/lib/common.sh"
 . "$root/tests/lib/programs.sh"
 
@@ -19,15 +20,11 @@ expect_json out '[.globals[] | select(.reason.code == "relative-offset").name |
     select(contains("reltable") | not)] == ["steps"]'
 expect_same program
 
-# A constant's only use means it, although the constant before ends there.
-gcc -O2 -fno-toplevel-reorder "$objects/owners/only-use.c" -o program
-rewrite program --require first --require second
-expect_same program
-expect_bugs "$objects/owners/only-use.c" program
-expect_status 0 "$postsan" explain --format json program third
-expect_json out '.globals[0].reason.code == "boundary"'
+# An address that is only returned may be one constant's start or the end of the one before.
+check_program "$objects/owners/only-use.c" gcc -O2 -fno-toplevel-reorder
+check_linked "$objects/owners/only-use.c" gcc -O2 -fno-toplevel-reorder
 
-# So does a string's, but a second address of that string could be an array's end.
+# The same for a string's.
 cat >ends.s <<'EOF'
     .section .rodata
     .type kept, @object; .size kept, 8
@@ -48,10 +45,12 @@ extern struct { char *one, *two; long *end, *kept; } held;
 int main(void) { printf("%s %s %ld %ld\n", held.one, held.two, held.end[-1], *held.kept); }
 EOF
 gcc -O2 ends.c ends.s -o ends
-rewrite ends --require kept
+rewrite ends
+expect_same ends
+rewrite_linked ends -- gcc -O2 ends.c ends.s
 expect_same ends
 
-# A string between the members of a group stays readable in its old place.
+# A string between the members of a group stays readable.
 cat >between.s <<'EOF'
     .section .rodata
     .type low, @object; .size low, 16
@@ -80,7 +79,13 @@ long both(void);
 int main(void) { puts(text); printf("%ld\n", both()); }
 EOF
 gcc -O2 between.c between.s -o between
-expect_status 0 "$postsan" explain --format json between low
-expect_json out '.globals[0].state == "grouped"'
 rewrite between
 expect_same between
+rewrite_linked between --explain=low -- gcc -O2 between.c between.s
+expect_json between.json '.globals[0] | .placement == "moved" and .reason.code == "shared-section"'
+expect_same between
+
+# Each array's end is indexed backwards, by the code that would index its neighbour forwards.
+gcc -O2 "$objects/owners/ambiguous.c" -o ambiguous
+rewrite ambiguous
+expect_same ambiguous

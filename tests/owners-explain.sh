@@ -8,45 +8,49 @@ build=(gcc -O2 -fno-toplevel-reorder "$objects/owners/doubts.c")
 "${build[@]}" -o app
 "${build[@]}" -Wl,--emit-relocs -o relocs
 
-# expect_global NAME 'STATE EVIDENCE CODE PLACE'
+# expect_global NAME 'STATE PLACEMENT CATCHES EVIDENCE CODE PLACE'
 expect_global() {
     expect_equal "$(jq -r --arg name "$1" '.globals[] | select(.name == $name) |
-        "\(.state) \(.evidence) \(.reason.code) \(.reason.place // "" | split("+")[0])"' out)" "$2"
+        "\(.state) \(.placement) [\(.catches | join(","))] \(.evidence) \(.reason.code) " +
+        (.reason.place // "null" | split("+")[0])' out)" "$2"
 }
 
 touch out err
 before=$(ls -A)
 expect_status 0 "$postsan" explain app
 expect_equal "$(ls -A)" "$before"
-expect_text out '^  alone +32 +\.data +doubts\.c +protected +inferred +unproven +main\+0x'
-expect_text out '^  left +32 .* grouped +inferred +boundary +end_of_left\+0 \(0x'
-expect_text out '^  after +32 .* grouped +inferred +boundary +limit\+0 \(0x'
-expect_text out '^  entry +8 +entries +pinned +kept-section +a linker set'
-expect_text out "^boundary: .*; compile with -fdata-sections and link through 'postsan link'"
-expect_text out '^To protect 4 more, compile with -fdata-sections'
+expect_text out '^  globals +[0-9]+ protected \(0 moved, [0-9]+ in place\), 0 grouped, [0-9]+ pinned'
+expect_text out '^  alone +32 +\.data +doubts\.c +protected +in-place +index +inferred +unproven'
+expect_text out '^  right +32 .* pinned +in-place +index,pointer,libc +inferred +unproven'
+expect_text out '^  entry +8 +entries +pinned +in-place +nothing +kept-section +a linker set'
+expect_text out "^unproven: .*; compile with -fdata-sections and link through 'postsan link'"
+expect_text out '^To protect [0-9]+ more, compile with -fdata-sections'
 
 expect_status 0 "$postsan" explain --format json app
-expect_global shared 'protected inferred unproven main'
-expect_global left 'grouped inferred boundary end_of_left'
-expect_global before 'grouped inferred boundary limit'
-expect_global entry 'pinned null kept-section null'
-address_of() { printf '%#x' "0x$(nm app | awk -v name="$1" '$3 == name { print $1 }')"; }
-expect_json out ".globals | INDEX(.name) |
-    .right.reason.address == \"$(address_of end_of_left)\" and
-    .after.reason.address == \"$(address_of limit)\" and
-    (.left.reason.remedy | contains(\"-fdata-sections\")) and .entry.reason.remedy == null and
-    .left.group == .right.group and .left.redzone == 0 and .right.redzone > 0"
+expect_global shared 'protected in-place [index] inferred unproven null'
+expect_global after 'pinned in-place [index,pointer,libc] inferred unproven null'
+expect_global entry 'pinned in-place [] null kept-section null'
+expect_json out '.globals | INDEX(.name) |
+    (.left.reason.remedy | contains("-fdata-sections")) and .entry.reason.remedy == null'
+# shellcheck disable=SC2016
+expect_json out '(.globals | map(select(.state != "protected" and .catches != [])) | length) as $bounded |
+    .totals | .moved == 0 and .in_place == .protected and .bounded == $bounded'
 
 # rewrite does what explain says.
 rewrite app
 expect_equal "$(jq -c '.totals, .advice' app.json)" "$(jq -c '.totals, .advice' out)"
 
-# Relocations settle the non-statics, and the remedy settles the rest.
+# Relocations settle the non-statics, a link the input sections, and the remedy the rest.
 expect_status 0 "$postsan" explain --format json relocs
-expect_global before 'protected exact null null'
-expect_global left 'grouped inferred boundary end_of_left'
+expect_global before 'protected moved [redzone] exact null null'
+expect_global alone 'protected in-place [redzone,index] inferred unproven main'
+"${build[@]}" -c
+expect_status 0 "$postsan" link --explain --format json -- gcc doubts.o -o linked
+expect_global before 'protected moved [redzone] exact null null'
+expect_json out '.globals | INDEX(.name) | .left.placement == "in-place" and
+    (.left.reason | .code == "unproven" and .address != null and .place != null)'
 expect_status 0 "$postsan" link --explain --format json -- "${build[@]}" -fdata-sections -o linked
-expect_global left 'protected exact null null'
+expect_global left 'protected moved [redzone] exact null null'
 expect_json out '.advice == null'
 
 expect_status 0 "$postsan" explain --format json app '*left'

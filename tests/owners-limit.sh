@@ -1,5 +1,5 @@
 #!/bin/bash
-# Where every reference could mean every global, inference stops and only what is proven moves.
+# Where every reference could mean every global, only what is proven moves.
 . "$(dirname "$0")/lib/common.sh"
 . "$root/tests/lib/programs.sh"
 
@@ -22,4 +22,6 @@ gcc -O2 main.c cells.s -Wl,--emit-relocs -o app
 rewrite app --require proven
 expect_same app
 expect_report "global variable 'proven'" ./app.san overflow
-expect_json app.json '.totals.inferred == 0 and .totals.grouped == 0'
+expect_status 0 "$postsan" explain --format json app
+expect_json out '(.globals | INDEX(.name) | .proven.placement == "moved") and .totals.grouped == 0 and
+    all(.globals[] | select(.name | startswith("cell")); .placement == "in-place")'

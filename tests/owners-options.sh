@@ -8,7 +8,7 @@ build=(gcc -O2 -g -fno-toplevel-reorder "$objects/owners/doubts.c")
 advice="compile with -fdata-sections and link through 'postsan link'"
 "${build[@]}" -o plain
 rewrite plain --exact
-expect_json plain.json '.totals.protected + .totals.grouped == 0'
+expect_json plain.json '.totals | .moved + .grouped + .inferred + .bounded == 0'
 expect_same plain
 
 for linker in bfd gold lld mold; do
@@ -37,11 +37,11 @@ rewrite app --exact
 expect_json app.json '.totals.inferred == 0 and .totals.grouped == 0'
 expect_same app
 expect_report "global variable 'shared'" ./app.san shared
-expect_status 0 "$postsan" explain --format json --exact app alone
-expect_json out '.globals[0] | .state == "pinned" and .reason.code == "unproven"'
+expect_status 0 "$postsan" explain --format json --exact app right
+expect_json out '.globals[0] | .state == "pinned" and .catches == [] and .reason.code == "unproven"'
 
-rewrite app --runtime trap
-./app.san alone >out 2>err && fail 'the trap runtime missed an overflow'
+rewrite plain --runtime trap
+./plain.san alone >out 2>err && fail 'the trap runtime missed an overflow'
 expect_text err "'alone' was inferred"
 
 # A stored pointer to the element before an array has no use that tells its owner.
@@ -58,20 +58,23 @@ expect_report "global variable 'a'" ./stack.san overflow
 
 expect_status 0 "$postsan" rewrite app -o app.san --require 'sha*' --require alone
 expect_status 1 "$postsan" rewrite app -o app.san --require 'sha*' --require '*t' --require entry
-expect_text out "require is not met: 'left' is grouped"
-expect_text out "require is not met: 'right' is grouped"
+expect_text out "require is not met: 'right' is pinned"
 expect_text out "require is not met: 'entry' is pinned"
 expect_no_text out "'(shared|limit)'"
-expect_status 1 "$postsan" explain --format json --exact --require alone --require absent app
-expect_json out '[.unmet[].pattern] == ["alone", "absent"]'
+expect_status 1 "$postsan" explain --format json --exact --require left --require absent app
+expect_json out '[.unmet[].pattern] == ["left", "absent"]'
 
 # 772 bytes past the end is beyond the usual redzone.
 rewrite app --redzone 1024
 expect_same app
 expect_report "772 bytes (after|to the right of) global variable 'shared'" ./app.san far
 expect_status 0 "$postsan" explain --format json --redzone 1024 app
-expect_json out '[.globals[] | select(.state == "protected").redzone] | min >= 1024'
+expect_json out '[.globals[] | select(.placement == "moved").redzone] | min >= 1024'
 expect_status 0 "$postsan" explain --format json app
-expect_json out '.globals | INDEX(.name) | .shared.redzone < 772 and .alone.redzone >= 256'
+expect_json out '.globals | INDEX(.name) | .shared.redzone < 772'
+echo 'char large[1024]; int main(int argc, char **argv) { return large[argc]; }' >large.c
+gcc -O2 large.c -Wl,--emit-relocs -o large
+expect_status 0 "$postsan" explain --format json large large
+expect_json out '.globals[0].redzone >= 256'
 expect_refusal '--redzone' rewrite app -o never --redzone wide
 expect_refusal '--redzone' rewrite app -o never --redzone 99999999999

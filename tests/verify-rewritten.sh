@@ -24,10 +24,38 @@ expect_finding relocation-changed .rela.dyn 16 8 12345
 moved=$(nm app.san | awk '$3 == "preferences" { print "0x" $1 }')
 expect_finding moved-global-changed .postsan.data \
     $((moved - $(section_field app.san .postsan.data address))) 4 77
-# The first entry's address and redzone; see docs/format.md.
-expect_finding redzone-misplaced .postsan.manifest 0 8 "$(section_field app .text address)"
-expect_finding redzone-overlap .postsan.manifest 16 8 $((1 << 20))
+# The address and the redzone of the first entry that has one; see docs/format.md.
+entry=$(od -An -v -w48 -t u8 -j "$(section_field app.san .postsan.manifest offset)" -N 480 app.san |
+    awk '$3 && !found++ { print 48 * (NR - 1) }')
+expect_finding redzone-misplaced .postsan.manifest "$entry" 8 "$(section_field app hooks address)"
+expect_finding redzone-overlap .postsan.manifest $((entry + 16)) 8 $((1 << 20))
 
 objcopy --rename-section hooks=other app renamed
 expect_status 1 "$postsan" verify --format json app.san --against renamed
 expect_json out '[.. | .code? // empty] | index("kept-section-moved")'
+
+# verify counts the globals as explain lists them.
+gcc -O2 "$programs/startup.c" -o plain
+rewrite plain
+for file in app plain; do
+    counts=$("$postsan" explain --format json $file | jq -c '.globals | {
+        moved: map(select(.placement == "moved")), in_place: map(select(.placement == "in-place")),
+        with_redzone: map(select(.redzone > 0)), with_bounds: map(select(.catches | index("index")))
+    } | map_values(length)')
+    expect_status 0 "$postsan" verify --format json $file.san --against $file
+    expect_json out ".binaries[0].globals == $counts"
+done
+expect_json out '.binaries[0].globals | .moved == 0 and .with_bounds > 0'
+expect_status 0 "$postsan" verify --format json plain
+expect_json out '.binaries[0].globals == null'
+
+# In place, a redzone may neither lie in a packed section nor run over the next global.
+mv plain app
+mv plain.san app.san
+entry_of() {
+    od -An -v -w48 -t x8 -j "$(section_field app.san .postsan.manifest offset)" -N 960 app.san |
+        awk -v at="$(nm app | awk -v name="$1" '$3 == name { print $1 }')" \
+            '$1 "" == at "" && !found++ { print 48 * (NR - 1) }'
+}
+expect_finding redzone-misplaced .postsan.manifest $(($(entry_of run_first) + 16)) 8 8
+expect_finding redzone-overlap .postsan.manifest $(($(entry_of choice) + 16)) 8 8

@@ -29,7 +29,7 @@ expect_exact() {
     expect_status 0 "$postsan" link --exact --require cells --require counts --require totals \
         --format json -- "$@"
     expect_no_text err .
-    expect_json out '.totals.inferred == 0 and .totals.grouped == 0'
+    expect_json out '.totals | .moved >= 3 and .inferred == 0 and .grouped == 0'
     expect_equal "$(find . | sort)" "$before"
     expect_protected ./app
 }

@@ -1,4 +1,4 @@
-/* A correct program that inference misreads: each array's end is indexed backwards, and the code
+/* A correct program that is easy to misread: each array's end is indexed backwards, and the code
  * is the same as for indexing its neighbour forwards. */
 #include <stdio.h>
 

@@ -1,0 +1,28 @@
+/* Statics that share an input section, unless each is given its own. */
+#include <stdio.h>
+
+#include "../programs/bugs.h"
+
+static int low[8] = {1}, middle[8] = {2}, high[8] = {3};
+
+static void fill(volatile int *to, int count)
+{
+    while (count--)
+        *to++ = count;
+}
+static void (*volatile filler)(volatile int *, int) = fill;
+
+// NOLINTBEGIN(clang-analyzer-core.*): the overflows are deliberate.
+int main(int argc, char **argv)
+{
+    // bug low: global variable 'low'
+    filler(low, 8 + asked(argv, "low"));
+    // bug middle: global variable 'middle'
+    filler(middle, 8 + asked(argv, "middle"));
+    // bug high: global variable 'high'
+    filler(high, 8 + asked(argv, "high"));
+    volatile int last = 7 + asked(argv, "index");
+    // bug index: global variable 'middle'
+    printf("%d\n", low[argc] + middle[last] + high[argc]);
+}
+// NOLINTEND(clang-analyzer-core.*)
