@@ -81,6 +81,29 @@ static uint64_t marker_taken_at(const struct program *program, const char *name)
     return 0;
 }
 
+/* A compiler may bias a scan's start by a word, onto __dso_handle. Returns where a function that
+ * also takes _end takes that address, or 0. */
+static uint64_t biased_scan_at(const struct program *program)
+{
+    const struct symbol *start = symbols_find(&program->image->symbols, "__data_start");
+    const struct symbol *end = symbols_find(&program->image->symbols, "_end");
+    const struct function *takes_start = NULL, *takes_end = NULL;
+    if (!start || !end || object_at(program, start->value + sizeof(uint64_t)))
+        return 0;
+    EACH(const struct reference, reference, &program->references) {
+        if (reference->kind != REFERENCE_ADDRESS || reference->insn == NONE ||
+            reference->scope.kind != SCOPE_UNKNOWN)
+            continue;
+        if (reference->target == start->value + sizeof(uint64_t))
+            takes_start = function_of(program, reference->insn);
+        else if (reference->target == end->value && !object_at(program, end->value))
+            takes_end = function_of(program, reference->insn);
+        if (takes_start && takes_start == takes_end)
+            return reference->site;
+    }
+    return 0;
+}
+
 static bool links_collector(const struct image *image)
 {
     EACH(const struct symbol, symbol, &image->symbols)
@@ -93,6 +116,7 @@ static void pin_scanned_data(struct program *program)
 {
     uint64_t site = marker_taken_at(program, "__data_start");
     site = site ? site : marker_taken_at(program, "data_start");
+    site = site ? site : biased_scan_at(program);
     if (!site && marker_taken_at(program, "_end"))
         site = marker_taken_at(program, "__bss_start");
     if (!site && !links_collector(program->image))

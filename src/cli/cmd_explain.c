@@ -19,9 +19,9 @@ const struct command command_explain = {
     .summary = "Say what rewrite would do with each global and function, and why",
     .help = "Usage: postsan explain [OPTIONS] IN [NAME]\n"
             "\n"
-            "Lists each global as protected, grouped or pinned, with the cause of any doubt and\n"
-            "what would remove it, and each function that would stay unchecked. NAME is a glob\n"
-            "that selects some of them. Nothing is written.\n"
+            "Lists each global as protected, grouped or pinned, with whether it moves, what is\n"
+            "caught, the cause of any doubt and what would remove it; and each function that\n"
+            "would stay unchecked. NAME is a glob that selects some. Nothing is written.\n"
             "\n"
             "Options:\n" REWRITING_HELP "\n"
             "Example:\n"

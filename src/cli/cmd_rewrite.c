@@ -39,8 +39,9 @@ const struct command command_rewrite = {
     .help =
         "Usage: postsan rewrite [OPTIONS] IN (-o OUT | --in-place)\n"
         "\n"
-        "Moves the globals of an ELF executable or shared library behind redzones, registers\n"
-        "them, inserts checks, and verifies the result. IN needs its symbol table.\n"
+        "Gives the globals of an ELF executable or shared library redzones or bounds, registers\n"
+        "them, inserts checks, and verifies the result. A global moves only if the linker's\n"
+        "records prove that safe. IN needs its symbol table.\n"
         "\n"
         "Options:\n"
         "  -o, --output OUT       Write the result to OUT\n"

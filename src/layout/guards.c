@@ -110,8 +110,13 @@ static void pin_read_early(struct context *scratch, struct program *program)
 static void pin_all_if_scanned(struct program *program)
 {
     struct doubt scan = {0};
-    EACH(const struct object, object, &program->objects)
-        scan = doubt_has(&object->pinned, REASON_DATA_SCAN) ? object->pinned : scan;
+    EACH(const struct object, object, &program->objects) {
+        if (!(program->image->sections.at[object->section].flags & SHF_WRITE))
+            continue;
+        if (!doubt_has(&object->pinned, REASON_DATA_SCAN))
+            return; /* A walk between two labels goes no further. */
+        scan = object->pinned;
+    }
     if (scan.reason)
         EACH(struct object, object, &program->objects)
             doubt_raise(&object->pinned, REASON_DATA_SCAN, scan.site);

@@ -61,6 +61,12 @@ static bool is_start_up_code(const struct program *program, const struct referen
     return name && text_ends(name, "register_tm_clones");
 }
 
+/* __dso_handle holds its own address. */
+static bool is_handle(const struct program *program, const struct reference *reference)
+{
+    return reference->site == reference->target && !object_at(program, reference->site);
+}
+
 /* Returns the addresses in use whose owners are not known, sorted. */
 static address_vec mark_uses(struct context *scratch, const struct program *program,
                              const struct provenance *provenance, struct defence *defences)
@@ -71,7 +77,8 @@ static address_vec mark_uses(struct context *scratch, const struct program *prog
         uint32_t owner = proven_owner(program, reference);
         if (owner != NONE) {
             mark(program, defences, &program->objects.at[owner], use->escapes);
-        } else if (!is_start_up_code(program, reference) && !function_at(program, use->address)) {
+        } else if (!is_start_up_code(program, reference) && !is_handle(program, reference) &&
+                   !function_at(program, use->address)) {
             mark_by_position(program, defences, use);
             if (reference->owner == NONE)
                 PUSH(scratch, &unproven, use->address);

@@ -237,7 +237,8 @@ static void place_roots(struct chooser *chooser, const struct block *block, stru
     chooser->waiting.count = kept;
 }
 
-/* The bounds of a reference stand in for the shadow test. Those of a pointer come on top of it. */
+/* The bounds of a reference stand in for the shadow test. Those of a pointer come before it,
+ * since a wide access may also reach the redzone of the next global, which it does not mean. */
 static void place_access(struct chooser *chooser, const struct block *block, struct site site)
 {
     const struct bounds *bounds = chooser->bounds;
@@ -246,10 +247,11 @@ static void place_access(struct chooser *chooser, const struct block *block, str
         i++;
     chooser->next_access = i;
     bool has_bounds = i < bounds->accesses.count && bounds->accesses.at[i].insn == site.access;
-    if (!has_bounds || bounds->accesses.at[i].reference == NONE)
-        place(chooser, block, site);
-    site.bounds = (uint32_t)(bounds->roots.count + i);
+    struct site bounded = site;
+    bounded.bounds = (uint32_t)(bounds->roots.count + i);
     if (has_bounds)
+        place(chooser, block, bounded);
+    if (!has_bounds || bounds->accesses.at[i].reference == NONE)
         place(chooser, block, site);
 }
 
