@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Iterator, NamedTuple
 
 from .code import Code
-from .elf import EM_X86_64, (EM_X86_64, SHF_EXECINSTR, SHF_MERGE, SHF_STRINGS, SHT_RELA, STT_SECTION, Elf,
+from .elf import (EM_X86_64, SHF_EXECINSTR, SHF_MERGE, SHF_STRINGS, SHT_RELA, STT_SECTION, Elf,
                   Relocation, Section, Symbol, relocations)
 from .fields import (AARCH64_NOT_TAKEN, FIELDS, RELAXED, THROUGH_GOT, X86_64_PC32, Field, absolute,
                      veneer_distance)
