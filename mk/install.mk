@@ -48,6 +48,6 @@ uninstall:
 deb:
 	rm -rf $(BUILD)/deb
 	mkdir -p $(BUILD)/deb/source
-	cp -a Makefile debian docs examples include mk packaging runtime src $(BUILD)/deb/source
+	cp -a CHANGELOG.md Makefile debian docs examples include mk packaging runtime src $(BUILD)/deb/source
 	cd $(BUILD)/deb/source && env -u MAKEFLAGS -u BUILD dpkg-buildpackage --build=binary --no-sign
 	rm -rf $(BUILD)/deb/source

@@ -119,8 +119,8 @@ static bool may_overhang(const struct access *access, const struct manifest_entr
 }
 
 /* The first byte by which an access overflows a global, or 0. What lies before a global may be one
- * with it, as the string is whose tail it has become; another global is not, unless its overruns are
- * to be ignored. */
+ * with it, as the string is whose tail it has become; another global is not, unless its overruns
+ * are to be ignored. */
 static uint64_t first_bad_byte(const struct access *access, struct memory memory)
 {
     const struct manifest_entry *global = memory.global;
@@ -132,7 +132,9 @@ static uint64_t first_bad_byte(const struct access *access, struct memory memory
         return at + access->check->size > end && at < end + reach_of(access->check, memory)
                    ? larger(at, end)
                    : 0;
-    uint64_t reach = hit && !(hit->flags & ENTRY_IGNORED) && memory.certainty == CERTAINTY_TOUCHED ? REACH_BELOW : 0;
+    uint64_t reach = hit && !(hit->flags & ENTRY_IGNORED) && memory.certainty == CERTAINTY_TOUCHED
+                         ? REACH_BELOW
+                         : 0;
     return global->address - at <= larger(reach, access->check->front) ? at : 0;
 }
 

@@ -23,16 +23,22 @@ generate() {
     python3 "$root/tests/generators/globals.py" "$@" source
 }
 
-# check_claims [OPTIONS...]: rewrites `app`, and overflows each array that is said to be protected.
+# check_claims [OPTIONS...]: rewrites `app` and overflows each array, which must be reported if it
+# is said to be protected.
 check_claims() {
-    local name
+    local name state report
     rewrite app "$@"
     expect_same app
     "$postsan" explain --format json "$@" app 'array*' >arrays.json
-    for name in $(jq -r '.globals[] | select(.state == "protected") | .name' arrays.json); do
-        expect_report "0 bytes (after|to the right of) global variable '$name'" ./app.san "$name"
-        ((++reported))
-    done
+    while read -r name state; do
+        report="0 bytes (after|to the right of) global variable '$name'"
+        if [[ $state == protected ]]; then
+            expect_report "$report" ./app.san "$name"
+        else
+            ASAN_OPTIONS=symbolize=0 ./app.san "$name" >out 2>err || expect_text err "$report"
+        fi
+        reported=$((reported + $(grep -cE "$report" err || true)))
+    done < <(jq -r '.globals[] | "\(.name) \(.state)"' arrays.json)
     ((planted += $(grep -c '// bug' source/main.c)))
 }
 
@@ -42,8 +48,8 @@ for seed in ${SEEDS:-0 1 2 3 4 5 6}; do
     "${build[@]}" source/*.c -o app
     check_claims
 done
-# These programs are far denser in end pointers than real ones, which `make oracle` measures.
-((4 * reported >= planted)) || fail "only $reported of $planted arrays are protected"
+# These programs are far denser in end pointers and biased bases than real ones.
+((4 * reported >= 3 * planted)) || fail "only $reported of $planted overflows are reported"
 
 for seed in ${SEEDS:-7 8 9}; do
     generate "$seed" --ambiguous

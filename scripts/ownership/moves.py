@@ -21,7 +21,9 @@ class Moves:
             if not values[symbol.name]:
                 raise ValueError(f"the rewritten file has lost the symbol {symbol.name}")
             self._shifts[symbol.value] = values[symbol.name].pop() - symbol.value
-        self.count = sum(map(bool, self._shifts.values()))
+        # The ABI note has a symbol, and is carried with the loader's other tables.
+        notes = {symbol.value for symbol in truth.linked.globals if symbol.name == "__abi_tag"}
+        self.count = sum(bool(shift) for at, shift in self._shifts.items() if at not in notes)
         fields = (range(r.place, r.place + r.field.width) for r in truth.references if r.field)
         self._fields = RangeMap((field, field) for field in fields)
         # The sections that moved whole, with their unnamed bytes.

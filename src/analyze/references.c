@@ -109,6 +109,14 @@ static void pin_got_offset(struct program *program, const struct insn *insn, uin
         pin_around(program, got + insn->target, true, REASON_RELATIVE_OFFSET, insn->address);
 }
 
+/* gold gives the edges of a section that is absent, such as .preinit_array, the absolute value 0.
+ */
+static bool names_absent_section(const struct program *program, const struct reloc *reloc)
+{
+    const struct symbol *symbol = &program->image->symbols.at[reloc->symbol];
+    return symbol->section == (SYMBOL_RESERVED | SHN_ABS) && !symbol->value && !symbol->size;
+}
+
 static void find_code_references(struct program *program, bool *is_placed)
 {
     const struct symbol *got = symbols_find(&program->image->symbols, "_GLOBAL_OFFSET_TABLE_");
@@ -124,6 +132,10 @@ static void find_code_references(struct program *program, bool *is_placed)
             if (relocs->at[next].address >= insn->address &&
                 is_of_interest(program, &relocs->at[next]))
                 is_placed[next] = apply_to_insn(program, i, own_reference, &relocs->at[next]);
+            else if (insn->traits & TRAIT_PC_RELATIVE && !insn->target &&
+                     relocs->at[next].address >= insn->address &&
+                     names_absent_section(program, &relocs->at[next]))
+                program->references.at[own_reference].scope.kind = SCOPE_SYMBOL;
     }
 }
 

@@ -265,6 +265,10 @@ uint64_t image_loaded_size(const struct image *image)
 
 bool section_is_padding(const struct section *section, uint64_t start, uint64_t end)
 {
+    /* GNU ld rounds the end of .bss up to a word, whatever the section's alignment. */
+    if (section->type == SHT_NOBITS && end == section->address + section->size &&
+        end == align_up(start, sizeof(uint64_t)))
+        return true;
     if (start < end && end - start >= MIN(section->align, end & -end))
         return false;
     for (uint64_t at = start; section->bytes && at < end; at++)

@@ -46,6 +46,11 @@ static void mark_by_position(const struct program *program, struct defence *defe
     const struct object *inside = object_at(program, use->address);
     const uint8_t *first = image_bytes_at(program->image, use->address, 1);
     mark(program, defences, inside ? inside : object_at(program, use->address - 1), use->escapes);
+    /* An array's end pointer looks just like the start of what follows it. */
+    const struct object *before = object_at(program, use->address - 1);
+    if (use->escapes && before && before->end == use->address &&
+        before->end - before->start > sizeof(uint64_t))
+        mark(program, defences, before, true);
     if (inside ? inside->start == use->address : first && *first)
         return;
     size_t next = objects_starting_below(program, use->address + 1);
