@@ -7,7 +7,7 @@ from typing import Iterator, NamedTuple
 
 ET_DYN = 3
 EM_X86_64, EM_AARCH64 = 62, 183
-STT_OBJECT, STT_FUNC, STT_SECTION = 1, 2, 3
+STT_NOTYPE, STT_OBJECT, STT_FUNC, STT_SECTION = 0, 1, 2, 3
 SHT_RELA, SHT_NOBITS = 4, 8
 SHF_ALLOC, SHF_EXECINSTR, SHF_MERGE, SHF_STRINGS, SHF_TLS = 0x2, 0x4, 0x10, 0x20, 0x400
 RELATIVE_TYPES = {EM_X86_64: 8, EM_AARCH64: 1027}
@@ -96,7 +96,13 @@ class Elf:
     def globals(self) -> list[Symbol]:
         """The sized data symbols, in the table's order, but for the labels of literals."""
         return [s for s in self.symbols
-                if s.type == STT_OBJECT and s.size and s.section and not s.name.startswith(".L")]
+                if s.size and s.section and not s.name.startswith(".L")
+                and (s.type == STT_OBJECT or self._is_untyped_data(s))]
+
+    def _is_untyped_data(self, symbol: Symbol) -> bool:
+        """Assembly may give a table a size and no type."""
+        return (symbol.type == STT_NOTYPE and symbol.section < len(self.sections)
+                and not self.sections[symbol.section].flags & SHF_EXECINSTR)
 
     @cached_property
     def _loaded(self) -> list[Section]:

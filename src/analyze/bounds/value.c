@@ -75,8 +75,14 @@ static struct value plus_number(struct dataflow *flow, struct value a, struct va
         return plus_index(a, &number);
     if (number.flags & VALUE_ENTRY && number.root == a.root) /* It leads to another object. */
         return lose(flow, &a, &number, 0);
-    if (a.kind == VALUE_STATIC && number.flags & VALUE_CHOICE && flow->program->arch->anchor_reach)
-        return lose(flow, &a, &number, 0);
+    /* The constants that are added to an anchor choose its global. An index's own do not. */
+    if (a.kind == VALUE_STATIC && flow->program->arch->anchor_reach) {
+        if (number.flags & VALUE_CHOICE)
+            return lose(flow, &a, &number, 0);
+        if (number.flags & VALUE_INDEXED ||
+            (number.offset < 0 && (a.flags & VALUE_VARIES) == VALUE_INDEXED))
+            number.offset = 0;
+    }
     if (a.kind == VALUE_FRAME && number.step)
         value_escape(flow, &a);
     return plus_index(a, &number);

@@ -22,7 +22,10 @@ bool a64_set_distance(uint32_t *word, uint64_t distance)
 
 bool a64_set_address(uint32_t *word, uint64_t place, uint64_t address)
 {
-    uint64_t distance = *word >> 31 ? address / A64_PAGE - place / A64_PAGE : address - place;
+    /* A biased base may lie below address 0. */
+    int64_t pages =
+        (int64_t)(align_down(address, A64_PAGE) - align_down(place, A64_PAGE)) / A64_PAGE;
+    uint64_t distance = *word >> 31 ? (uint64_t)pages : address - place;
     set_bits(word, 29, 2, distance);
     set_bits(word, 5, 19, distance >> 2);
     return fits(distance, 21);
