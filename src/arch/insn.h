@@ -41,7 +41,7 @@ enum operation {
     OP_POP,        /* Into result. */
     OP_ROUND,      /* result = source, with its low bits cleared. */
     OP_NUMBER,     /* What it changes is a product, a quotient or a count, and so no address. */
-    OP_BOUND,      /* result = something from 0 to displacement */
+    OP_TOP_BITS,   /* result = the top bits of something: a number from 0 to displacement. */
     OP_SELECT,     /* result = source or second */
     OP_COMPARE,    /* source against second; either may be NO_REGISTER. */
     OP_LOAD,       /* result = memory */

@@ -73,6 +73,9 @@ static int64_t range_check_at(const struct program *program, uint32_t index)
 static int64_t of_result(struct search *search, uint32_t index)
 {
     const struct insn *insn = &search->program->insns.at[index];
+    /* A table for the top bits of a normalised number leaves out its lower half, as GMP's do. */
+    if (insn->operation == OP_TOP_BITS)
+        return if_sane(((int64_t)insn->displacement + 1) / 2);
     if (insn->operation != OP_LINEAR)
         return 0;
     int64_t floor = of_term(search, index, insn->base, 1);

@@ -300,7 +300,7 @@ static struct value compute(const struct step *s, uint8_t second, struct value *
         return value_add(s->flow, register_value(s, insn->source), value_number());
     case OP_POP:
         return (struct value){0};
-    case OP_BOUND:
+    case OP_TOP_BITS:
     case OP_NUMBER:
         return value_number();
     default:

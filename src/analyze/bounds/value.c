@@ -79,9 +79,10 @@ static struct value plus_number(struct dataflow *flow, struct value a, struct va
     if (a.kind == VALUE_STATIC && flow->program->arch->anchor_reach) {
         if (number.flags & VALUE_CHOICE)
             return lose(flow, &a, &number, 0);
-        if (number.flags & VALUE_INDEXED ||
-            (number.offset < 0 && (a.flags & VALUE_VARIES) == VALUE_INDEXED))
+        if (number.flags & VALUE_INDEXED)
             number.offset = 0;
+        else if (number.offset < 0 && a.step)
+            number.flags |= VALUE_STEPPED; /* It holds a bias, so trust it as little as a loop. */
     }
     if (a.kind == VALUE_FRAME && number.step)
         value_escape(flow, &a);

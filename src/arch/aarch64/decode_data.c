@@ -14,15 +14,6 @@ static void set_linear(struct insn *insn, uint8_t base, uint8_t index, int64_t s
     insn->displacement = (int32_t)displacement;
 }
 
-/* The result has no bit set but `count` that start at `low`. */
-static void set_bound(struct insn *insn, uint32_t low, uint32_t count)
-{
-    if (insn->result == NO_REGISTER || low + count > 31)
-        return;
-    insn->operation = OP_BOUND;
-    insn->displacement = (int32_t)(((1U << count) - 1) << low);
-}
-
 /* `shift` may be up to 63. */
 static int64_t power_of_two(uint32_t shift, bool negated)
 {
@@ -103,9 +94,10 @@ static bool decode_bit_field(uint32_t word, struct insn *insn)
     } else if (top < rotation && rotation < width && (top == 31 || top + 1 == rotation)) {
         insn->traits |= top == 31 ? TRAIT_NARROW : 0;
         set_linear(insn, NO_REGISTER, from, power_of_two(width - rotation, false), 0);
-    } else if (opcode == 2 && rotation < width) {
-        set_bound(insn, top < rotation ? width - rotation : 0,
-                  top < rotation ? top + 1 : top - rotation + 1);
+    } else if (opcode == 2 && top + 1 == width && rotation < width && width - rotation < 32 &&
+               insn->result != NO_REGISTER) { /* lsr */
+        insn->operation = OP_TOP_BITS;
+        insn->displacement = (int32_t)((1U << (width - rotation)) - 1);
     }
     return opcode != 3;
 }
@@ -119,11 +111,9 @@ static void decode_mask(uint32_t word, struct insn *insn)
     set_result(insn, word, opcode == 3 ? a64_register(word, 0) : a64_register_or_sp(word, 0));
     if ((opcode != 0 && opcode != 3) || a64_bits(word, 22, 1) != word >> 31)
         return;
-    set_bound(insn, low, count);
-    if (low + count == 64 && insn->result != NO_REGISTER) {
-        insn->operation = OP_ROUND;
-        insn->source = from;
-    }
+    bool rounds = low + count == 64 && insn->result != NO_REGISTER;
+    insn->operation = rounds ? OP_ROUND : OP_NUMBER;
+    insn->source = rounds ? from : NO_REGISTER;
 }
 
 bool a64_decode_immediate(uint32_t word, struct insn *insn)

@@ -206,11 +206,11 @@ static void set_linear(struct insn *insn, uint8_t base, uint8_t index, int64_t s
     insn->displacement = (int32_t)displacement;
 }
 
-static void set_bound(struct insn *insn, uint64_t most)
+static void set_top_bits(struct insn *insn, uint64_t most)
 {
     if (most > INT32_MAX)
         return;
-    insn->operation = OP_BOUND;
+    insn->operation = OP_TOP_BITS;
     insn->displacement = (int32_t)most;
 }
 
@@ -258,14 +258,14 @@ static void read_arithmetic(const struct decoded *d, struct insn *insn)
         break;
     case ZYDIS_MNEMONIC_SHR:
         if (has_constant && constant >= 0 && constant < d->info.operand_width)
-            set_bound(insn, UINT64_MAX >> (64 - d->info.operand_width) >> constant);
+            set_top_bits(insn, UINT64_MAX >> (64 - d->info.operand_width) >> constant);
         break;
     case ZYDIS_MNEMONIC_AND:
         if (has_constant && constant < 0 && d->info.operand_width == 64) {
             insn->operation = OP_ROUND;
             insn->source = to;
         } else if (has_constant) {
-            set_bound(insn, (uint64_t)constant);
+            insn->operation = OP_NUMBER;
         }
         break;
     case ZYDIS_MNEMONIC_IMUL:
