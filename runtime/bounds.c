@@ -175,7 +175,7 @@ static void check_by_reference(const struct access *access)
     const struct manifest_entry *expected =
         check->global == UINT32_MAX ? NULL : runtime_entries() + check->global;
     struct memory memory = recall(access->zone);
-    if (check->flags & BOUNDS_PROVEN)
+    if (expected && check->flags & BOUNDS_PROVEN)
         memory = (struct memory){0, expected, CERTAINTY_TOUCHED};
     else if (!memory.certainty && expected && is_vouched_for(check, expected))
         memory = (struct memory){0, expected, CERTAINTY_EXPECTED};

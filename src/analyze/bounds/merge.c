@@ -129,6 +129,23 @@ static void add_trip(struct value *value, const struct value *back, int32_t star
     value->step = step;
 }
 
+/* Returns false if what comes back round a loop has another origin than what entered it. */
+static bool comes_round(const struct merge *m, struct value *mine, const struct value *back,
+                        location_set bit, bool is_own)
+{
+    bool is_carried = m->node->carried & bit && back->kind;
+    if (is_own && !(m->graph->is_settling && m->node->merged & bit))
+        add_trip(mine, back, 0);
+    else if (values_share_origin(m->flow, mine, back) ||
+             (is_carried && mine->kind == back->kind && mine->root == back->root))
+        add_trip(mine, back, mine->offset);
+    else if (!is_carried)
+        return false;
+    else if (mine->kind == VALUE_NUMBER) /* The loop adds what was taken for a pointer. */
+        add_trip(mine, &(struct value){.step = 1, .flags = VALUE_VARIES}, 0);
+    return true;
+}
+
 static void join_back(struct merge *m, struct state *state, const struct packed_state *from,
                       location_set *carried)
 {
@@ -143,18 +160,7 @@ static void join_back(struct merge *m, struct state *state, const struct packed_
         if (location == sp) {
             if (!join_stack_pointer(state, sp, back))
                 m->wanted &= UINT32_MAX;
-        } else if (m->lost & bit) {
-            lose(m, state, location, back);
-        } else if (is_own && !(m->graph->is_settling && m->node->merged & bit)) {
-            add_trip(mine, &back, 0);
-        } else if (values_share_origin(m->flow, mine, &back) ||
-                   (m->node->carried & bit && mine->kind == back.kind && mine->root == back.root)) {
-            add_trip(mine, &back, mine->offset);
-        } else if (m->node->carried & bit && back.kind) {
-            /* The loop has yet to see the present origin, or adds what may be a pointer. */
-            if (mine->kind == VALUE_NUMBER)
-                add_trip(mine, &(struct value){.step = 1, .flags = VALUE_VARIES}, 0);
-        } else {
+        } else if (m->lost & bit || !comes_round(m, mine, &back, bit, is_own)) {
             lose(m, state, location, back);
         }
         if (state->known & bit && mine->kind == VALUE_FRAME && mine->step)

@@ -57,10 +57,9 @@ static bool is_biased_for(const struct step *s, const struct value *base, uint8_
     const struct program *program = s->program;
     int64_t floor = range_check_floor(program, s->index, index) * scale;
     uint64_t target = program->references.at[base->root].target;
+    int64_t offset = base->offset + (s->in_operand.kind ? 0 : (int64_t)s->insn->displacement);
     return floor > 0 &&
-           object_at(program, target) !=
-               object_at(program, target + (uint64_t)(floor + base->offset +
-                                                      s->insn->displacement * !s->in_operand.kind));
+           object_at(program, target) != object_at(program, target + (uint64_t)(floor + offset));
 }
 
 static struct value add_register(const struct step *s, struct value sum, uint8_t from,
@@ -198,13 +197,12 @@ static void note_access(const struct step *s)
 {
     const struct insn *insn = s->insn;
     const struct value *address = &s->address;
-    bool is_checked = insn->access & s->flow->checked &&
-                      !(insn->traits & (TRAIT_UNCHECKABLE | TRAIT_NO_INSERT | TRAIT_BLOCK));
-    (insn->traits & (TRAIT_UNCHECKABLE | TRAIT_NO_INSERT | TRAIT_BLOCK) &&
-             address->kind == VALUE_STATIC
-         ? value_escape
-         : value_use)(s->flow, address);
-    if (!is_checked || !address->step ||
+    bool is_checkable = !(insn->traits & (TRAIT_UNCHECKABLE | TRAIT_NO_INSERT | TRAIT_BLOCK));
+    if (!is_checkable && address->kind == VALUE_STATIC)
+        value_escape(s->flow, address);
+    else
+        value_use(s->flow, address);
+    if (!is_checkable || !(insn->access & s->flow->checked) || !address->step ||
         (address->kind != VALUE_STATIC && (address->kind != VALUE_POINTER || !address->root)))
         return;
     /* The fields of one element need one check between them. */

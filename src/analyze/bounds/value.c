@@ -18,10 +18,7 @@ static void record_use(struct dataflow *flow, const struct value *value, bool es
     uint64_t offset = program->arch->anchor_reach ? (uint64_t)(int64_t)value->offset : 0;
     struct address_use use = {program->references.at[value->root].target + offset,
                               (uint32_t)value->root, escapes};
-    const struct address_use *last = flow->uses.count ? LAST(&flow->uses) : NULL;
-    if (!last || last->address != use.address || last->reference != use.reference ||
-        last->escapes < escapes)
-        PUSH(flow->scratch, &flow->uses, use);
+    PUSH(flow->scratch, &flow->uses, use);
 }
 
 void value_use(struct dataflow *flow, const struct value *value)

@@ -162,7 +162,8 @@ void a64_emit_check(struct assembly *out, const struct check *check,
 {
     regset dead = A64_SCRATCH & ~check->live, others = dead & (dead - 1);
     if (ROUTINE_IS_CALL(check->routine)) {
-        for (uint8_t argument = 0; argument <= ROUTINE_TAKES_TWO(check->routine); argument++)
+        const uint8_t count = ROUTINE_TAKES_TWO(check->routine) ? 2 : 1;
+        for (uint8_t argument = 0; argument < count; argument++)
             branch_unless(out,
                           check->zone ? test_zone(out, A64_IP0, A64_IP0 + 1, argument, check)
                                       : test_window(out, A64_IP0, argument, setup),
