@@ -4,14 +4,14 @@ LIBS += -lzstd -lz
 # LIEF reads PE and Mach-O files. It is used when installed; `make LIEF=no` leaves it out.
 LIEF ?= $(shell $(CC) $(CPPFLAGS) -E -include LIEF/version.h -x c /dev/null >/dev/null 2>&1 && echo yes)
 ifeq ($(LIEF),yes)
-LIBRARY_SOURCES := $(filter-out src/image/lief_absent.c,$(LIBRARY_SOURCES))
+LIBRARY_SOURCES := $(filter-out src/image/lief/lief_absent.c,$(LIBRARY_SOURCES))
 LIBS += -lLIEF
 else
-LIBRARY_SOURCES := $(filter-out src/image/lief.c,$(LIBRARY_SOURCES))
+LIBRARY_SOURCES := $(filter-out src/image/lief/lief.c,$(LIBRARY_SOURCES))
 endif
 
 # Relinks when that choice changes.
-$(BUILD)/src/image/lief.o $(BUILD)/src/image/lief_absent.o: $(BUILD)/lief.choice
+$(BUILD)/src/image/lief/lief.o $(BUILD)/src/image/lief/lief_absent.o: $(BUILD)/lief.choice
 $(BUILD)/lief.choice: FORCE
 	@mkdir -p $(@D)
 	@echo '$(LIEF)' | cmp -s - $@ || echo '$(LIEF)' >$@

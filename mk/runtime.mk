@@ -30,7 +30,7 @@ $(BUILD)/runtime/$1-$2.bin: runtime/$2.c $(RUNTIME_COMMON) runtime/$1/entry.S \
 endef
 $(foreach a,$(RUNTIME_ARCHES),$(foreach b,$(RUNTIME_BACKENDS),$(eval $(call runtime_image,$a,$b))))
 
-# One `IMAGE(arch, backend, bytes...)` line for each, which src/rewrite/embedded.c reads.
+# One `IMAGE(arch, backend, bytes...)` line for each, which src/rewrite/runtime/images.c reads.
 GENERATED += $(BUILD)/runtime/images.inc
 $(BUILD)/runtime/images.inc: $(RUNTIME_IMAGES) $(BUILD)/runtime/arches
 	for image in $(RUNTIME_IMAGES); do \

@@ -8,7 +8,7 @@ mkdir bin
 cp -Ps /usr/bin/* bin
 rm bin/aarch64-linux-gnu-*
 copy_build
-rm build/src/rewrite/embedded.o # Its dependencies name the other folder.
+rm build/src/rewrite/runtime/images.o # Its dependencies name the other folder.
 PATH=$PWD/bin make -s -C "$root" BUILD="$PWD/build" "$PWD/build/postsan" >log
 expect_text log '^Left out: .* for aarch64, which need aarch64-linux-gnu-gcc'
 

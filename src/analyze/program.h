@@ -5,8 +5,8 @@
 
 #include "analyze/reason.h"
 #include "arch/arch.h"
-#include "image/image.h"
-#include "image/unwind.h"
+#include "image/dwarf/eh_frame.h"
+#include "image/elf/elf_file.h"
 #include "support/key_index.h"
 #include "support/parallel.h"
 

@@ -1,7 +1,7 @@
 #include "postsan/layout.h"
 
 #include "api/api.h"
-#include "layout/open.h"
+#include "inspect/open.h"
 #include "report/layouts.h"
 
 struct layout_call {

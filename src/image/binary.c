@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "image/foreign.h"
+#include "image/pe_macho.h"
 #include "support/bytes.h"
 
 enum binary_format binary_format_of(const struct file *file)

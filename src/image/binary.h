@@ -3,7 +3,7 @@
 #ifndef IMAGE_BINARY_H
 #define IMAGE_BINARY_H
 
-#include "image/image.h"
+#include "image/elf/elf_file.h"
 
 enum binary_format {
     BINARY_NONE,

@@ -1,6 +1,6 @@
 #include "layout/bounds.h"
 
-#include "analyze/visibility.h"
+#include "analyze/owners/visibility.h"
 #include "support/text.h"
 
 struct planner {

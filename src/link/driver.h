@@ -4,8 +4,8 @@
 #define LINK_DRIVER_H
 
 #include "link/command.h"
-#include "link/process.h"
 #include "link/programs.h"
+#include "support/process.h"
 
 /* Where in the workshop the objects of a compile or of link-time optimization end up. */
 #define KEPT_FOLDER "kept"

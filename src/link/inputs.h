@@ -2,7 +2,7 @@
 #ifndef LINK_INPUTS_H
 #define LINK_INPUTS_H
 
-#include "image/image.h"
+#include "image/elf/elf_file.h"
 
 typedef VEC(struct image *) image_vec;
 

@@ -3,9 +3,9 @@
 #include <elf.h>
 #include <unistd.h>
 
-#include "link/process.h"
 #include "link/words.h"
 #include "support/file.h"
+#include "support/process.h"
 #include "support/text.h"
 
 bool is_linker_name(const char *path)

@@ -1,6 +1,6 @@
 #include "records/asan.h"
 
-#include "image/pointers.h"
+#include "image/fixups.h"
 #include "support/bytes.h"
 #include "support/text.h"
 

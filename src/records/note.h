@@ -2,7 +2,7 @@
 #ifndef RECORDS_NOTE_H
 #define RECORDS_NOTE_H
 
-#include "image/image.h"
+#include "image/elf/elf_file.h"
 #include "runtime/manifest.h"
 #include "support/bytes.h"
 

@@ -2,7 +2,7 @@
 #ifndef RECORDS_WALK_H
 #define RECORDS_WALK_H
 
-#include "image/pointers.h"
+#include "image/fixups.h"
 #include "records/sections.h"
 
 /* A fatbin wrapper is a u32 magic, a u32 version, the image's address and one more pointer. */

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analyze/names.h"
+#include "analyze/input/names.h"
 #include "layout/guards.h"
 #include "report/summary.h"
 #include "report/table.h"

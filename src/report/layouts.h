@@ -2,8 +2,8 @@
 #ifndef REPORT_LAYOUTS_H
 #define REPORT_LAYOUTS_H
 
-#include "layout/diff.h"
-#include "layout/schema.h"
+#include "inspect/diff.h"
+#include "inspect/schema.h"
 #include "report/report.h"
 
 struct diff_report {

@@ -1,5 +1,5 @@
 /* Opening the input, and refusing what cannot be rewritten safely. */
-#include "image/debug_file.h"
+#include "image/elf/debug_file.h"
 #include "rewrite/stages.h"
 #include "support/text.h"
 

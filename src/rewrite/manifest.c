@@ -1,6 +1,6 @@
 /* The table that tells the runtime, and later readers, what moved, what is poisoned and what has
  * bounds. */
-#include "analyze/names.h"
+#include "analyze/input/names.h"
 #include "rewrite/stages.h"
 #include "support/text.h"
 

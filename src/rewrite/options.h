@@ -2,7 +2,7 @@
 #ifndef REWRITE_OPTIONS_H
 #define REWRITE_OPTIONS_H
 
-#include "layout/ignorelist.h"
+#include "policy/ignorelist.h"
 
 /* The same values as the public enum postsan_checks. */
 enum check_level {

@@ -1,5 +1,5 @@
 /* --require: the globals that the user needs protected. */
-#include "analyze/names.h"
+#include "analyze/input/names.h"
 #include "rewrite/stages.h"
 
 void check_requirements(struct rewrite *rewrite)

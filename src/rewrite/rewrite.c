@@ -1,8 +1,8 @@
 /* The pipeline. src/layout chooses offsets, this folder changes bytes, src/verify judges them. */
 #include <inttypes.h>
 
-#include "analyze/routines.h"
-#include "layout/ignored.h"
+#include "analyze/known/routines.h"
+#include "policy/apply.h"
 #include "records/sections.h"
 #include "rewrite/stages.h"
 #include "verify/records.h"

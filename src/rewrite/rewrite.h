@@ -3,9 +3,9 @@
 #define REWRITE_REWRITE_H
 
 #include "layout/bounds.h"
-#include "rewrite/copies.h"
-#include "rewrite/draft.h"
-#include "rewrite/runtimes.h"
+#include "rewrite/code/copies.h"
+#include "rewrite/elf/output_file.h"
+#include "rewrite/runtime/choose.h"
 
 struct kept_section {
     const struct section *section;

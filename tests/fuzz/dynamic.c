@@ -1,6 +1,6 @@
 /* ELF headers, symbols, dynamic tables and relocations, and what verify and layout make of them. */
 #include "harness.h"
-#include "image/image.h"
+#include "image/elf/elf_file.h"
 #include "postsan/layout.h"
 #include "postsan/verify.h"
 

@@ -1,5 +1,5 @@
 /* An ignore list, read and then asked about a few names. */
-#include "layout/ignorelist.h"
+#include "policy/ignorelist.h"
 #include "harness.h"
 
 int fuzz_target(const struct trial *trial)

@@ -1,6 +1,6 @@
 /* Layouts saved as JSON: shown, and compared with the sound one that saved-layout.sh leaves. */
 #include "harness.h"
-#include "layout/load.h"
+#include "inspect/load_json.h"
 #include "postsan/layout.h"
 
 int fuzz_target(const struct trial *trial)

@@ -1,6 +1,6 @@
 /* The input is read both as an .eh_frame section and as one function's exception table. */
-#include "image/unwind.h"
 #include "harness.h"
+#include "image/dwarf/eh_frame.h"
 
 static void walk(struct cursor instructions)
 {

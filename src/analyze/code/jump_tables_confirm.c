@@ -1,0 +1,151 @@
+/* Which of the likely jump tables and labels are real, by following their addresses. */
+#include "analyze/code/track.h"
+#include "analyze/passes.h"
+#include "records/sections.h"
+
+struct claims {
+    struct program *program;
+    uint32_t *hub_of_jump; /* By block: the one table that it jumps by, or a value below. */
+    bool *family_is_unsure, *family_takes_labels;
+};
+#define UNCLAIMED 0
+#define CONTESTED NONE
+
+/* A reference to a table or a label, and what its function does with it. */
+struct sighting {
+    const struct reference *reference;
+    struct jump_table *table;
+    struct label *label;
+    struct uses uses;
+};
+
+static void confirm_table(struct claims *claims, struct jump_table *table, struct uses uses)
+{
+    for (unsigned i = 0; i < MIN(uses.jump_count, COUNT_OF(uses.jumps)); i++) {
+        uint32_t *hub = &claims->hub_of_jump[uses.jumps[i]];
+        *hub = *hub == UNCLAIMED || *hub == table->hub ? table->hub : CONTESTED;
+        table->is_confirmed = true;
+    }
+    claims->family_is_unsure[table->family] |= uses.jump_count > COUNT_OF(uses.jumps);
+}
+
+/* An address inside a function may be a label, a table of data, or a base to count from. */
+static void confirm_label(struct claims *claims, const struct reference *reference,
+                          struct label *label, struct uses uses)
+{
+    const struct program *program = claims->program;
+    uint32_t family = function_at(program, label->address)->family;
+    if (reference->kind == REFERENCE_POINTER) {
+        label->is_jumped_to = true;
+        return;
+    }
+    label->is_taken_by_code = true;
+    label->is_jumped_to |= !uses.is_read;
+    claims->family_takes_labels[family] = true;
+    if (uses.jump_count)
+        suspect_hidden_targets(program, family);
+}
+
+/* Code may compare a label with a pointer to it, or count from one to another. Where it takes
+ * none itself, pointers to labels are only ever jumped through. */
+static void mark_label_pointers(struct program *program, const struct claims *claims)
+{
+    EACH(struct reference, reference, &program->references) {
+        if (reference->kind != REFERENCE_POINTER || !label_at(program, reference->target))
+            continue;
+        const struct section *home = image_section_at(program->image, reference->site);
+        reference->is_label =
+            home && !section_keep_reason(home) &&
+            !claims->family_takes_labels[function_at(program, reference->target)->family];
+    }
+}
+
+/* Each share needs a tracker, whose size is that of the program. */
+static size_t share_count(const struct program *program)
+{
+    enum {
+        MOST_SHARES = 12
+    };
+    return MIN(program->parts.count - 1, MOST_SHARES);
+}
+
+static void track_share(void *argument, size_t share, struct buffer *out)
+{
+    const struct program *program = ((const struct claims *)argument)->program;
+    struct context *scratch = context_child(out->ctx);
+    struct tracker *tracker = NULL;
+    size_t count = program->references.count, shares = share_count(program);
+    for (size_t i = count * share / shares; i < count * (share + 1) / shares; i++) {
+        const struct reference *reference = &program->references.at[i];
+        const struct jump_table *table = reference->kind == REFERENCE_ADDRESS
+                                             ? table_starting_at(program, reference->target)
+                                             : NULL;
+        struct sighting seen = {.reference = reference};
+        if (table && !table->form.width)
+            seen.table = &program->tables.at[table - program->tables.at];
+        else if (reference->kind == REFERENCE_ACCESS ||
+                 !(seen.label = label_at(program, reference->target)))
+            continue;
+        if (reference->kind == REFERENCE_ADDRESS) {
+            tracker = tracker ? tracker : tracker_new(scratch, program);
+            seen.uses = track_reference(tracker, reference, TRACK_WHOLE_FUNCTION);
+        }
+        buffer_append(out, &seen, sizeof seen);
+    }
+    context_free(scratch);
+}
+
+static void confirm_share(void *argument, size_t share, const struct buffer *out)
+{
+    (void)share;
+    for (size_t at = 0; at < out->size; at += sizeof(struct sighting)) {
+        const struct sighting *seen = (const struct sighting *)(out->bytes + at);
+        if (seen->table)
+            confirm_table(argument, seen->table, seen->uses);
+        else
+            confirm_label(argument, seen->reference, seen->label, seen->uses);
+    }
+}
+
+/* A function's address is loaded or taken, whereas a case's is a sum. */
+static bool jumps_to_sum(const struct program *program, const struct block *block)
+{
+    const struct insn *first = &program->insns.at[block->first], *jump = first + block->count - 1;
+    if (jump->flow != FLOW_JUMP_INDIRECT)
+        return false;
+    for (const struct insn *insn = jump; insn-- > first;)
+        if (insn->changes & register_bit(jump->source))
+            return insn->operation == OP_ADD_LOADED || insn->operation == OP_SUB_LOADED ||
+                   (insn->operation == OP_LINEAR && insn->base != NO_REGISTER &&
+                    insn->index != NO_REGISTER);
+    return false;
+}
+
+void confirm_indirect_targets(struct program *program)
+{
+    struct context *scratch = context_child(program->ctx);
+    struct claims claims = {program, NEW(scratch, uint32_t, program->blocks.count),
+                            NEW(scratch, bool, program->functions.count),
+                            NEW(scratch, bool, program->functions.count)};
+    parallel_run(scratch, &(struct parallel_work){"following jump tables", share_count(program),
+                                                  track_share, confirm_share, &claims});
+    mark_label_pointers(program, &claims);
+
+    /* A jump that one table alone feeds needs no edge to the rest of its family's targets. */
+    EACH(const struct jump_table, table, &program->tables) {
+        claims.family_is_unsure[table->family] |= !table->is_confirmed;
+        if (table->form.width)
+            claims.hub_of_jump[program->block_of[table->jump]] = table->hub;
+    }
+    for (uint32_t i = 0; i < program->blocks.count; i++) {
+        const struct block *block = &program->blocks.at[i];
+        uint32_t hub = claims.hub_of_jump[i];
+        uint32_t family = program->functions.at[block->function].family;
+        if (hub == UNCLAIMED && block->count && jumps_to_sum(program, block))
+            program->functions.at[family].is_opaque = true;
+        if (hub != UNCLAIMED && hub != CONTESTED && block->successor_count == 1 &&
+            !claims.family_is_unsure[family])
+            program->successors[block->first_successor] = hub;
+    }
+    context_free(scratch);
+}

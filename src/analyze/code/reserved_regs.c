@@ -1,0 +1,127 @@
+#include "analyze/code/reserved_regs.h"
+
+#include "rewrite/checks/available.h"
+
+/* What the instructions of a family do, taken together. */
+struct habits {
+    regset changes, saves, pushes, restores;
+    bool has_frame, calls, catches;
+    bool endangers_slot, computes_stack_address;
+};
+
+/* Whether an instruction may use the last word of the red zone, or hides from us whether one does.
+ */
+static bool endangers_slot(const struct abi *abi, const struct insn *insn)
+{
+    if (insn->result == abi->stack_pointer)
+        return !insn_is_step(insn);
+    if (insn->base != abi->stack_pointer)
+        return false;
+    if (insn->access && insn->index == NO_REGISTER)
+        return insn->displacement < (int)sizeof(uint64_t) - abi->red_zone;
+    return insn->displacement < 0 || (!insn->access && insn->result == abi->frame_pointer);
+}
+
+/* Other than to move the stack pointer, or to access a fixed place. */
+static bool computes_stack_address(const struct abi *abi, const struct insn *insn)
+{
+    const uint8_t sp = abi->stack_pointer;
+    bool is_fixed_access = insn->access && insn->base == sp && insn->index == NO_REGISTER &&
+                           insn->source != sp && insn->second != sp;
+    return insn->reads & ~insn->changes & register_bit(sp) && !is_fixed_access;
+}
+
+static bool accesses_frame(const struct abi *abi, const struct insn *insn)
+{
+    return insn->access && (insn->base == abi->stack_pointer || insn->base == abi->frame_pointer);
+}
+
+static regset pushed_by(const struct abi *abi, const struct insn *insn)
+{
+    return insn_is_push(insn, abi->stack_pointer) && !insn->access ? insn->reads : 0;
+}
+
+static regset stacked_by(const struct abi *abi, const struct insn *insn)
+{
+    if (insn->operation == OP_STORE && accesses_frame(abi, insn))
+        return register_bit(insn->source) | register_bit(insn->second);
+    return pushed_by(abi, insn);
+}
+
+static regset unstacked_by(const struct abi *abi, const struct insn *insn)
+{
+    bool loads = insn->operation == OP_LOAD && accesses_frame(abi, insn);
+    return loads || insn->changes & register_bit(abi->stack_pointer) ? insn->changes : 0;
+}
+
+/* Prologues and epilogues lie in blocks that move the stack pointer. The one stores a register
+ * before it sets it, and the other loads a register that it has no use for. */
+static void observe_frame(struct habits *habits, const struct abi *abi, const struct insn *first,
+                          const struct insn *last)
+{
+    regset changed = 0, restored = 0;
+    for (const struct insn *insn = first; insn <= last; insn++) {
+        habits->saves |= stacked_by(abi, insn) & ~changed;
+        habits->pushes |= pushed_by(abi, insn) & ~changed;
+        habits->has_frame |=
+            insn->flow == FLOW_NEXT && insn->changes & register_bit(abi->stack_pointer);
+        changed |= insn->changes;
+        restored = (restored & ~insn->reads & ~insn->changes) | unstacked_by(abi, insn);
+    }
+    habits->restores |= insn_is_call(last) ? 0 : restored;
+}
+
+static void observe(struct habits *habits, const struct program *program, const struct block *block)
+{
+    const struct abi *abi = &program->arch->abi;
+    const struct insn *first = &program->insns.at[block->first], *last = first + block->count - 1;
+    for (const struct insn *insn = first; insn <= last; insn++) {
+        habits->changes |= insn->changes;
+        habits->endangers_slot |= endangers_slot(abi, insn);
+        habits->computes_stack_address |= computes_stack_address(abi, insn);
+    }
+    if (block->changes & register_bit(abi->stack_pointer))
+        observe_frame(habits, abi, first, last);
+    /* Even a leaf may call __fentry__ before its prologue, and a retpoline as it returns. */
+    habits->calls |= insn_is_call(last) && habits->has_frame &&
+                     !insn_calls_inward(&program->functions.at[block->function], last);
+}
+
+static struct leeway leeway_of(const struct abi *abi, const struct habits *habits)
+{
+    /* A caller that the graph does not show may count on any convention that the function keeps,
+     * by leaving its registers alone or by saving them. Arguments are stored for other reasons too,
+     * so those must be pushed or be seen to come back, which on a path that never returns they do
+     * not. */
+    regset unsure = 0, reserved = 0;
+    for (unsigned i = 0; i < abi->argument_count; i++)
+        unsure |= register_bit(abi->arguments[i]) & ~habits->pushes & ~habits->restores;
+    regset kept = ~habits->changes | (habits->saves & ~unsure);
+    for (size_t i = 0; i < COUNT_OF(abi->saved_by_others); i++)
+        if (!(abi->saved_by_others[i] & ~kept & ~abi->results))
+            reserved |= abi->saved_by_others[i] & kept;
+    /* With -fnon-call-exceptions, any access may lead to a landing pad. */
+    if (habits->catches)
+        reserved |= abi->callee_saved;
+    /* A leaf may keep an array in the red zone, and reach it only by a negative index. */
+    return (struct leeway){reserved, abi->red_zone && !habits->endangers_slot &&
+                                         (habits->calls || !habits->computes_stack_address)};
+}
+
+struct leeway *leeway_find(struct context *ctx, const struct program *program)
+{
+    const struct abi *abi = &program->arch->abi;
+    struct habits *habits = NEW(ctx, struct habits, program->functions.count);
+    EACH(const struct block, block, &program->blocks)
+        if (block->count)
+            observe(&habits[program->functions.at[block->function].family], program, block);
+    EACH(const struct fde, fde, &program->unwind.fdes) {
+        const struct function *function = fde->lsda ? function_at(program, fde->start) : NULL;
+        if (function)
+            habits[function->family].catches = true;
+    }
+    struct leeway *leeway = NEW(ctx, struct leeway, program->functions.count);
+    for (size_t i = 0; i < program->functions.count; i++)
+        leeway[i] = leeway_of(abi, &habits[i]);
+    return leeway;
+}

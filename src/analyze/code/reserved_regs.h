@@ -1,0 +1,15 @@
+/* What the checks in a function may use, beyond what liveness can tell. */
+#ifndef ANALYZE_CODE_RESERVED_REGS_H
+#define ANALYZE_CODE_RESERVED_REGS_H
+
+#include "analyze/program.h"
+
+struct leeway {
+    regset reserved;    /* Not to be changed even where they look dead. */
+    bool has_free_slot; /* The last word of the red zone. */
+};
+
+/* Returns one for each function, of which that of a family's head holds for the family. */
+struct leeway *leeway_find(struct context *ctx, const struct program *program);
+
+#endif

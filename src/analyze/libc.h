@@ -1,9 +1,0 @@
-/* What is known of the C and C++ libraries' functions, by name, which may be NULL. */
-#ifndef ANALYZE_LIBC_H
-#define ANALYZE_LIBC_H
-
-#include <stdbool.h>
-
-bool libc_never_returns(const char *name);
-
-#endif

@@ -1,0 +1,10 @@
+/* PE and Mach-O files, read by LIEF behind a fence. Private to src/image; see binary.h. */
+#ifndef IMAGE_PE_MACHO_H
+#define IMAGE_PE_MACHO_H
+
+#include "image/binary.h"
+
+enum binary_format foreign_format_of(const struct file *file);
+int foreign_read(struct context *ctx, const struct file *file, binary_vec *binaries);
+
+#endif

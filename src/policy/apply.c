@@ -1,0 +1,112 @@
+#include "policy/apply.h"
+
+#include "analyze/input/names.h"
+#include "analyze/input/sources.h"
+#include "support/text.h"
+
+struct judge {
+    struct context *scratch;
+    struct program *program;
+    const struct ignorelist *list;
+    string_vec *object_names, *function_names; /* Every alias, and each as its source spells it. */
+};
+
+/* f.cold, f.part.0 and f.constprop.0 are all f. */
+static void add_function_name(const struct judge *judge, string_vec *names, const char *symbol)
+{
+    size_t length = strcspn(symbol, ".");
+    name_spellings(judge->scratch, symbol, names);
+    if (length && symbol[length])
+        name_spellings(judge->scratch, context_format(judge->scratch, "%.*s", (int)length, symbol),
+                       names);
+}
+
+static void collect_names(const struct judge *judge)
+{
+    const struct program *program = judge->program;
+    EACH(const struct symbol, symbol, &program->image->symbols) {
+        if (!symbol_in_section(symbol) || symbol->type == STT_TLS || symbol->type == STT_SECTION)
+            continue;
+        const struct object *object = symbol->size ? object_at(program, symbol->value) : NULL;
+        const struct function *function = function_at(program, symbol->value);
+        if (object && judge->list->entries[ENTITY_GLOBAL].count)
+            name_spellings(judge->scratch, symbol->name,
+                           &judge->object_names[object - program->objects.at]);
+        if (function && function->start == symbol->value &&
+            judge->list->entries[ENTITY_FUNCTION].count)
+            add_function_name(judge, &judge->function_names[function - program->functions.at],
+                              symbol->name);
+    }
+}
+
+/* clang matches a path as its command line spelt it, and DWARF does not keep the spelling. */
+static const struct ignore_entry *find_path(const struct judge *judge, enum entity entity,
+                                            const char *path, const char *folder)
+{
+    if (!path || !judge->list->entries[entity].count)
+        return NULL;
+    struct context *ctx = context_child(judge->scratch);
+    string_vec spellings = {0};
+    if (folder && text_starts(path, folder) && path[strlen(folder)] == '/')
+        path += strlen(folder) + 1;
+    while (text_starts(path, "./"))
+        path += 2;
+    PUSH(ctx, &spellings, path);
+    if (*path != '/')
+        PUSH(ctx, &spellings, context_format(ctx, "./%s", path));
+    if (*path != '/' && folder)
+        PUSH(ctx, &spellings, context_format(ctx, "%s/%s", folder, path));
+    const struct ignore_entry *entry = ignorelist_find(judge->list, entity, &spellings);
+    context_free(ctx);
+    return entry;
+}
+
+/* As in clang, each kind of entry is judged by itself, and any one of them is enough. */
+static void judge_thing(const struct judge *judge, enum entity entity, const string_vec *names,
+                        const struct source *source, uint64_t address, struct doubt *doubt)
+{
+    const struct section *section = image_section_at(judge->program->image, address);
+    const char *section_name = section ? section->name : "";
+    const struct ignore_entry *entry = ignorelist_find(judge->list, entity, names);
+    if (!entry)
+        entry = ignorelist_find(judge->list, ENTITY_SECTION, &(string_vec){&section_name, 1, 1});
+    if (!entry && source)
+        entry = find_path(judge, ENTITY_SOURCE, source->file, source->folder);
+    if (!entry && source)
+        entry = find_path(judge, ENTITY_MAIN_FILE, source->unit, source->folder);
+    if (entry)
+        doubt_raise_for_option(doubt, REASON_IGNORE_LIST,
+                               context_format(judge->program->ctx, "%s names it", entry->place));
+}
+
+void leave_ignored_alone(struct program *program, const struct ignorelist *list)
+{
+    size_t entries = 0;
+    for (enum entity entity = 0; entity < ENTITY_COUNT; entity++)
+        entries += list->entries[entity].count;
+    if (!entries)
+        return;
+    struct context *scratch = context_child(program->ctx);
+    const struct judge judge = {scratch, program, list,
+                                NEW(scratch, string_vec, program->objects.count),
+                                NEW(scratch, string_vec, program->functions.count)};
+    collect_names(&judge);
+    struct sources sources = {0};
+    if (list->entries[ENTITY_SOURCE].count || list->entries[ENTITY_MAIN_FILE].count)
+        sources = sources_find(scratch, program);
+    if (sources.of_object && !sources.has_dwarf)
+        context_warn(program->ctx,
+                     "%s: without debug information, src: and mainfile: match only statics, by "
+                     "bare file name; compile with -g",
+                     program->image->path);
+
+    for (size_t i = 0; i < program->objects.count; i++)
+        judge_thing(&judge, ENTITY_GLOBAL, &judge.object_names[i],
+                    sources.of_object ? &sources.of_object[i] : NULL, program->objects.at[i].start,
+                    &program->objects.at[i].pinned);
+    for (size_t i = 0; i < program->functions.count; i++)
+        judge_thing(&judge, ENTITY_FUNCTION, &judge.function_names[i],
+                    sources.of_function ? &sources.of_function[i] : NULL,
+                    program->functions.at[i].start, &program->functions.at[i].unchecked);
+    context_free(scratch);
+}

@@ -1,0 +1,362 @@
+#include "rewrite/checks/place.h"
+
+#include "analyze/known/routines.h"
+#include "rewrite/checks/available.h"
+#include "rewrite/checks/coalesce.h"
+#include "runtime/abi.h"
+
+/* How many instructions a check may stand before its access. */
+enum {
+    HOIST_LIMIT = 24
+};
+_Static_assert(HOIST_LIMIT < BATCH_LIMIT, "the checks that can meet at one place fit a batch");
+
+struct waiting_root {
+    uint32_t before, number;
+};
+
+struct chooser {
+    const struct program *program;
+    const struct rewrite_options *options;
+    const struct bounds *bounds;
+    const struct check_setup *setup;
+    struct context *scratch;
+    bool *is_wanted;
+    const struct leeway *leeway;   /* By the head of a family. */
+    const struct facts *facts;     /* By block. */
+    VEC(regset) live;              /* Before each instruction of the block in hand. */
+    site_vec sites;                /* Of the part in hand. */
+    size_t next_root, next_access; /* In `bounds`: the first that are not yet passed. */
+    VEC(struct waiting_root) waiting;
+    uint32_t floor; /* No bounds check may stand above this instruction, where a root is read. */
+    site_vec *result;
+};
+
+static bool wants_check(const struct chooser *chooser, const struct insn *insn, bool runs_downward)
+{
+    return insn->access & checked_accesses(chooser->options) &&
+           !(insn->traits & (TRAIT_UNCHECKABLE | TRAIT_NO_INSERT)) &&
+           !(insn->traits & TRAIT_BLOCK && runs_downward) &&
+           insn->base != chooser->program->arch->abi.stack_pointer;
+}
+
+/* A switch reads its table's twin, which has no redzone to run into. */
+static void spare_table_loads(struct chooser *chooser)
+{
+    const struct program *program = chooser->program;
+    EACH(const struct block, block, &program->blocks) {
+        if (block->count < 3 || !block_jumps_by_table(program, block))
+            continue;
+        const struct insn *jump = &program->insns.at[block->first + block->count - 1];
+        const struct insn *sum = jump - 1, *load = jump - 2;
+        if (sum->operation == OP_LINEAR && sum->result == jump->source &&
+            load->operation == OP_LOAD && load->result == sum->base && load->base == sum->index)
+            chooser->is_wanted[load - program->insns.at] = false;
+    }
+}
+
+static void find_wanted(void *argument, size_t part, struct buffer *out)
+{
+    (void)out;
+    const struct chooser *chooser = argument;
+    const struct program *program = chooser->program;
+    EACH_IN_PART(function, program, part) {
+        const struct insn *insns = &program->insns.at[function->first];
+        bool runs_downward = false;
+        for (uint32_t i = 0; i < function->count; i++)
+            runs_downward |= (insns[i].traits & TRAIT_DOWNWARD) != 0;
+        for (uint32_t i = 0; i < function->count && !function->unchecked.reason; i++)
+            chooser->is_wanted[function->first + i] =
+                wants_check(chooser, &insns[i], runs_downward) &&
+                (insns[i].base != NO_REGISTER || insns[i].index != NO_REGISTER);
+    }
+}
+
+/* An access at a fixed address is wrong only if the linker's records put it outside its owner. */
+static void judge_fixed_accesses(struct chooser *chooser, const struct plan *plan)
+{
+    const struct program *program = chooser->program;
+    EACH(const struct reference, reference, &program->references) {
+        if (reference->kind != REFERENCE_ACCESS || reference->owner == NONE ||
+            plan->group_of[reference->owner] == NONE)
+            continue;
+        const struct group *group = &plan->groups.at[plan->group_of[reference->owner]];
+        const struct insn *insn = &program->insns.at[reference->insn];
+        chooser->is_wanted[reference->insn] =
+            !range_fits(reference->target - group_start(plan, group), insn->size,
+                        group_end(plan, group) - group_start(plan, group)) &&
+            wants_check(chooser, insn, false) &&
+            !function_of(program, reference->insn)->unchecked.reason;
+    }
+}
+
+/* Moves a check up over one instruction, if it can still form its address there. It never crosses
+ * a change of frame, since its stub unwinds as its access does. */
+static bool hoist(const struct chooser *chooser, const struct block *block, struct site *site)
+{
+    const struct program *program = chooser->program;
+    const struct abi *abi = &program->arch->abi;
+    if (site->before == block->first || site->access - site->before == HOIST_LIMIT ||
+        (site->bounds != NONE && site->before <= chooser->floor))
+        return false;
+    const struct insn *access = &program->insns.at[site->access];
+    const struct insn *insn = &program->insns.at[site->before - 1];
+    if (insn->traits & TRAIT_NO_INSERT ||
+        (insn->reads & abi->scratch) == abi->scratch /* A system call. */ ||
+        insn->changes & register_bit(abi->stack_pointer) ||
+        (insn->changes & register_bit(abi->frame_pointer) &&
+         insn->reads & register_bit(abi->stack_pointer)))
+        return false;
+    if (insn->changes & (register_bit(access->base) | register_bit(access->index))) {
+        int factor =
+            (access->base == insn->result) + (access->index == insn->result ? access->scale : 0);
+        int64_t moved = site->displacement + (int64_t)insn->displacement * factor;
+        if (!insn_is_step(insn) || moved != (int16_t)moved ||
+            (access->traits & TRAIT_NARROW_INDEX && access->index == insn->result))
+            return false;
+        site->displacement = (int32_t)moved;
+    }
+    site->live = chooser->live.at[--site->before - block->first];
+    return true;
+}
+
+/* Live flags cost a call to the runtime, and a lack of dead registers a spill. */
+static unsigned cost_of(const struct abi *abi, regset live)
+{
+    return (live & abi->flags ? 2U : 0U) + !(~live & abi->scratch);
+}
+
+/* Whether two checks that stand at one place differ only in their displacements. */
+static bool are_alike(const struct program *program, const struct site *one,
+                      const struct site *other)
+{
+    const struct insn *a = &program->insns.at[one->access], *b = &program->insns.at[other->access];
+    int64_t distance = (int64_t)other->displacement - one->displacement;
+    return one->before == other->before && !one->routine && !other->routine &&
+           one->bounds == NONE && other->bounds == NONE && a->base == b->base &&
+           a->index == b->index && a->scale == b->scale &&
+           !((a->traits | b->traits) & (TRAIT_PC_RELATIVE | TRAIT_NARROW_INDEX)) &&
+           distance == (int16_t)distance;
+}
+
+static void insert(struct chooser *chooser, size_t at, struct site site)
+{
+    site_vec *sites = &chooser->sites;
+    PUSH(chooser->scratch, sites, site);
+    memmove(sites->at + at + 1, sites->at + at, (sites->count - 1 - at) * sizeof site);
+    sites->at[at] = site;
+}
+
+static void place(struct chooser *chooser, const struct block *block, struct site site)
+{
+    const struct abi *abi = &chooser->program->arch->abi;
+    const site_vec *sites = &chooser->sites;
+    struct site best = site;
+    size_t next = sites->count, best_at = next; /* The first site that stands after this one. */
+    while (!site.routine && !chooser->options->unoptimized &&
+           (site.bounds == NONE || cost_of(abi, best.live)) && hoist(chooser, block, &site)) {
+        while (next && sites->at[next - 1].before > site.before)
+            next--;
+        for (size_t i = next; i-- && sites->at[i].before == site.before;) {
+            if (cost_of(abi, site.live) <= cost_of(abi, best.live) &&
+                are_alike(chooser->program, &sites->at[i], &site)) {
+                insert(chooser, i + 1, site);
+                return;
+            }
+        }
+        if (cost_of(abi, site.live) < cost_of(abi, best.live)) {
+            best = site;
+            best_at = next;
+        }
+    }
+    insert(chooser, best_at, best);
+}
+
+static void arrange_batches(struct chooser *chooser, size_t first)
+{
+    const struct program *program = chooser->program;
+    struct site *sites = chooser->sites.at;
+    bool is_fixed = chooser->setup->shadow == SHADOW_FIXED;
+    for (size_t end; first < chooser->sites.count; first = end) {
+        for (end = first + 1;
+             end < chooser->sites.count && are_alike(program, &sites[first], &sites[end]);)
+            end++;
+        batch_arrange(program, &sites[first], end - first, program->arch->chains_stubs,
+                      is_fixed && !cost_of(&program->arch->abi, sites[first].live));
+    }
+}
+
+/* Where a root's check costs least: it may wait until its register is first read or changed. */
+static uint32_t cheapest_place(const struct chooser *chooser, const struct block *block,
+                               const struct pointer_root *root)
+{
+    const struct program *program = chooser->program;
+    const struct abi *abi = &program->arch->abi;
+    const regset *live = chooser->live.at;
+    const regset frame = register_bit(abi->stack_pointer) | register_bit(abi->frame_pointer);
+    uint32_t best = (uint32_t)root->before;
+    for (uint32_t i = best;
+         !root->is_in_memory && !(root->is_skipped_by_jumps && block->is_target) &&
+         cost_of(abi, live[best - block->first]) && i + 1 < block->first + block->count;
+         i++) {
+        const struct insn *insn = &program->insns.at[i];
+        if ((insn->reads | insn->changes) & register_bit(root->base) || insn->changes & frame ||
+            insn[1].traits & TRAIT_NO_INSERT)
+            break;
+        if (cost_of(abi, live[i + 1 - block->first]) < cost_of(abi, live[best - block->first]))
+            best = i + 1;
+    }
+    return best;
+}
+
+/* Adds the roots that are due before an instruction. */
+static void place_roots(struct chooser *chooser, const struct block *block, struct site site)
+{
+    const struct bounds *bounds = chooser->bounds;
+    while (chooser->next_root < bounds->roots.count &&
+           bounds->roots.at[chooser->next_root].before < site.before)
+        chooser->next_root++;
+    for (; chooser->next_root < bounds->roots.count &&
+           bounds->roots.at[chooser->next_root].before == site.before;
+         chooser->next_root++)
+        PUSH(chooser->scratch, &chooser->waiting,
+             (struct waiting_root){
+                 cheapest_place(chooser, block, &bounds->roots.at[chooser->next_root]),
+                 (uint32_t)chooser->next_root});
+    size_t kept = 0;
+    EACH(const struct waiting_root, root, &chooser->waiting) {
+        if (root->before != site.before) {
+            chooser->waiting.at[kept++] = *root;
+            continue;
+        }
+        site.bounds = root->number;
+        site.routine = ROUTINE_NONE;
+        insert(chooser, chooser->sites.count, site);
+        chooser->floor = site.before;
+    }
+    chooser->waiting.count = kept;
+}
+
+/* The bounds of a reference stand in for the shadow test. Those of a pointer come before it,
+ * since a wide access may also reach the redzone of the next global, which it does not mean. */
+static void place_access(struct chooser *chooser, const struct block *block, struct site site)
+{
+    const struct bounds *bounds = chooser->bounds;
+    size_t i = chooser->next_access;
+    while (i < bounds->accesses.count && bounds->accesses.at[i].insn < site.access)
+        i++;
+    chooser->next_access = i;
+    bool has_bounds = i < bounds->accesses.count && bounds->accesses.at[i].insn == site.access;
+    struct site bounded = site;
+    bounded.bounds = (uint32_t)(bounds->roots.count + i);
+    if (has_bounds)
+        place(chooser, block, bounded);
+    if (!has_bounds || bounds->accesses.at[i].reference == NONE)
+        place(chooser, block, site);
+}
+
+static void choose_in_block(struct chooser *chooser, const struct block *block, struct facts facts)
+{
+    const struct program *program = chooser->program;
+    size_t first_site = chooser->sites.count;
+    chooser->live.count = 0;
+    RESERVE(chooser->scratch, &chooser->live, block->count);
+    regset live = block->live_out;
+    const struct leeway *leeway = &chooser->leeway[program->functions.at[block->function].family];
+    for (uint32_t i = block->count; i--;) {
+        live = live_before(&program->insns.at[block->first + i], live);
+        chooser->live.at[i] = live | leeway->reserved;
+    }
+
+    for (uint32_t i = block->first; i < block->first + block->count; i++) {
+        const struct insn *insn = &program->insns.at[i];
+        enum routine routine = !(insn->traits & TRAIT_BLOCK) ? ROUTINE_NONE
+                               : insn->source == NO_REGISTER ? ROUTINE_BLOCK_FILL
+                                                             : ROUTINE_BLOCK_COPY;
+        if (chooser->options->unoptimized)
+            facts.count = 0;
+        struct site site = {i,
+                            i,
+                            insn->displacement,
+                            chooser->live.at[i - block->first],
+                            (uint8_t)routine,
+                            .has_free_slot = leeway->has_free_slot,
+                            .bounds = NONE};
+        place_roots(chooser, block, site);
+        if (chooser->is_wanted[i] && !facts_cover(&facts, insn))
+            place_access(chooser, block, site);
+        /* ASan's library checks the ranges given to the C library, but knows of no bounds. */
+        site.displacement = 0;
+        site.routine = chooser->setup->shadow == SHADOW_WINDOW || chooser->setup->pointers
+                           ? routine_called(program, insn, chooser->options->checks != CHECKS_ALL)
+                           : ROUTINE_NONE;
+        if (site.routine)
+            place(chooser, block, site);
+        facts_step(&facts, &program->arch->abi, insn, chooser->is_wanted[i]);
+    }
+    arrange_batches(chooser, first_site);
+}
+
+/* Works in a copy of the chooser, with memory of its own. */
+static void choose_in_part(void *argument, size_t part, struct buffer *out)
+{
+    struct chooser chooser = *(const struct chooser *)argument;
+    const struct program *program = chooser.program;
+    const struct bounds *bounds = chooser.bounds;
+    const uint32_t first = program->functions.at[program->parts.at[part]].first;
+    chooser.scratch = context_child(out->ctx);
+    chooser.next_root = COUNT_BELOW(&bounds->roots, before, first);
+    chooser.next_access = COUNT_BELOW(&bounds->accesses, insn, first);
+    EACH_IN_PART(function, program, part) {
+        if (!function->count || function->unchecked.reason)
+            continue;
+        for (uint32_t i = program->block_of[function->first];
+             i <= program->block_of[function->first + function->count - 1]; i++)
+            if (program->blocks.at[i].is_reached)
+                choose_in_block(&chooser, &program->blocks.at[i], chooser.facts[i]);
+    }
+    buffer_append(out, chooser.sites.at, chooser.sites.count * sizeof(struct site));
+    context_free(chooser.scratch);
+}
+
+static void collect_part(void *argument, size_t part, const struct buffer *out)
+{
+    (void)part;
+    struct chooser *chooser = argument;
+    COLLECT(chooser->program->ctx, chooser->result, out);
+}
+
+/* The bounds checks have the first stubs, by their numbers. */
+static void number_stubs(site_vec *sites, const struct bounds *bounds)
+{
+    uint32_t next = (uint32_t)bounds->checks.count;
+    EACH(struct site, site, sites)
+        site->stub = site->bounds == NONE ? next++ : site->bounds;
+}
+
+site_vec choose_sites(const struct plan *plan, const struct bounds *bounds,
+                      const struct leeway *leeway, const struct rewrite_options *options,
+                      const struct check_setup *setup)
+{
+    const struct program *program = plan->program;
+    struct context *scratch = context_child(program->ctx);
+    site_vec result = {0};
+    struct chooser chooser = {program,
+                              options,
+                              bounds,
+                              setup,
+                              .is_wanted = NEW(scratch, bool, program->insns.count),
+                              .leeway = leeway,
+                              .result = &result};
+    for_each_part(program, (struct parallel_work){"finding accesses", .produce = find_wanted,
+                                                  .argument = &chooser});
+    judge_fixed_accesses(&chooser, plan);
+    if (!options->unoptimized)
+        spare_table_loads(&chooser);
+    chooser.facts = facts_find(scratch, program, chooser.is_wanted);
+    for_each_part(program, (struct parallel_work){"placing checks", .produce = choose_in_part,
+                                                  .collect = collect_part, .argument = &chooser});
+    number_stubs(&result, bounds);
+    context_free(scratch);
+    return result;
+}

@@ -1,0 +1,39 @@
+/* Which accesses get a check, and where each check stands. */
+#ifndef REWRITE_CHECKS_PLACE_H
+#define REWRITE_CHECKS_PLACE_H
+
+#include "analyze/code/reserved_regs.h"
+#include "layout/bounds.h"
+#include "rewrite/options.h"
+
+struct site {
+    uint32_t before; /* The instruction that the check precedes. */
+    uint32_t access;
+    int32_t displacement; /* These four are struct check's. */
+    regset live;
+    uint8_t routine;
+    bool has_free_slot;
+    uint8_t leader; /* How many sites back its leader stands, or 0. */
+    /* What the inline test covers. A site of size 0 has none: the stub before leads on to its own.
+     */
+    uint8_t test_size;
+    int32_t test_displacement;
+    uint32_t bounds; /* The number of its bounds check, or NONE. */
+    uint32_t stub;   /* Its place among the stubs. */
+    regset spoils;   /* As in struct assembly, once the check is written. */
+};
+typedef VEC(struct site) site_vec;
+
+/* In the order in which they are emitted. */
+site_vec choose_sites(const struct plan *plan, const struct bounds *bounds,
+                      const struct leeway *leeway, const struct rewrite_options *options,
+                      const struct check_setup *setup);
+
+/* The root that a site reads, or NULL. */
+static inline const struct pointer_root *site_root(const struct bounds *bounds,
+                                                   const struct site *site)
+{
+    return site->bounds < bounds->roots.count ? &bounds->roots.at[site->bounds] : NULL;
+}
+
+#endif

@@ -1,0 +1,114 @@
+#include "rewrite/code/address_map.h"
+
+static void add_section(struct context *ctx, struct code_map *map, const struct section *section)
+{
+    const struct program *program = map->copies->program;
+    uint64_t at = section->address, end = section->address + section->size;
+    size_t first = map->spans.count;
+    for (size_t i = COUNT_BELOW(&program->functions, start, at);
+         i < program->functions.count && program->functions.at[i].start < end; i++) {
+        const struct function *function = &program->functions.at[i];
+        if (!copies_has(map->copies, function))
+            continue;
+        if (at < function->start)
+            PUSH(ctx, &map->spans, (struct span){at, function->start, 0, NULL});
+        at = i + 1 < program->functions.count ? MIN(function[1].start, end) : end;
+        if (at - function->end >= section->align) /* More than padding. */
+            at = function->end;
+        PUSH(ctx, &map->spans, (struct span){function->start, at, 0, function});
+    }
+    if (at < end)
+        PUSH(ctx, &map->spans, (struct span){at, end, 0, NULL});
+
+    for (size_t i = map->spans.count; i-- > first;) {
+        struct span *span = &map->spans.at[i];
+        bool runs_on = span != LAST(&map->spans) && span->function && span[1].function;
+        span->run_end = runs_on ? span[1].run_end : span->end;
+    }
+}
+
+struct code_map code_map_new(struct context *ctx, const struct copies *copies)
+{
+    struct code_map map = {.copies = copies};
+    const struct image *image = copies->program->image;
+    EACH(const uint32_t, index, &image->loaded)
+        if (image->sections.at[*index].flags & SHF_EXECINSTR)
+            add_section(ctx, &map, &image->sections.at[*index]);
+    return map;
+}
+
+const struct span *code_span_at(struct code_map *map, uint64_t address)
+{
+    if (map->recent && address >= map->recent->start && address < map->recent->end)
+        return map->recent;
+    size_t after = COUNT_BELOW(&map->spans, start, address + 1);
+    if (!after || address >= map->spans.at[after - 1].end)
+        return NULL;
+    return map->recent = &map->spans.at[after - 1];
+}
+
+static uint64_t translate(const struct code_map *map, const struct span *span, uint64_t address)
+{
+    return span && span->function ? copies_translate(map->copies, span->function, address)
+                                  : address;
+}
+
+uint64_t code_start(struct code_map *map, uint64_t address)
+{
+    return translate(map, code_span_at(map, address), address);
+}
+
+uint64_t code_end(struct code_map *map, uint64_t address)
+{
+    return translate(map, code_span_at(map, address - 1), address);
+}
+
+/* Where nothing that was copied follows a call, the copy has a jump after it. */
+uint64_t code_return(struct code_map *map, uint64_t address)
+{
+    const struct program *program = map->copies->program;
+    const struct span *span = code_span_at(map, address - 1);
+    uint64_t end = translate(map, span, address);
+    if (!span || !span->function)
+        return end;
+    uint32_t next = address < span->function->end ? insn_starting_at(program, address) : NONE;
+    if (next != NONE && insn_is_reached(program, next))
+        return end;
+
+    const struct section *section = draft_section(map->copies->draft, map->copies->section);
+    const struct insn *insns = &program->insns.at[span->function->first];
+    size_t after = insns_below(program, span->function, address);
+    uint64_t found = end;
+    struct insn insn;
+    for (uint64_t at = after ? translate(map, span, insns[after - 1].address) : end;
+         at < end &&
+         program->arch->decode(section->bytes + (at - section->address), end - at, at, &insn);
+         at = insn_end(&insn))
+        found = insn_is_call(&insn) ? insn_end(&insn) : found;
+    return found;
+}
+
+uint64_t code_within_call(struct code_map *map, uint64_t address, uint64_t otherwise)
+{
+    const struct program *program = map->copies->program;
+    const struct span *span = code_span_at(map, address);
+    if (!span || !span->function || insn_starting_at(program, address) != NONE)
+        return otherwise;
+    uint32_t after = insns_below(program, span->function, address);
+    uint32_t index = span->function->first + after - 1;
+    if (!after || !insn_is_call(&program->insns.at[index]) ||
+        insn_end(&program->insns.at[index]) != address + 1 || !insn_is_reached(program, index))
+        return otherwise;
+    return code_return(map, address + 1) - 1;
+}
+
+bool code_next_piece(struct code_map *map, struct code_range *rest, struct code_range *piece)
+{
+    const struct span *span = rest->start < rest->end ? code_span_at(map, rest->start) : NULL;
+    if (!span)
+        return false;
+    uint64_t stop = MIN(rest->end, span->run_end);
+    *piece = (struct code_range){translate(map, span, rest->start), code_end(map, stop)};
+    rest->start = stop;
+    return true;
+}

@@ -1,0 +1,62 @@
+/* The checked copies of functions. One section holds the runtime, the copies in their original
+ * order, and then the stubs of all checks. */
+#ifndef REWRITE_CODE_COPIES_H
+#define REWRITE_CODE_COPIES_H
+
+#include "rewrite/checks/place.h"
+#include "rewrite/elf/output_file.h"
+
+#define COPIES_ALIGN 64 /* The section's; enough for any stub. */
+
+struct copy {
+    uint64_t address;
+    uint32_t size; /* 0 when the function has no copy. */
+    uint32_t first_site;
+};
+
+/* From `address` on, a check keeps the stack pointer `depth` bytes below where the program has it.
+ */
+struct depth_change {
+    uint64_t address;
+    uint32_t depth;
+};
+
+struct copies {
+    struct program *program;
+    const struct plan *plan;
+    const struct bounds *bounds;
+    const struct leeway *leeway;
+    struct draft *draft;
+
+    uint32_t section, table_section;
+    uint64_t *table_address; /* By jump table: its twin, which leads to the copies; or 0. */
+    struct copy *of_function;
+    uint32_t *offset_of; /* By instruction: where it starts in its copy, with its checks. */
+    site_vec sites;
+    struct check_setup setup;
+    uint64_t stubs, stubs_size;
+    VEC(struct depth_change) depth_changes; /* By address. */
+};
+
+/* Adds the jump tables' twins to the open segment. */
+void copies_place_tables(struct copies *copies);
+
+/* Adds the section, which starts with `head`, to the open segment. Returns 0, or the address of
+ * an instruction whose copy cannot reach its target. */
+uint64_t copies_write(struct copies *copies, const struct rewrite_options *options,
+                      const struct check_setup *setup, const uint8_t *head, size_t head_size);
+
+/* Where control should go in place of an address: to its copy if it has one. */
+uint64_t copies_destination(const struct copies *copies, uint64_t address);
+
+/* For tables that describe code: what in a function's copy stands for an address in the function
+ * or at its end. The result never falls as the address rises. */
+uint64_t copies_translate(const struct copies *copies, const struct function *function,
+                          uint64_t address);
+
+static inline bool copies_has(const struct copies *copies, const struct function *function)
+{
+    return copies->of_function[function - copies->program->functions.at].size != 0;
+}
+
+#endif

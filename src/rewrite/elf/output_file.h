@@ -1,0 +1,93 @@
+/* The output file as a list of sections: the input's own, edited where need be, and new ones in
+ * new segments above them. A section is known by its id, which for an old one is its index in the
+ * input. Links, infos and symbols hold ids; draft_write() turns them into indices. */
+#ifndef REWRITE_ELF_OUTPUT_FILE_H
+#define REWRITE_ELF_OUTPUT_FILE_H
+
+#include "image/elf/elf_file.h"
+#include "records/note.h"
+#include "support/output.h"
+
+/* New segments start on a fresh block of the file, whatever the page size. */
+enum {
+    FILE_BLOCK = 4096
+};
+
+/* Covers loaded bytes that nothing uses any longer. */
+#define FILLER_SECTION OWN_SECTION_PREFIX "unused"
+
+struct piece {
+    struct section is;
+    uint8_t *content; /* The same as is.bytes once they differ from the input's; else NULL. */
+    bool is_dropped;
+};
+
+struct draft {
+    struct context *ctx;
+    const struct image *image;
+    uint64_t page_size, entry_point;
+    VEC(struct piece) pieces; /* By id. */
+    VEC(GElf_Phdr) segments;  /* The input's, then the new ones. */
+    size_t open_segment;      /* The load that new sections go into. */
+    uint64_t headers_end;     /* The file offset up to which the program headers grow. */
+    uint64_t lead;            /* Bytes put before the input's, when they cannot grow. */
+    symbol_vec symbols, dynamic_symbols;
+    uint32_t symbol_table, dynamic_symbol_table; /* Their sections, or 0. */
+};
+
+/* `new_segments` is how many program headers will be added. */
+struct draft *draft_new(struct context *ctx, const struct image *image, uint64_t page_size,
+                        size_t new_segments);
+
+/* Bytes at an address of the input, to change or as changed so far. NULL if the file has none. */
+uint8_t *draft_edit(struct draft *draft, uint64_t address, uint64_t size);
+const uint8_t *draft_bytes(const struct draft *draft, uint64_t address, uint64_t size);
+uint8_t *draft_edit_section(struct draft *draft, uint32_t id);
+
+/* Starts a loadable segment with these PF_ flags. */
+void draft_open_segment(struct draft *draft, uint32_t flags);
+/* Where the next section with this alignment will lie. */
+uint64_t draft_next_address(const struct draft *draft, uint64_t align);
+/* Adds a zeroed section to the open segment. Nothing may follow SHT_NOBITS but more of it. */
+uint32_t draft_add(struct draft *draft, const char *name, uint32_t type, uint64_t align,
+                   uint64_t size);
+/* The same for finished content, which the draft takes over. */
+uint32_t draft_add_buffer(struct draft *draft, const char *name, uint32_t type, uint64_t align,
+                          const struct buffer *content);
+/* Moves a section to the open segment, with new content or, for NULL, with what it has. Its old
+ * bytes stay, under a section of their own. */
+void draft_move(struct draft *draft, uint32_t id, const struct buffer *content);
+/* Leaves a section's bytes and symbols in place, but takes away its name and meaning. */
+void draft_retire(struct draft *draft, uint32_t id);
+/* Points the segment of a type at a section, adding one if the input has none or `always_new`. */
+void draft_describe(struct draft *draft, uint32_t type, uint32_t id, bool always_new);
+
+/* For sections that are not loaded. */
+uint32_t draft_add_unloaded(struct draft *draft, const char *name, uint32_t type);
+void draft_replace(struct draft *draft, uint32_t id, const struct buffer *content);
+/* A section's present content, to append to. */
+struct buffer draft_copy_section(const struct draft *draft, uint32_t id);
+
+/* Whether the larger program header table covers a part of a section that has not moved. */
+bool draft_is_in_the_way(const struct draft *draft, uint32_t id);
+
+/* From draft_headers.c, for draft_write(). */
+bool section_is_filler(const struct section *section);
+int draft_make_room_for_headers(struct draft *draft);
+struct buffer draft_program_headers(const struct draft *draft);
+/* For a file with a `lead`. It spoils `table`, which is draft_program_headers()'s. */
+int draft_lead_old_header(const struct draft *draft, struct buffer *table, struct output *output);
+
+int draft_write(struct draft *draft, struct output *output);
+
+static inline struct section *draft_section(const struct draft *draft, uint32_t id)
+{
+    return &draft->pieces.at[id].is;
+}
+
+static inline uint8_t *draft_content(const struct draft *draft, uint32_t id)
+{
+    return draft->pieces.at[id].content;
+}
+
+#endif

@@ -1,0 +1,40 @@
+/* The runtimes, as the rewriter sees them: one row each, beside one file in runtime/. */
+#ifndef REWRITE_RUNTIME_CHOOSE_H
+#define REWRITE_RUNTIME_CHOOSE_H
+
+#include "layout/plan.h"
+#include "rewrite/options.h"
+#include "runtime/abi.h"
+
+struct runtime_kind {
+    const char *name;
+    enum shadow_kind shadow; /* SHADOW_NONE when it has no use for checks. */
+    bool needs_asan_library;
+    bool has_guards;
+    uint64_t workspace, workspace_per_entry; /* The zeroed bytes that it needs. */
+};
+
+struct runtime_choice {
+    const struct runtime_kind *kind;
+    const uint8_t *image; /* Starts with struct runtime_config. */
+    const char *library;  /* The path of the ASan library to load, or NULL. */
+    const char *needed;   /* The DT_NEEDED entry to add for it, or NULL. */
+    const char *why;      /* Why the default is not asan, or NULL. */
+    enum guards guards;
+};
+
+/* Refuses the options that are wrong whatever the file. */
+int runtime_check_options(struct context *ctx, const struct rewrite_options *options);
+int runtime_choose(const struct program *program, const struct rewrite_options *options,
+                   struct runtime_choice *choice);
+
+/* From embedded.c. NULL if this build has no such image. */
+const uint8_t *runtime_image(const char *arch, const char *backend);
+
+/* From asan_library.c. Whether parts of a file were compiled with ASan. */
+bool asan_is_built_in(const struct image *image);
+/* Sets `library` and `needed`, or fails with the package to install. */
+int asan_library_find(const struct program *program, const char *given,
+                      struct runtime_choice *choice);
+
+#endif
