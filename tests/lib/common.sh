@@ -44,9 +44,12 @@ expect_text() {
     grep -aqE -e "$2" "$1" || fail "$1 lacks /$2/:"$'\n'"$(head -n 40 "$1")"
 }
 
-# expect_no_text FILE REGEX
+# expect_no_text FILE REGEX: a file that cannot be read, or a malformed regex, is a failure too.
 expect_no_text() {
-    ! grep -aE -e "$2" "$1" >&2 || fail "$1 should not match /$2/"
+    local status=0
+    grep -aE -e "$2" "$1" >&2 || status=$?
+    ((status != 0)) || fail "$1 should not match /$2/"
+    ((status == 1)) || fail "could not search $1 for /$2/"
 }
 
 # expect_equal ACTUAL WANTED
@@ -54,9 +57,12 @@ expect_equal() {
     [[ $1 == "$2" ]] || fail "got '$1', wanted '$2' (line ${BASH_LINENO[0]})"
 }
 
-# expect_json FILE JQ_FILTER: the filter must yield true.
+# expect_json FILE JQ_FILTER: the filter must yield true at least once, and nothing else.
 expect_json() {
-    jq -e "$2" "$1" >/dev/null || fail "$1 does not satisfy $2:"$'\n'"$(head -n 60 "$1")"
+    local results
+    results=$(jq -c "$2" "$1" | sort -u) || results=error
+    [[ $results == true ]] ||
+        fail "$1 does not satisfy $2, which yields '${results:0:200}':"$'\n'"$(head -n 60 "$1")"
 }
 
 # expect_refusal REGEX POSTSAN_ARGUMENTS...: exit 2, one line of explanation, and no new file.
