@@ -5,7 +5,7 @@ RUN_TESTS = tests/run $(TESTS:%='%')
 .PHONY: test-sanitized check-self check-system check-packages
 test-sanitized: all
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' \
-		LDFLAGS=tests/lib/sanitizer-options.c $(BUILD)/sanitized/postsan
+		LDFLAGS=tests/lib/sanitizer-options.c $(BUILD)/sanitized/postsan unit-programs
 	@POSTSAN=$(abspath $(BUILD)/sanitized/postsan) $(RUN_TESTS)
 
 check-self: all $(BUILD)/self/postsan

@@ -95,6 +95,6 @@ cap_memory() {
 copy_build() {
     need "$built/lief.choice"
     mkdir build
-    tar -C "$built" --exclude={./fuzz,./sanitized,./self,./deb,./tidy} --format=posix -c . |
+    tar -C "$built" --exclude={./fuzz,./sanitized,./self,./deb,./tidy,./unit} --format=posix -c . |
         tar -C build -x
 }

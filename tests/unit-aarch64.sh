@@ -1,0 +1,13 @@
+#!/bin/bash
+# The AArch64 decoder agrees with objdump, on the C library.
+. "$(dirname "$0")/lib/common.sh"
+. "$root/tests/lib/unit.sh"
+
+libc=/usr/aarch64-linux-gnu/lib/libc.so.6
+need aarch64-linux-gnu-objdump "$libc"
+
+list() { aarch64-linux-gnu-objdump -z -M no-aliases "$@"; }
+
+# Each distinct word once.
+list -d "$libc" | awk '!seen[$2]++' | "$unit/aarch64" >out
+expect_text out "^[0-9]{5,} compared"
