@@ -102,7 +102,7 @@ struct assembly {
     uint8_t bytes[128];
     uint8_t size;
     bool out_of_range;
-    regset spoils; /* The dead registers that a check leaves changed. */
+    regset clobbers; /* The dead registers that a check leaves changed. */
     /* From `offset` on, the stack pointer lies `depth` bytes below where the program keeps it. */
     struct stack_move {
         uint8_t offset;
@@ -197,9 +197,9 @@ struct arch {
      * branch through a GOT slot, the direct one that does the same. */
     void (*emit_branch)(struct assembly *out, const struct insn *insn, const uint8_t *bytes,
                         uint64_t target, bool near);
-    /* The same, past `branch_reach`. `is_guarded` says that indirect branches need landings. */
+    /* The same, past `branch_reach`. With `needs_landings`, indirect branches need a marker. */
     void (*emit_distant_branch)(struct assembly *out, const struct insn *insn, const uint8_t *bytes,
-                                uint64_t target, bool is_guarded);
+                                uint64_t target, bool needs_landings);
     void (*emit_padding)(struct assembly *out, unsigned size);
     void (*emit_check)(struct assembly *out, const struct check *check,
                        const struct check_setup *setup, uint64_t stub);
@@ -220,7 +220,7 @@ static inline void assembly_start(struct assembly *out, uint64_t address)
     out->address = address;
     out->size = out->move_count = 0;
     out->out_of_range = false;
-    out->spoils = 0;
+    out->clobbers = 0;
 }
 
 static inline uint64_t assembly_here(const struct assembly *out)

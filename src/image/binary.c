@@ -7,7 +7,7 @@
 
 enum binary_format binary_format_of(const struct file *file)
 {
-    return image_is_elf(file) ? BINARY_ELF : foreign_format_of(file);
+    return image_is_elf(file) ? BINARY_ELF : pe_macho_format_of(file);
 }
 
 const char *binary_format_name(enum binary_format format)
@@ -138,7 +138,7 @@ int binaries_read(struct context *ctx, const struct file *file, binary_vec *bina
         return 0;
     }
     size_t first = binaries->count;
-    TRY(foreign_read(ctx, file, binaries));
+    TRY(pe_macho_read(ctx, file, binaries));
     for (size_t i = first; i < binaries->count; i++)
         index_sections(binaries->at[i]);
     return 0;

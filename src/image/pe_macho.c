@@ -66,7 +66,7 @@ static bool is_universal(const struct slice *whole)
            big(whole, 4, 4) <= MOST_SLICES && !holds_archives;
 }
 
-enum binary_format foreign_format_of(const struct file *file)
+enum binary_format pe_macho_format_of(const struct file *file)
 {
     struct slice whole = {file, BINARY_NONE, 0, file->size};
     if (little(&whole, 0, 2) == 0x5a4d && little(&whole, little(&whole, 0x3c, 4), 4) == 0x4550)
@@ -76,7 +76,7 @@ enum binary_format foreign_format_of(const struct file *file)
 
 /* LIEF gets the headers up to the end of the section table, with no symbols or data directories
  * to follow, so that a large file costs no more than a small one. */
-static int prepare_pe(struct context *ctx, const struct slice *slice, struct fenced_input *input)
+static int prepare_pe(struct context *ctx, const struct slice *slice, struct sandbox_input *input)
 {
     uint64_t coff = little(slice, 0x3c, 4) + 4, optional = coff + 20;
     uint64_t table = optional + little(slice, coff + 16, 2);
@@ -87,20 +87,21 @@ static int prepare_pe(struct context *ctx, const struct slice *slice, struct fen
     uint8_t *headers = context_copy(ctx, slice->file->bytes, end);
     memset(headers + coff + 8, 0, 8);
     memset(headers + directories, 0, table - directories);
-    *input = (struct fenced_input){lief_read_pe, headers, end, align_up(end + 1, 4096)};
+    *input = (struct sandbox_input){lief_read_pe, headers, end, align_up(end + 1, 4096)};
     return 0;
 }
 
 /* LIEF insists that a Mach-O file is as long as its segments. */
-static int prepare_macho(struct context *ctx, const struct slice *slice, struct fenced_input *input)
+static int prepare_macho(struct context *ctx, const struct slice *slice,
+                         struct sandbox_input *input)
 {
     uint64_t end = (little(slice, 0, 4) == MACHO_MAGIC_64 ? 32 : 28) + little(slice, 20, 4);
     if (!is_thin_macho(slice))
         return damaged(ctx, slice, "a slice is not a little-endian Mach-O binary");
     if (end > slice->size || end > MOST_HEADER_BYTES || little(slice, 16, 4) > end / 8)
         return damaged(ctx, slice, "the load commands are truncated");
-    *input = (struct fenced_input){lief_read_macho, slice->file->bytes + slice->offset, end,
-                                   slice->size};
+    *input = (struct sandbox_input){lief_read_macho, slice->file->bytes + slice->offset, end,
+                                    slice->size};
     return 0;
 }
 
@@ -206,10 +207,10 @@ static const char *machine_name(struct context *ctx, enum binary_format format, 
 static int read_slice(struct context *ctx, const struct slice *slice, binary_vec *binaries)
 {
     bool is_pe = slice->format == BINARY_PE;
-    struct fenced_input input;
+    struct sandbox_input input;
     const struct lief_answer *answer;
     TRY(is_pe ? prepare_pe(ctx, slice, &input) : prepare_macho(ctx, slice, &input));
-    TRY(fence_run(ctx, slice->file, &input, &answer));
+    TRY(sandbox_run(ctx, slice->file, &input, &answer));
     if (!answer->complete)
         return damaged(ctx, slice, "LIEF could not read its headers");
     if (answer->section_count > LIEF_MOST_REGIONS || answer->segment_count > LIEF_MOST_REGIONS)
@@ -231,9 +232,9 @@ static int read_slice(struct context *ctx, const struct slice *slice, binary_vec
     return 0;
 }
 
-int foreign_read(struct context *ctx, const struct file *file, binary_vec *binaries)
+int pe_macho_read(struct context *ctx, const struct file *file, binary_vec *binaries)
 {
-    struct slice whole = {file, foreign_format_of(file), 0, file->size};
+    struct slice whole = {file, pe_macho_format_of(file), 0, file->size};
     if (!lief_is_built_in)
         return fail(ctx, ERR_UNSUPPORTED,
                     "%s: this postsan was built without LIEF and cannot read %s files; install "

@@ -74,9 +74,9 @@ static bool read_value(struct context *ctx, const json_t *value, enum field_type
 }
 
 static int read_fields(const struct reader *reader, const json_t *object,
-                       const struct field *fields, void *to)
+                       const struct schema_field *fields, void *to)
 {
-    for (const struct field *field = fields; field->key; field++) {
+    for (const struct schema_field *field = fields; field->key; field++) {
         const json_t *value = json_object_get(object, field->key);
         if (field->nullable && (!value || json_is_null(value)))
             continue;

@@ -2,7 +2,7 @@
 
 #include "inspect/layout.h"
 
-const struct field layout_fields[] = {
+const struct schema_field layout_fields[] = {
     {"path", offsetof(struct layout, path), FIELD_TEXT, false},
     {"format", offsetof(struct layout, format), FIELD_TEXT, false},
     {"architecture", offsetof(struct layout, architecture), FIELD_TEXT, false},
@@ -13,7 +13,7 @@ const struct field layout_fields[] = {
     {0},
 };
 
-const struct field layout_range_fields[] = {
+const struct schema_field layout_range_fields[] = {
     {"name", offsetof(struct layout_range, name), FIELD_TEXT, false},
     {"slice", offsetof(struct layout_range, slice), FIELD_TEXT, true},
     {"address", offsetof(struct layout_range, address), FIELD_ADDRESS, false},
@@ -26,13 +26,13 @@ const struct field layout_range_fields[] = {
     {0},
 };
 
-const struct field layout_section_fields[] = {
+const struct schema_field layout_section_fields[] = {
     {"keep_reason", offsetof(struct layout_section, keep_reason), FIELD_TEXT, true},
     {"xxh3_without_pointers", offsetof(struct layout_section, masked_hash), FIELD_HASH, true},
     {0},
 };
 
-const struct field layout_records_fields[] = {
+const struct schema_field layout_records_fields[] = {
     {"kind", offsetof(struct layout_records, kind), FIELD_TEXT, false},
     {"size", offsetof(struct layout_records, size), FIELD_SIZE, false},
     {"count", offsetof(struct layout_records, count), FIELD_SIZE, false},
@@ -40,7 +40,7 @@ const struct field layout_records_fields[] = {
     {0},
 };
 
-const struct field layout_global_fields[] = {
+const struct schema_field layout_global_fields[] = {
     {"name", offsetof(struct layout_global, name), FIELD_TEXT, false},
     {"file", offsetof(struct layout_global, file), FIELD_TEXT, true},
     {"unit", offsetof(struct layout_global, unit), FIELD_HASH, true},
@@ -57,7 +57,7 @@ const struct field layout_global_fields[] = {
     {0},
 };
 
-const struct field layout_device_fields[] = {
+const struct schema_field layout_device_fields[] = {
     {"slice", offsetof(struct layout_device, slice), FIELD_TEXT, true},
     {"section", offsetof(struct layout_device, section), FIELD_TEXT, true},
     {"target", offsetof(struct layout_device, target), FIELD_TEXT, false},

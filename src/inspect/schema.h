@@ -15,14 +15,14 @@ enum field_type {
     FIELD_HASH,    /* uint64_t, as sixteen hexadecimal digits */
 };
 
-struct field {
+struct schema_field {
     const char *key; /* NULL ends a table. */
     size_t offset;
     enum field_type type;
     bool nullable; /* JSON's null stands for NULL or 0. */
 };
 
-extern const struct field layout_fields[], layout_range_fields[], layout_section_fields[],
+extern const struct schema_field layout_fields[], layout_range_fields[], layout_section_fields[],
     layout_records_fields[], layout_global_fields[], layout_device_fields[];
 
 #endif

@@ -18,14 +18,14 @@ int driver_run(const struct driver *driver, const string_vec *defaults, const st
     words_append(ctx, &process->words, defaults->at, defaults->count);
     if (command->has_response_file) {
         const char *path;
-        TRY(workshop_write(ctx, driver->workshop, "options", words_join(ctx, options, option_count),
+        TRY(temp_dir_write(ctx, driver->temp_dir, "options", words_join(ctx, options, option_count),
                            &path));
         PUSH(ctx, &process->words, context_format(ctx, "@%s", path));
     } else {
         words_append(ctx, &process->words, options, option_count);
     }
     words_append(ctx, &process->words, overrides->at, overrides->count);
-    process->workshop = driver->workshop;
+    process->temp_dir = driver->temp_dir;
     return process_run(ctx, process);
 }
 
@@ -128,7 +128,7 @@ static int write_keeper(const struct driver *driver, const char *name, const cha
                                         "ln -f \"$TMPDIR\"/*.o \"$TMPDIR\"/%s 2>/dev/null\n"
                                         "exit 0\n",
                                         text_shell_word(ctx, program), KEPT_FOLDER);
-    TRY(workshop_write(ctx, driver->workshop, name, script, path));
+    TRY(temp_dir_write(ctx, driver->temp_dir, name, script, path));
     *path = access(*path, X_OK) ? NULL : *path;
     return 0;
 }
@@ -136,7 +136,7 @@ static int write_keeper(const struct driver *driver, const char *name, const cha
 int driver_keep_objects(const struct driver *driver, string_vec *defaults, string_vec *overrides)
 {
     struct context *ctx = driver->ctx;
-    const char *folder = driver->workshop->folder, *program, *keeper;
+    const char *folder = driver->temp_dir->folder, *program, *keeper;
     const char *kept = context_format(ctx, "%s/" KEPT_FOLDER, folder);
     if (mkdir(kept, 0700))
         return fail(ctx, ERR_IO, "%s: cannot create: %s; set TMPDIR", kept, strerror(errno));

@@ -7,13 +7,13 @@
 #include "link/programs.h"
 #include "support/process.h"
 
-/* Where in the workshop the objects of a compile or of link-time optimization end up. */
+/* Where in the temporary directory the objects of a compile or of link-time optimization end up. */
 #define KEPT_FOLDER "kept"
 
 struct driver {
     struct context *ctx;
     const struct link_command *command;
-    const struct workshop *workshop;
+    const struct temp_dir *temp_dir;
 
     enum driver_kind kind;
     const char *linker; /* The program that it runs last, or NULL if it does not link. */

@@ -13,7 +13,7 @@
 
 struct link {
     struct context *ctx;
-    struct context *scratch; /* Owns the workshop. */
+    struct context *scratch; /* Owns the temporary directory. */
     struct rewrite *rewrite;
     struct link_command command;
     struct driver driver;
@@ -97,12 +97,12 @@ static void ask_for_relocs(const struct link *link, string_vec *overrides)
 
 static int ask_for_map(struct link *link, string_vec *overrides)
 {
-    const char *folder = link->driver.workshop->folder;
+    const char *folder = link->driver.temp_dir->folder;
     if (link->command.map || link->command.prints_map)
         return 0;
     /* GNU ld expands a % in a map's path, and has no way to escape it. */
     if (strchr(folder, '%'))
-        TRY(workshop_alias(link->scratch, link->driver.workshop, &folder));
+        TRY(temp_dir_alias(link->scratch, link->driver.temp_dir, &folder));
     link->map = context_format(link->ctx, "%s/map", folder);
     tell_linker(link, overrides, context_format(link->ctx, "-Map=%s", link->map));
     return 0;
@@ -166,7 +166,7 @@ static int gather(struct link *link)
             "%s: references to statics are not proven: the linker wrote no map that postsan "
             "can read; name a file with -Map=FILE",
             link->command.output);
-    const char *kept = context_format(ctx, "%s/" KEPT_FOLDER, link->driver.workshop->folder);
+    const char *kept = context_format(ctx, "%s/" KEPT_FOLDER, link->driver.temp_dir->folder);
     TRY(evidence_gather(link->ctx, linked, &map, kept, link->evidence));
     warn_of_objects(link, &link->evidence->missing,
                     "the object is gone; compile with -c and without -flto first");
@@ -186,10 +186,10 @@ static int check_paths(const struct link *link)
     return 0;
 }
 
-static int link_in_workshop(struct link *link)
+static int link_in_temp_dir(struct link *link)
 {
     link->driver = (struct driver){.ctx = link->scratch, .command = &link->command};
-    TRY(workshop_open(link->scratch, &link->driver.workshop));
+    TRY(temp_dir_open(link->scratch, &link->driver.temp_dir));
     TRY(driver_probe(&link->driver));
     if (!link->driver.linker) {
         link->command.makes_no_image = true;
@@ -229,7 +229,7 @@ static int run(struct context *ctx, void *argument)
     struct link *link = argument;
     struct rewrite *rewrite = link->rewrite;
     if (!link->command.makes_no_image)
-        TRY(link_in_workshop(link));
+        TRY(link_in_temp_dir(link));
     context_free(link->scratch);
     link->scratch = NULL;
     if (link->command.makes_no_image)

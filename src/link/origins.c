@@ -15,12 +15,12 @@ enum {
 };
 
 /* A section of an object, which some placement may be. */
-struct piece {
+struct input_section {
     const struct section *section;
     struct image *object;
     uint32_t relocs; /* Its SHT_RELA section, or 0. */
 };
-typedef VEC(struct piece) piece_vec;
+typedef VEC(struct input_section) input_section_vec;
 
 /* What a relocation came to in the linked file: its symbol's value plus its addend. */
 struct field_value {
@@ -41,8 +41,8 @@ struct gathering {
     bool has_emitted_relocs;
     VEC(struct field_value) vague;    /* Of those, the ones that name no object; by site. */
     VEC(struct named_extent) globals; /* By address. */
-    piece_vec kept;
-    reloc_vec relocs; /* Of the piece at hand. */
+    input_section_vec kept;
+    reloc_vec relocs; /* Of the input section at hand. */
 };
 
 static bool is_data(const struct section *section)
@@ -100,33 +100,34 @@ static bool is_copied_to_memory(const struct image *linked, const struct placeme
 
 static int by_name_and_size(const void *left, const void *right)
 {
-    const struct section *a = ((const struct piece *)left)->section;
-    const struct section *b = ((const struct piece *)right)->section;
+    const struct section *a = ((const struct input_section *)left)->section;
+    const struct section *b = ((const struct input_section *)right)->section;
     return a->size != b->size ? ORDER(a->size, b->size) : strcmp(a->name, b->name);
 }
 
-static piece_vec list_pieces(struct context *ctx, const image_vec *objects)
+static input_section_vec list_input_sections(struct context *ctx, const image_vec *objects)
 {
-    piece_vec pieces = {0};
+    input_section_vec candidates = {0};
     EACH(struct image *const, object, objects) {
-        size_t first = pieces.count, count = (*object)->sections.count;
+        size_t first = candidates.count, count = (*object)->sections.count;
         const struct section *sections = (*object)->sections.at;
         for (size_t i = 0; i < count; i++)
-            PUSH(ctx, &pieces, (struct piece){&sections[i], *object, 0});
+            PUSH(ctx, &candidates, (struct input_section){&sections[i], *object, 0});
         for (uint32_t i = 0; i < count; i++)
             if (sections[i].type == SHT_RELA && sections[i].info < count)
-                pieces.at[first + sections[i].info].relocs = i;
+                candidates.at[first + sections[i].info].relocs = i;
     }
-    SORT(&pieces, by_name_and_size);
-    return pieces;
+    SORT(&candidates, by_name_and_size);
+    return candidates;
 }
 
-static size_t first_piece_like(const piece_vec *pieces, const struct piece *key)
+static size_t first_input_section_like(const input_section_vec *candidates,
+                                       const struct input_section *key)
 {
     size_t low = 0;
-    for (size_t high = pieces->count; low < high;) {
+    for (size_t high = candidates->count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (by_name_and_size(&pieces->at[middle], key) < 0)
+        if (by_name_and_size(&candidates->at[middle], key) < 0)
             low = middle + 1;
         else
             high = middle;
@@ -244,37 +245,37 @@ static bool find_origin(const struct gathering *g, const char *file, const struc
     return is_placed_at(g, file, section, origin->start);
 }
 
-/* Returns whether the piece is what lies at the placement. */
-static bool try_piece(struct gathering *g, const struct placement *placement,
-                      const struct piece *piece)
+/* Returns whether the input section is what lies at the placement. */
+static bool try_input_section(struct gathering *g, const struct placement *placement,
+                              const struct input_section *input)
 {
-    if (!(piece->section->flags & SHF_ALLOC) || piece->section->type == SHT_NOBITS)
+    if (!(input->section->flags & SHF_ALLOC) || input->section->type == SHT_NOBITS)
         return true;
     g->relocs = (reloc_vec){0};
-    if (piece->relocs &&
-        image_read_rela(piece->object, piece->relocs, RELOC_TABLE_STATIC, &g->relocs))
+    if (input->relocs &&
+        image_read_rela(input->object, input->relocs, RELOC_TABLE_STATIC, &g->relocs))
         return false;
     SORT(&g->relocs, by_first_word);
-    if (!has_linked_bytes(g, piece->section, placement->address))
+    if (!has_linked_bytes(g, input->section, placement->address))
         return false;
     EACH(const struct reloc, reloc, &g->relocs) {
         struct origin origin = {.site = placement->address + reloc->address};
         if (reloc->address < placement->size &&
-            find_origin(g, placement->file, piece->object, reloc, &origin))
+            find_origin(g, placement->file, input->object, reloc, &origin))
             PUSH(g->ctx, &g->evidence->found.origins, origin);
     }
     return true;
 }
 
-static bool try_pieces(struct gathering *g, const struct placement *placement,
-                       const piece_vec *pieces)
+static bool try_input_sections(struct gathering *g, const struct placement *placement,
+                               const input_section_vec *candidates)
 {
     const struct section wanted = {.name = placement->section, .size = placement->size};
-    const struct piece key = {.section = &wanted};
+    const struct input_section key = {.section = &wanted};
     bool is_found = false;
-    for (size_t i = first_piece_like(pieces, &key);
-         i < pieces->count && !by_name_and_size(&pieces->at[i], &key); i++)
-        is_found |= try_piece(g, placement, &pieces->at[i]);
+    for (size_t i = first_input_section_like(candidates, &key);
+         i < candidates->count && !by_name_and_size(&candidates->at[i], &key); i++)
+        is_found |= try_input_section(g, placement, &candidates->at[i]);
     return is_found;
 }
 
@@ -288,10 +289,10 @@ static bool needs_evidence(const struct gathering *g, const struct placement *pl
 
 /* A mergeable section has no relocations. Where nothing is left of one, GNU ld lists it with its
  * old size, over whatever follows. */
-static bool is_mergeable(const piece_vec *pieces, const char *name)
+static bool is_mergeable(const input_section_vec *candidates, const char *name)
 {
-    EACH(const struct piece, piece, pieces)
-        if (piece->section->flags & SHF_MERGE && text_equal(piece->section->name, name))
+    EACH(const struct input_section, input, candidates)
+        if (input->section->flags & SHF_MERGE && text_equal(input->section->name, name))
             return true;
     return false;
 }
@@ -302,11 +303,11 @@ static void read_file(struct gathering *g, struct inputs *inputs, const struct p
 {
     struct context *ctx = context_child(g->scratch);
     image_vec objects = inputs_open(inputs, ctx, first->file);
-    piece_vec pieces = list_pieces(ctx, &objects);
-    const piece_vec *known = objects.count ? &pieces : &g->kept;
+    input_section_vec candidates = list_input_sections(ctx, &objects);
+    const input_section_vec *known = objects.count ? &candidates : &g->kept;
     bool is_explained = true;
     for (const struct placement *placement = first; placement < end; placement++)
-        if (!try_pieces(g, placement, known) && is_explained)
+        if (!try_input_sections(g, placement, known) && is_explained)
             is_explained = is_mergeable(known, placement->section);
     string_vec *list = objects.count ? &g->evidence->disagreed : &g->evidence->missing;
     if (!is_explained)
@@ -321,7 +322,7 @@ static int by_file(const void *left, const void *right)
     return order ? order : ORDER(a->address, b->address);
 }
 
-/* Two pieces can both fit one placement. Only what they agree on stands. */
+/* Two input sections can both fit one placement. Only what they agree on stands. */
 static void drop_conflicts(origin_vec *origins)
 {
     SORT(origins, by_first_word);
@@ -362,7 +363,7 @@ int evidence_gather(struct context *ctx, struct image *linked, const placement_v
 
     struct inputs inputs = {.ctx = g.scratch, .machine = linked->header.e_machine};
     inputs_read_kept(&inputs, kept);
-    g.kept = list_pieces(g.scratch, &inputs.kept);
+    g.kept = list_input_sections(g.scratch, &inputs.kept);
     for (size_t i = 0, end; i < wanted.count; i = end) {
         for (end = i; end < wanted.count && text_equal(wanted.at[end].file, wanted.at[i].file);)
             end++;

@@ -1,14 +1,14 @@
-/* A layout as JSON, which layout/load.c reads back. */
+/* A layout as JSON, which inspect/load_json.c reads back. */
 #include "report/layouts.h"
 #include "support/text.h"
 
-static bool field_is_null(const struct field *field, const void *member)
+static bool field_is_null(const struct schema_field *field, const void *member)
 {
     return field->type == FIELD_TEXT ? !*(const char *const *)member
                                      : field->nullable && !*(const uint64_t *)member;
 }
 
-static json_t *field_value(const struct field *field, const void *member)
+static json_t *field_value(const struct schema_field *field, const void *member)
 {
     if (field->type == FIELD_TEXT)
         return json_string(*(const char *const *)member); /* A layout's strings are printable. */
@@ -18,10 +18,10 @@ static json_t *field_value(const struct field *field, const void *member)
     return field->type == FIELD_ADDRESS ? json_address(number) : json_hash(number);
 }
 
-static void put_fields(struct context *ctx, json_t *object, const struct field *fields,
+static void put_fields(struct context *ctx, json_t *object, const struct schema_field *fields,
                        const void *from, bool with_nulls)
 {
-    for (const struct field *field = fields; field->key; field++) {
+    for (const struct schema_field *field = fields; field->key; field++) {
         const void *member = (const char *)from + field->offset;
         if (!field_is_null(field, member))
             json_put(ctx, object, field->key, field_value(field, member));
@@ -30,7 +30,7 @@ static void put_fields(struct context *ctx, json_t *object, const struct field *
     }
 }
 
-void json_put_fields(struct context *ctx, json_t *object, const struct field *fields,
+void json_put_fields(struct context *ctx, json_t *object, const struct schema_field *fields,
                      const void *from)
 {
     put_fields(ctx, object, fields, from, true);

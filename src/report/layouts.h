@@ -20,7 +20,7 @@ void diff_text(struct buffer *out, const void *report, const struct text_style *
 void diff_page(struct buffer *out, const void *report);
 
 /* These add members to an object that the document already holds, so a failure leaks nothing. */
-void json_put_fields(struct context *ctx, json_t *object, const struct field *fields,
+void json_put_fields(struct context *ctx, json_t *object, const struct schema_field *fields,
                      const void *from);
 void json_put_records(struct context *ctx, json_t *object, const char *key,
                       const struct layout_records *records);

@@ -10,12 +10,13 @@ void add_area(struct rewrite *rewrite, enum area_kind kind)
     struct draft *draft = rewrite->draft;
     if (!area->size)
         return;
-    bool is_stored = area_is_stored(&rewrite->plan, kind), is_guarded = rewrite->plan.guards;
+    bool is_stored = area_is_stored(&rewrite->plan, kind), has_guard_pages = rewrite->plan.guards;
     if (area->is_executable &&
-        !is_guarded) /* Without code in such a segment, eu-elflint objects to it. */
+        !has_guard_pages) /* Without code in such a segment, eu-elflint objects to it. */
         draft_section(draft, draft_add(draft, FILLER_SECTION, SHT_PROGBITS, 1, 1))->flags |=
             SHF_EXECINSTR;
-    uint64_t unit = kind == AREA_RELRO || is_guarded ? draft->page_size : 1; /* For mprotect. */
+    uint64_t unit =
+        kind == AREA_RELRO || has_guard_pages ? draft->page_size : 1; /* For mprotect. */
     area->section = draft_add(draft, names[kind], is_stored ? SHT_PROGBITS : SHT_NOBITS,
                               MAX(area->align, unit), align_up(area->size, unit));
     area->address = draft_section(draft, area->section)->address;

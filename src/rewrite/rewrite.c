@@ -189,23 +189,24 @@ static struct buffer note_bytes(const struct rewrite *rewrite, uint64_t input_ha
 static void place_data(struct rewrite *rewrite)
 {
     struct draft *draft = rewrite->draft;
-    const bool is_guarded = rewrite->plan.guards;
+    const bool has_guard_pages = rewrite->plan.guards;
     draft_open_segment(
-        draft, PF_R | (rewrite->plan.areas[AREA_RODATA].is_executable && !is_guarded ? PF_X : 0));
+        draft,
+        PF_R | (rewrite->plan.areas[AREA_RODATA].is_executable && !has_guard_pages ? PF_X : 0));
     /* llvm-strip aligns a load as it does an earlier header at the same offset, like PT_INTERP. */
     rewrite->note = draft_add(draft, NOTE_SECTION, SHT_NOTE, 4, note_bytes(rewrite, 0).size);
     displace_sections(rewrite);
-    if (!is_guarded)
+    if (!has_guard_pages)
         add_area(rewrite, AREA_RODATA);
     copies_place_tables(&rewrite->copies);
 
     draft_open_segment(draft,
                        PF_R | PF_W | (rewrite->plan.areas[AREA_DATA].is_executable ? PF_X : 0));
-    if (!is_guarded)
+    if (!has_guard_pages)
         add_area(rewrite, AREA_RELRO);
     add_runtime_state(rewrite);
     place_dynamic_section(rewrite);
-    for (enum area_kind kind = is_guarded ? AREA_RODATA : AREA_DATA; kind < AREA_COUNT; kind++)
+    for (enum area_kind kind = has_guard_pages ? AREA_RODATA : AREA_DATA; kind < AREA_COUNT; kind++)
         add_area(rewrite, kind);
     add_workspace(rewrite);
 }
@@ -239,10 +240,10 @@ static int build_draft(struct rewrite *rewrite)
     rewrite->copies = (struct copies){&rewrite->program, &rewrite->plan, &rewrite->bounds,
                                       rewrite->leeway, .draft = draft};
     place_data(rewrite);
-    /* Copies are made from the patched instructions, and before springboards cover any. */
+    /* Copies are made from the patched instructions, and before trampolines cover any. */
     TRY(patch_instructions(rewrite));
     TRY(add_code(rewrite));
-    add_springboards(rewrite);
+    add_trampolines(rewrite);
     /* A pointer may lead to a copy, and moved data takes its patched pointers along. */
     TRY(patch_pointers(rewrite));
     TRY(hook_static_start(rewrite));

@@ -16,8 +16,8 @@ int patch_instructions(struct rewrite *rewrite);
 int patch_pointers(struct rewrite *rewrite);
 void fill_areas(struct rewrite *rewrite);
 
-/* springboards.c */
-void add_springboards(struct rewrite *rewrite);
+/* trampolines.c */
+void add_trampolines(struct rewrite *rewrite);
 
 /* frames.c */
 int add_unwind_tables(struct rewrite *rewrite);

@@ -24,32 +24,32 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
-static void close_workshop(void *resource)
+static void close_temp_dir(void *resource)
 {
-    struct workshop *workshop = resource;
-    if (workshop->folder)
-        nftw(workshop->folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-    pthread_sigmask(SIG_SETMASK, &workshop->callers_mask, NULL);
+    struct temp_dir *temp_dir = resource;
+    if (temp_dir->folder)
+        nftw(temp_dir->folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    pthread_sigmask(SIG_SETMASK, &temp_dir->callers_mask, NULL);
 }
 
-int workshop_open(struct context *ctx, const struct workshop **result)
+int temp_dir_open(struct context *ctx, const struct temp_dir **result)
 {
     static const int interrupts[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     const char *parent = getenv("TMPDIR");
     parent = parent && *parent ? parent : P_tmpdir;
     char *pattern = context_format(ctx, "%s/postsan-XXXXXX", parent);
-    struct workshop *workshop = NEW(ctx, struct workshop, 1);
+    struct temp_dir *temp_dir = NEW(ctx, struct temp_dir, 1);
     sigset_t held;
     sigemptyset(&held);
     for (size_t i = 0; i < COUNT_OF(interrupts); i++)
         sigaddset(&held, interrupts[i]);
-    pthread_sigmask(SIG_BLOCK, &held, &workshop->callers_mask);
-    context_defer(ctx, close_workshop, workshop);
-    workshop->folder = mkdtemp(pattern);
-    if (!workshop->folder)
+    pthread_sigmask(SIG_BLOCK, &held, &temp_dir->callers_mask);
+    context_defer(ctx, close_temp_dir, temp_dir);
+    temp_dir->folder = mkdtemp(pattern);
+    if (!temp_dir->folder)
         return fail(ctx, ERR_IO, "%s: cannot make a temporary folder: %s; set TMPDIR", parent,
                     strerror(errno));
-    *result = workshop;
+    *result = temp_dir;
     return 0;
 }
 
@@ -58,9 +58,9 @@ static void close_folder(void *folder)
     closedir(folder);
 }
 
-int workshop_alias(struct context *ctx, const struct workshop *workshop, const char **path)
+int temp_dir_alias(struct context *ctx, const struct temp_dir *temp_dir, const char **path)
 {
-    DIR *folder = opendir(workshop->folder);
+    DIR *folder = opendir(temp_dir->folder);
     if (folder) {
         context_defer(ctx, close_folder, folder);
         *path = context_format(ctx, "/proc/%d/fd/%d", getpid(), dirfd(folder));
@@ -68,14 +68,14 @@ int workshop_alias(struct context *ctx, const struct workshop *workshop, const c
     if (!folder || access(*path, W_OK))
         return fail(ctx, ERR_IO,
                     "%s: cannot reach it through /proc: %s; set TMPDIR to a plain name",
-                    workshop->folder, strerror(errno));
+                    temp_dir->folder, strerror(errno));
     return 0;
 }
 
-int workshop_write(struct context *ctx, const struct workshop *workshop, const char *name,
+int temp_dir_write(struct context *ctx, const struct temp_dir *temp_dir, const char *name,
                    const char *text, const char **path)
 {
-    *path = context_format(ctx, "%s/%s", workshop->folder, name);
+    *path = context_format(ctx, "%s/%s", temp_dir->folder, name);
     int descriptor = open(*path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0700);
     bool is_written = descriptor >= 0 && dprintf(descriptor, "%s", text) >= 0;
     if ((descriptor >= 0 && close(descriptor)) || !is_written)
@@ -87,11 +87,11 @@ static char **environment_for(struct context *ctx, const struct process *process
 {
     string_vec variables = {0};
     for (char **variable = environ; *variable; variable++)
-        if (!(process->workshop && text_starts(*variable, "TMPDIR=")) &&
+        if (!(process->temp_dir && text_starts(*variable, "TMPDIR=")) &&
             !(process->is_query && text_starts(*variable, "LC_ALL=")))
             PUSH(ctx, &variables, *variable);
-    if (process->workshop)
-        PUSH(ctx, &variables, context_format(ctx, "TMPDIR=%s", process->workshop->folder));
+    if (process->temp_dir)
+        PUSH(ctx, &variables, context_format(ctx, "TMPDIR=%s", process->temp_dir->folder));
     if (process->is_query)
         PUSH(ctx, &variables, "LC_ALL=C");
     PUSH(ctx, &variables, NULL);
@@ -113,8 +113,8 @@ static int start(struct context *ctx, const struct process *process, int answer,
         posix_spawn_file_actions_adddup2(&actions, answer, STDERR_FILENO);
         posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     }
-    if (process->workshop) {
-        posix_spawnattr_setsigmask(&attributes, &process->workshop->callers_mask);
+    if (process->temp_dir) {
+        posix_spawnattr_setsigmask(&attributes, &process->temp_dir->callers_mask);
         posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     }
     int error = posix_spawnp(child, words[0], &actions, &attributes, words, environment);

@@ -48,13 +48,13 @@ static void check_entries(const struct judge *judge)
         const struct section *section = image_section_at(judge->image, entry->address);
         uint64_t redzone = entry->address + entry->size;
         bool is_in_place = entry->kind == ENTRY_VACATED || entry->kind == ENTRY_IN_PLACE;
-        bool is_guarded = entry->redzone || entry->flags & ENTRY_BOUNDED;
+        bool is_defended = entry->redzone || entry->flags & ENTRY_BOUNDED;
         if (i && entry->address < entry_end(entry - 1))
             report(judge, "redzone-overlap", entry->address, "overlap a global");
         else if (!section || !fits_section(judge->image, section, entry))
             report(judge, "redzone-misplaced", redzone, "run out of their section");
         else if (!text_starts(section->name, OWN_SECTION_PREFIX) &&
-                 (!is_in_place || (is_guarded && section_keep_reason(section))))
+                 (!is_in_place || (is_defended && section_keep_reason(section))))
             report(judge, "redzone-misplaced", redzone, "lie in a section that must stay as it is");
     }
 }

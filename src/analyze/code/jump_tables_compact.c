@@ -1,7 +1,7 @@
 /* Compact jump tables, whose small entries count instructions from a place in the function.
  *
  * Their entries could not span a checked copy. So a copy jumps through the original table to the
- * original case, where a springboard leads back; a case that is missed merely runs unchecked. */
+ * original case, where a trampoline leads back; a case that is missed merely runs unchecked. */
 #include "analyze/passes.h"
 #include "records/sections.h"
 

@@ -134,7 +134,7 @@ void a64_emit_copy(struct assembly *out, const struct insn *insn, const uint8_t 
 void a64_emit_branch(struct assembly *out, const struct insn *insn, const uint8_t *bytes,
                      uint64_t target, bool near);
 void a64_emit_distant_branch(struct assembly *out, const struct insn *insn, const uint8_t *bytes,
-                             uint64_t target, bool is_guarded);
+                             uint64_t target, bool needs_landings);
 void a64_emit_padding(struct assembly *out, unsigned size);
 
 /* check.c */

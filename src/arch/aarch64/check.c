@@ -171,7 +171,7 @@ void a64_emit_check(struct assembly *out, const struct check *check,
     } else if (others) {
         uint8_t first = (uint8_t)__builtin_ctz(dead), second = (uint8_t)__builtin_ctz(others);
         branch_unless(out, test_access(out, check, setup, first, second), stub);
-        out->spoils = register_bit(first) | register_bit(second);
+        out->clobbers = register_bit(first) | register_bit(second);
     } else {
         test_with_spill(out, check, setup, stub);
     }

@@ -97,17 +97,17 @@ void a64_emit_branch(struct assembly *out, const struct insn *insn, const uint8_
 /* The target of a direct branch need not start with `bti`. Of the indirect branches, only `ret`
  * may enter it then. */
 void a64_emit_distant_branch(struct assembly *out, const struct insn *insn, const uint8_t *bytes,
-                             uint64_t target, bool is_guarded)
+                             uint64_t target, bool needs_landings)
 {
     bool calls = insn && insn_is_call(insn);
     put_opposite(out, insn, bytes, 12);
     a64_put_address(out, A64_IP0, target);
-    if (calls && is_guarded) {
+    if (calls && needs_landings) {
         uint32_t link = A64_ADR | A64_LR;
         a64_set_address(&link, 0, 8);
         assembly_put(out, 4, link);
     }
-    assembly_put(out, 4, (is_guarded ? RET : calls ? BLR : BR) | A64_IP0 << 5);
+    assembly_put(out, 4, (needs_landings ? RET : calls ? BLR : BR) | A64_IP0 << 5);
 }
 
 void a64_emit_padding(struct assembly *out, unsigned size)

@@ -226,7 +226,7 @@ void x86_emit_check(struct assembly *out, const struct check *check,
         test_shadow(out, at_register(scratch, X86_SHADOW_OFFSET + granules), check->access->size);
     } else {
         condition = test_address(out, check, setup, scratch, 0);
-        out->spoils = register_bit(scratch);
+        out->clobbers = register_bit(scratch);
     }
     put_branch(out, condition, stub);
 }

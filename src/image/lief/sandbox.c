@@ -34,7 +34,7 @@ static void limit(unsigned resource, uint64_t value)
     setrlimit(resource, &(struct rlimit){value, value});
 }
 
-static _Noreturn void run_child(const struct fenced_input *input, struct lief_answer *answer)
+static _Noreturn void run_child(const struct sandbox_input *input, struct lief_answer *answer)
 {
     static const int fatal[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV};
     for (size_t i = 0; i < COUNT_OF(fatal); i++)
@@ -61,8 +61,8 @@ static void unmap_answer(void *answer)
     munmap(answer, sizeof(struct lief_answer));
 }
 
-int fence_run(struct context *ctx, const struct file *file, const struct fenced_input *input,
-              const struct lief_answer **result)
+int sandbox_run(struct context *ctx, const struct file *file, const struct sandbox_input *input,
+                const struct lief_answer **result)
 {
     struct lief_answer *answer =
         mmap(NULL, sizeof *answer, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

@@ -5,7 +5,7 @@
 #include "image/lief/lief.h"
 #include "support/file.h"
 
-struct fenced_input {
+struct sandbox_input {
     void (*read)(const char *path, struct lief_answer *answer);
     const uint8_t *headers;
     uint64_t headers_size;
@@ -13,7 +13,7 @@ struct fenced_input {
 };
 
 /* When LIEF crashed or gave up, this succeeds and the answer is not `complete`. */
-int fence_run(struct context *ctx, const struct file *file, const struct fenced_input *input,
-              const struct lief_answer **answer);
+int sandbox_run(struct context *ctx, const struct file *file, const struct sandbox_input *input,
+                const struct lief_answer **answer);
 
 #endif

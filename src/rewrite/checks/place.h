@@ -20,7 +20,7 @@ struct site {
     int32_t test_displacement;
     uint32_t bounds; /* The number of its bounds check, or NONE. */
     uint32_t stub;   /* Its place among the stubs. */
-    regset spoils;   /* As in struct assembly, once the check is written. */
+    regset clobbers; /* As in struct assembly, once the check is written. */
 };
 typedef VEC(struct site) site_vec;
 

@@ -337,7 +337,7 @@ static uint64_t write_check(const struct writer *writer, const struct copy *copy
     bool leads_on = site != LAST(&copies->sites) && !site[1].test_size;
     assembly_start(&stub, copies->stubs + (uint64_t)site->stub * stub_size);
     emit_check(writer, &test, site, stub.address);
-    copies->sites.at[site - copies->sites.at].spoils = test.spoils;
+    copies->sites.at[site - copies->sites.at].clobbers = test.clobbers;
     check.test_size = site->test_size;
     check.test_end = assembly_here(&test);
     writer->arch->emit_stub(

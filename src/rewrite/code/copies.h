@@ -29,7 +29,7 @@ struct copies {
     struct draft *draft;
 
     uint32_t section, table_section;
-    uint64_t *table_address; /* By jump table: its twin, which leads to the copies; or 0. */
+    uint64_t *table_address; /* By jump table: its clone, which leads to the copies; or 0. */
     struct copy *of_function;
     uint32_t *offset_of; /* By instruction: where it starts in its copy, with its checks. */
     site_vec sites;
@@ -38,7 +38,7 @@ struct copies {
     VEC(struct depth_change) depth_changes; /* By address. */
 };
 
-/* Adds the jump tables' twins to the open segment. */
+/* Adds the cloned jump tables to the open segment. */
 void copies_place_tables(struct copies *copies);
 
 /* Adds the section, which starts with `head`, to the open segment. Returns 0, or the address of

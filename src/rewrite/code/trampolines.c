@@ -8,7 +8,7 @@ struct patcher {
     struct rewrite *rewrite;
     const struct program *program;
     address_vec read_code; /* Bytes of code that the program reads as data; sorted. */
-    uint64_t used_until;   /* Springboards are added in order of address. */
+    uint64_t used_until;   /* Trampolines are added in order of address. */
 };
 
 /* Where the padding that starts at a function's end stops. */
@@ -108,7 +108,7 @@ static bool add_relay(struct patcher *patcher, uint32_t first, const struct func
     return true;
 }
 
-static void add_springboard(struct patcher *patcher, uint64_t address)
+static void add_trampoline(struct patcher *patcher, uint64_t address)
 {
     const struct program *program = patcher->program;
     const struct copies *copies = &patcher->rewrite->copies;
@@ -144,7 +144,7 @@ static bool hides_nothing(const struct program *program, const struct function *
     return program->arch->insn_align > 1 || !program->functions.at[function->family].hides_targets;
 }
 
-void add_springboards(struct rewrite *rewrite)
+void add_trampolines(struct rewrite *rewrite)
 {
     const struct program *program = &rewrite->program;
     struct context *scratch = context_child(rewrite->ctx);
@@ -170,6 +170,6 @@ void add_springboards(struct rewrite *rewrite)
     addresses_sort(&places);
     addresses_sort(&patcher.read_code);
     EACH(const uint64_t, address, &places)
-        add_springboard(&patcher, *address);
+        add_trampoline(&patcher, *address);
     context_free(scratch);
 }

@@ -34,7 +34,7 @@ static bool may_change_scratch(const struct program *program, uint64_t address)
 void emit_veneer(const struct program *program, struct assembly *out, const struct insn *insn,
                  const uint8_t *bytes, uint64_t address, uint64_t to)
 {
-    bool is_guarded = image_segment_typed(program->image, PT_GNU_PROPERTY) != NULL;
-    program->arch->emit_distant_branch(out, insn, bytes, to, is_guarded);
+    bool needs_landings = image_segment_typed(program->image, PT_GNU_PROPERTY) != NULL;
+    program->arch->emit_distant_branch(out, insn, bytes, to, needs_landings);
     out->out_of_range |= !(insn && insn_is_call(insn)) && !may_change_scratch(program, address);
 }

@@ -3,13 +3,13 @@
 struct tracker {
     struct context *ctx;
     const struct copies *copies;
-    regset *by_checks; /* By instruction: what the checks before it spoil. */
+    regset *by_checks; /* By instruction: what the checks before it clobber. */
     regset *on_entry;  /* By block. */
-    struct spoiled *result;
+    struct clobbered *result;
 };
 
 /* What a call may change, the compiler's own description does not count on. */
-static regset spoiled_after(const struct tracker *tracker, uint32_t index, regset before)
+static regset clobbered_after(const struct tracker *tracker, uint32_t index, regset before)
 {
     const struct program *program = tracker->copies->program;
     const struct insn *insn = &program->insns.at[index];
@@ -26,19 +26,19 @@ static void propagate(const struct tracker *tracker, struct context *scratch)
     while (pending.count) {
         uint32_t index = pending.at[--pending.count];
         const struct block *block = &program->blocks.at[index];
-        regset spoiled = tracker->on_entry[index];
+        regset clobbered = tracker->on_entry[index];
         for (uint32_t i = block->first; i < block->first + block->count; i++)
-            spoiled = spoiled_after(tracker, i, spoiled);
+            clobbered = clobbered_after(tracker, i, clobbered);
         for (uint32_t i = 0; i < block->successor_count; i++) {
             uint32_t next = program->successors[block->first_successor + i];
-            if (spoiled & ~tracker->on_entry[next])
+            if (clobbered & ~tracker->on_entry[next])
                 PUSH(scratch, &pending, next);
-            tracker->on_entry[next] |= spoiled;
+            tracker->on_entry[next] |= clobbered;
         }
     }
 }
 
-/* From `address` on, the spoiled registers are `now`, where they were `*open`. */
+/* From `address` on, the clobbered registers are `now`, where they were `*open`. */
 static void mark(const struct tracker *tracker, regset *open, regset now, uint64_t address)
 {
     for (regset changed = *open ^ now; changed; changed &= changed - 1) {
@@ -56,30 +56,30 @@ static void mark_copy(const struct tracker *tracker, const struct function *func
 {
     const struct program *program = tracker->copies->program;
     const uint32_t *offset_of = tracker->copies->offset_of;
-    regset spoiled = 0, open = 0;
+    regset clobbered = 0, open = 0;
     for (uint32_t i = function->first, end = i + function->count; i < end; i++) {
         if (program->blocks.at[program->block_of[i]].first == i)
-            spoiled = tracker->on_entry[program->block_of[i]];
+            clobbered = tracker->on_entry[program->block_of[i]];
         struct code_range range = {copy->address + offset_of[i],
                                    copy->address + (i + 1 < end ? offset_of[i + 1] : copy->size)};
         if (range.start < range.end)
-            mark(tracker, &open, spoiled, range.start);
+            mark(tracker, &open, clobbered, range.start);
         if (++range.start < range.end) /* A breakpoint stands before the checks. */
-            mark(tracker, &open, spoiled | tracker->by_checks[i], range.start);
-        spoiled = spoiled_after(tracker, i, spoiled);
+            mark(tracker, &open, clobbered | tracker->by_checks[i], range.start);
+        clobbered = clobbered_after(tracker, i, clobbered);
     }
     mark(tracker, &open, 0, copy->address + copy->size);
 }
 
-struct spoiled *find_spoiled(struct context *ctx, const struct copies *copies)
+struct clobbered *find_clobbered(struct context *ctx, const struct copies *copies)
 {
     const struct program *program = copies->program;
     struct context *scratch = context_child(ctx);
     const struct tracker tracker = {ctx, copies, NEW_TOUCHED(scratch, regset, program->insns.count),
                                     NEW_TOUCHED(scratch, regset, program->blocks.count),
-                                    NEW(ctx, struct spoiled, 1)};
+                                    NEW(ctx, struct clobbered, 1)};
     EACH(const struct site, site, &copies->sites)
-        tracker.by_checks[site->before] |= site->spoils;
+        tracker.by_checks[site->before] |= site->clobbers;
     propagate(&tracker, scratch);
     for (size_t i = 0; i < program->functions.count; i++)
         if (copies->of_function[i].size)
@@ -91,24 +91,24 @@ struct spoiled *find_spoiled(struct context *ctx, const struct copies *copies)
 }
 
 /* The first range that ends after an address, of any of the registers. */
-static struct code_range next_spoiled(const struct spoiled *spoiled, regset registers,
-                                      uint64_t address)
+static struct code_range next_clobbered(const struct clobbered *clobbered, regset registers,
+                                        uint64_t address)
 {
     struct code_range first = {UINT64_MAX, UINT64_MAX};
     for (; registers; registers &= registers - 1) {
-        const code_range_vec *ranges = &spoiled->of[__builtin_ctz(registers)];
-        size_t i = key_index_count_below(&spoiled->ends[__builtin_ctz(registers)], address + 1);
+        const code_range_vec *ranges = &clobbered->of[__builtin_ctz(registers)];
+        size_t i = key_index_count_below(&clobbered->ends[__builtin_ctz(registers)], address + 1);
         if (i < ranges->count && ranges->at[i].start < first.start)
             first = ranges->at[i];
     }
     return first;
 }
 
-bool spoiled_next_gap(const struct spoiled *spoiled, regset registers, struct code_range *rest,
-                      struct code_range *gap)
+bool clobbered_next_gap(const struct clobbered *clobbered, regset registers,
+                        struct code_range *rest, struct code_range *gap)
 {
     while (rest->start < rest->end) {
-        struct code_range next = next_spoiled(spoiled, registers, rest->start);
+        struct code_range next = next_clobbered(clobbered, registers, rest->start);
         *gap = (struct code_range){rest->start, MIN(next.start, rest->end)};
         rest->start = next.end;
         if (gap->start < gap->end)

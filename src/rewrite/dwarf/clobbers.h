@@ -7,15 +7,15 @@
 
 typedef VEC(struct code_range) code_range_vec;
 
-struct spoiled {
+struct clobbered {
     code_range_vec of[REGISTER_COUNT]; /* By address in the output. */
     struct key_index ends[REGISTER_COUNT];
 };
 
-struct spoiled *find_spoiled(struct context *ctx, const struct copies *copies);
+struct clobbered *find_clobbered(struct context *ctx, const struct copies *copies);
 
-/* Takes from a range of the output the next stretch in which none of the registers is spoiled. */
-bool spoiled_next_gap(const struct spoiled *spoiled, regset registers, struct code_range *rest,
-                      struct code_range *gap);
+/* Takes from a range of the output the next stretch in which none of the registers is clobbered. */
+bool clobbered_next_gap(const struct clobbered *clobbered, regset registers,
+                        struct code_range *rest, struct code_range *gap);
 
 #endif

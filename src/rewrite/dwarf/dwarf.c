@@ -40,7 +40,7 @@ static void decompress(struct debug_job *job, struct draft *draft, uint32_t id)
 static void read_sections(struct debug_job *job, struct draft *draft)
 {
     uint32_t *ids = job->ids;
-    for (uint32_t id = 1; id < draft->pieces.count; id++) {
+    for (uint32_t id = 1; id < draft->sections.count; id++) {
         const struct section *section = draft_section(draft, id);
         if (!section_is_debug(section))
             continue;
@@ -68,7 +68,7 @@ static void write_sections(const struct debug_job *job, struct draft *draft)
                                  : draft_add_unloaded(draft, debug_section_name(i), SHT_PROGBITS),
                           &job->out[i]);
         else if (ids[i] && is_written_anew(i))
-            draft->pieces.at[ids[i]].is_dropped = true;
+            draft->sections.at[ids[i]].is_dropped = true;
     }
 }
 
@@ -88,7 +88,7 @@ static int follow_registers(struct context *scratch, void *argument)
 {
     struct debug_job *job = argument;
     if (job->ids[DEBUG_LOC] || job->ids[DEBUG_LOCLISTS])
-        job->spoiled = find_spoiled(scratch, job->map.copies);
+        job->clobbered = find_clobbered(scratch, job->map.copies);
     return 0;
 }
 
@@ -113,12 +113,13 @@ int translate_debug_info(struct rewrite *rewrite)
     if (!job.damage)
         TRY(translate(&job));
 
-    /* Left as it was, DWARF would show old values and put breakpoints inside springboards. */
-    EACH(struct piece, piece, &draft->pieces)
-        piece->is_dropped |= (job.damage && section_is_debug(&piece->is)) ||
-                             (piece->is.type != SHT_NULL && !(piece->is.flags & SHF_ALLOC) &&
-                              TEXT_AMONG(piece->is.name, stale_sections) &&
-                              piece - draft->pieces.at != draft->image->section_names);
+    /* Left as it was, DWARF would show old values and put breakpoints inside trampolines. */
+    EACH(struct output_section, output, &draft->sections)
+        output->is_dropped |=
+            (job.damage && section_is_debug(&output->header)) ||
+            (output->header.type != SHT_NULL && !(output->header.flags & SHF_ALLOC) &&
+             TEXT_AMONG(output->header.name, stale_sections) &&
+             output - draft->sections.at != draft->image->section_names);
     if (job.damage) {
         context_warn(rewrite->ctx,
                      "%s: its debug information cannot be read (%s) and is left out, so reports "

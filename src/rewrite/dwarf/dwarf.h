@@ -49,7 +49,7 @@ struct debug_job {
     struct context *scratch;
     const struct plan *plan;
     struct code_map map;
-    const struct spoiled *spoiled;     /* Set if there are location lists. */
+    const struct clobbered *clobbered; /* Set if there are location lists. */
     struct buffer list;                /* The location list being written. */
     uint32_t ids[DEBUG_SECTION_COUNT]; /* In the draft, or 0. */
     struct debug_info in;
@@ -61,17 +61,17 @@ struct debug_job {
     bool has_split_units;
     const char *damage; /* The first thing found wrong, after which the output is worthless. */
 
-    /* What a share of the work leaves for the whole job to take over. */
+    /* What a shard of the work leaves for the whole job to take over. */
     VEC(struct debug_unit) units; /* Their lists are not yet written. */
     VEC(struct found_definition) found;
 };
 
 /* Divides a section among threads. `translate` gets a copy of the job with scratch memory of its
  * own, and takes the units that start in [start, end). `merge` gets those copies in order. */
-struct debug_sharing {
+struct debug_sharding {
     enum debug_section section;
-    void (*translate)(struct debug_job *share, uint64_t start, uint64_t end);
-    void (*merge)(struct debug_job *job, struct debug_job *share);
+    void (*translate)(struct debug_job *shard, uint64_t start, uint64_t end);
+    void (*merge)(struct debug_job *job, struct debug_job *shard);
 };
 
 static inline void debug_damaged(struct debug_job *job, const char *what)
@@ -86,23 +86,23 @@ static inline void debug_spend(struct debug_job *job, uint64_t bytes)
     job->budget -= MIN(bytes, job->budget);
 }
 
-/* debug_lines.c */
+/* lines.c */
 void translate_line_tables(struct debug_job *job);
 uint64_t new_line_table(struct debug_job *job, uint64_t offset);
 
-/* debug_frames.c */
+/* debug_frame.c */
 void translate_frames(struct debug_job *job);
 
-/* debug_shares.c */
-void debug_share_out(struct debug_job *job, const struct debug_sharing *sharing);
+/* shards.c */
+void debug_translate_shards(struct debug_job *job, const struct debug_sharding *sharding);
 
-/* debug_units.c */
+/* units.c */
 void translate_units(struct debug_job *job);
 
-/* debug_entries.c */
+/* dies.c */
 void translate_entries(struct debug_job *job);
 
-/* debug_fields.c. A field is a cursor over exactly the bytes of an attribute's value. */
+/* attributes.c. A field is a cursor over exactly the bytes of an attribute's value. */
 struct cursor field_of(struct debug_job *job, const Dwarf_Attribute *attribute);
 uint64_t field_value(struct debug_job *job, const Dwarf_Attribute *attribute);
 bool form_is_leb(unsigned form);
@@ -116,14 +116,14 @@ void store_indexed_address(struct debug_job *job, uint64_t index, uint64_t addre
 size_t begin_unit(struct buffer *out, unsigned offset_size);
 void end_unit(struct buffer *out, unsigned offset_size, size_t start);
 
-/* debug_expressions.c */
+/* expressions.c */
 /* Makes the expression at `copy` follow moved globals. Returns the old address of a variable that
  * it places, or 0. */
 uint64_t translate_expression(struct debug_job *job, uint8_t *copy, uint64_t size);
 /* The general registers whose present values an expression uses. */
 regset expression_registers(const struct debug_job *job, struct cursor in);
 
-/* debug_lists.c */
+/* lists.c */
 /* Writes what dwarf_ranges() says of an entry as a list, and returns its place. */
 uint64_t translate_ranges(struct debug_job *job, Dwarf_Die *die);
 void translate_locations(struct debug_job *job, Dwarf_Attribute *list, Dwarf_Attribute *views);

@@ -151,40 +151,40 @@ static void translate_program(struct debug_job *job, struct line_table *table)
         debug_damaged(job, "a line program is cut short");
 }
 
-static void translate_share(struct debug_job *share, uint64_t start, uint64_t end)
+static void translate_shard(struct debug_job *shard, uint64_t start, uint64_t end)
 {
-    struct buffer *out = &share->out[DEBUG_LINE];
-    *out = (struct buffer){.ctx = share->scratch};
-    memset(&share->line_tables, 0, sizeof share->line_tables);
-    for (struct cursor in = share->in.sections[DEBUG_LINE];
-         in.at < MIN(in.size, end) && !share->damage;) {
+    struct buffer *out = &shard->out[DEBUG_LINE];
+    *out = (struct buffer){.ctx = shard->scratch};
+    memset(&shard->line_tables, 0, sizeof shard->line_tables);
+    for (struct cursor in = shard->in.sections[DEBUG_LINE];
+         in.at < MIN(in.size, end) && !shard->damage;) {
         struct line_table table;
         if (!line_table_next(&in, &table)) {
-            debug_damaged(share, "a line table has a bad header");
+            debug_damaged(shard, "a line table has a bad header");
             break;
         }
         if (table.offset < start)
             continue;
-        PUSH(share->scratch, &share->line_tables, (struct moved_table){table.offset, out->size});
+        PUSH(shard->scratch, &shard->line_tables, (struct moved_table){table.offset, out->size});
         size_t content = begin_unit(out, table.offset_size);
         buffer_append(out, in.bytes + table.content, table.program.at - table.content);
-        translate_program(share, &table);
+        translate_program(shard, &table);
         end_unit(out, table.offset_size, content);
     }
 }
 
-static void merge_share(struct debug_job *job, struct debug_job *share)
+static void merge_shard(struct debug_job *job, struct debug_job *shard)
 {
     struct buffer *out = &job->out[DEBUG_LINE];
-    EACH(const struct moved_table, table, &share->line_tables)
+    EACH(const struct moved_table, table, &shard->line_tables)
         PUSH(job->scratch, &job->line_tables,
              (struct moved_table){table->from, out->size + table->to});
-    buffer_append(out, share->out[DEBUG_LINE].bytes, share->out[DEBUG_LINE].size);
+    buffer_append(out, shard->out[DEBUG_LINE].bytes, shard->out[DEBUG_LINE].size);
 }
 
 void translate_line_tables(struct debug_job *job)
 {
-    debug_share_out(job, &(struct debug_sharing){DEBUG_LINE, translate_share, merge_share});
+    debug_translate_shards(job, &(struct debug_sharding){DEBUG_LINE, translate_shard, merge_shard});
 }
 
 uint64_t new_line_table(struct debug_job *job, uint64_t offset)

@@ -200,7 +200,7 @@ static void put_location(struct debug_job *job, struct list_writer *writer,
     regset registers = expression_registers(job, expression);
     size_t before = writer->out->size;
     for (struct code_range rest = entry->range, gap;
-         !job->damage && spoiled_next_gap(job->spoiled, registers, &rest, &gap);)
+         !job->damage && clobbered_next_gap(job->clobbered, registers, &rest, &gap);)
         put_piece(job, writer, entry, gap);
     if (writer->out->size == before)
         put_piece(job, writer, entry, (struct code_range){entry->range.start, entry->range.start});

@@ -41,46 +41,46 @@ static void translate_unit(struct debug_job *job)
     PUSH(job->scratch, &job->units, *unit);
 }
 
-/* The last share also takes .debug_types. */
-static void translate_share(struct debug_job *share, uint64_t start, uint64_t end)
+/* The last shard also takes .debug_types. */
+static void translate_shard(struct debug_job *shard, uint64_t start, uint64_t end)
 {
     Dwarf_CU *handle = NULL;
     int status = 0;
-    share->list.ctx = share->scratch;
-    if (!debug_info_open(share->scratch, &share->in))
-        debug_damaged(share, dwarf_errmsg(-1));
-    while (!share->damage &&
-           !(status = dwarf_get_units(share->in.dwarf, handle, &handle, NULL, NULL, NULL, NULL)) &&
-           read_unit(share, handle)) {
-        uint64_t place = share->unit.section == DEBUG_INFO
-                             ? share->unit.offset
-                             : share->in.sections[DEBUG_INFO].size - 1;
+    shard->list.ctx = shard->scratch;
+    if (!debug_info_open(shard->scratch, &shard->in))
+        debug_damaged(shard, dwarf_errmsg(-1));
+    while (!shard->damage &&
+           !(status = dwarf_get_units(shard->in.dwarf, handle, &handle, NULL, NULL, NULL, NULL)) &&
+           read_unit(shard, handle)) {
+        uint64_t place = shard->unit.section == DEBUG_INFO
+                             ? shard->unit.offset
+                             : shard->in.sections[DEBUG_INFO].size - 1;
         if (place >= end)
             break;
         if (place >= start)
-            translate_unit(share);
+            translate_unit(shard);
     }
     if (status < 0)
-        debug_damaged(share, "a unit has a bad header");
+        debug_damaged(shard, "a unit has a bad header");
 }
 
-static void merge_share(struct debug_job *job, struct debug_job *share)
+static void merge_shard(struct debug_job *job, struct debug_job *shard)
 {
-    EACH(const struct debug_unit, unit, &share->units) {
+    EACH(const struct debug_unit, unit, &shard->units) {
         job->unit = *unit;
         finish_lists(job);
         if (job->in.sections[DEBUG_ARANGES].size && unit->section == DEBUG_INFO)
             add_unit_to_aranges(job);
     }
-    EACH(const struct found_definition, found, &share->found)
+    EACH(const struct found_definition, found, &shard->found)
         if (!job->definitions[found->object].file)
             job->definitions[found->object] = (struct definition){
                 context_format(job->plan->program->ctx, "%s", found->definition.file),
                 found->definition.line};
-    job->has_split_units |= share->has_split_units;
+    job->has_split_units |= shard->has_split_units;
 }
 
 void translate_units(struct debug_job *job)
 {
-    debug_share_out(job, &(struct debug_sharing){DEBUG_INFO, translate_share, merge_share});
+    debug_translate_shards(job, &(struct debug_sharding){DEBUG_INFO, translate_shard, merge_shard});
 }

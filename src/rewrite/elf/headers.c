@@ -16,7 +16,7 @@ bool section_is_filler(const struct section *section)
 
 static bool can_grow_in_place(const struct draft *draft)
 {
-    for (uint32_t id = 1; id < draft->pieces.count; id++)
+    for (uint32_t id = 1; id < draft->sections.count; id++)
         if (draft_is_in_the_way(draft, id) && !section_is_filler(draft_section(draft, id)))
             return false;
     EACH(const GElf_Phdr, load, &draft->image->segments)
@@ -28,16 +28,16 @@ static bool can_grow_in_place(const struct draft *draft)
 
 static void grow_in_place(struct draft *draft)
 {
-    for (uint32_t id = 1; id < draft->pieces.count; id++) {
-        struct piece *piece = &draft->pieces.at[id];
+    for (uint32_t id = 1; id < draft->sections.count; id++) {
+        struct output_section *output = &draft->sections.at[id];
         if (!draft_is_in_the_way(draft, id))
             continue;
-        uint64_t covered = MIN(draft->headers_end - piece->is.offset, piece->is.size);
-        piece->is.offset += covered;
-        piece->is.address += covered;
-        piece->is.size -= covered;
-        piece->is_dropped = !piece->is.size;
-        piece->content = NULL;
+        uint64_t covered = MIN(draft->headers_end - output->header.offset, output->header.size);
+        output->header.offset += covered;
+        output->header.address += covered;
+        output->header.size -= covered;
+        output->is_dropped = !output->header.size;
+        output->content = NULL;
     }
 }
 
@@ -51,9 +51,9 @@ static bool grow_in_front(struct draft *draft)
     if (image->header.e_type != ET_EXEC || old->p_offset || old->p_filesz < old_end ||
         old->p_vaddr - MIN(old->p_vaddr, lead) < LOWEST_ADDRESS || 2 * draft->headers_end > lead)
         return false;
-    EACH(struct piece, piece, &draft->pieces)
-        if (piece->is.flags & SHF_ALLOC && piece->is.offset)
-            piece->is.offset += lead;
+    EACH(struct output_section, output, &draft->sections)
+        if (output->header.flags & SHF_ALLOC && output->header.offset)
+            output->header.offset += lead;
     EACH(GElf_Phdr, segment, &draft->segments) {
         bool is_first = segment == &draft->segments.at[old - image->segments.at];
         if (is_first || segment->p_type == PT_PHDR) {
@@ -71,7 +71,7 @@ static bool grow_in_front(struct draft *draft)
                                    .offset = draft->headers_end,
                                    .size = lead - draft->headers_end + old_end,
                                    .align = 1};
-    PUSH(draft->ctx, &draft->pieces, (struct piece){.is = filler});
+    PUSH(draft->ctx, &draft->sections, (struct output_section){.header = filler});
     draft->lead = lead;
     return true;
 }

@@ -7,7 +7,7 @@ struct draft *draft_new(struct context *ctx, const struct image *image, uint64_t
     *draft = (struct draft){
         .ctx = ctx, .image = image, .page_size = page_size, .entry_point = image->header.e_entry};
     EACH(const struct section, section, &image->sections)
-        PUSH(ctx, &draft->pieces, (struct piece){.is = *section});
+        PUSH(ctx, &draft->sections, (struct output_section){.header = *section});
     EACH(const GElf_Phdr, segment, &image->segments)
         PUSH(ctx, &draft->segments, *segment);
     draft->headers_end =
@@ -17,11 +17,11 @@ struct draft *draft_new(struct context *ctx, const struct image *image, uint64_t
 
 uint8_t *draft_edit_section(struct draft *draft, uint32_t id)
 {
-    struct piece *piece = &draft->pieces.at[id];
-    if (!piece->content)
-        piece->is.bytes = piece->content =
-            context_copy(draft->ctx, piece->is.bytes, piece->is.size);
-    return piece->content;
+    struct output_section *output = &draft->sections.at[id];
+    if (!output->content)
+        output->header.bytes = output->content =
+            context_copy(draft->ctx, output->header.bytes, output->header.size);
+    return output->content;
 }
 
 /* The id of the section that holds a range of the input and is still in its place, or 0. */
@@ -82,12 +82,12 @@ static void place(struct draft *draft, struct section *section)
         load->p_filesz = load->p_memsz;
 }
 
-static uint32_t add_piece(struct draft *draft, struct section section, uint8_t *content)
+static uint32_t add_section(struct draft *draft, struct section section, uint8_t *content)
 {
     section.bytes = content ? content : section.bytes;
-    PUSH(draft->ctx, &draft->pieces, (struct piece){.is = section});
-    LAST(&draft->pieces)->content = content;
-    return (uint32_t)draft->pieces.count - 1;
+    PUSH(draft->ctx, &draft->sections, (struct output_section){.header = section});
+    LAST(&draft->sections)->content = content;
+    return (uint32_t)draft->sections.count - 1;
 }
 
 static uint32_t add_loaded(struct draft *draft, struct section section, uint8_t *content)
@@ -95,7 +95,7 @@ static uint32_t add_loaded(struct draft *draft, struct section section, uint8_t 
     uint32_t flags = draft->segments.at[draft->open_segment].p_flags;
     section.flags = SHF_ALLOC | (flags & PF_W ? SHF_WRITE : 0);
     place(draft, &section);
-    return add_piece(draft, section, content);
+    return add_section(draft, section, content);
 }
 
 uint32_t draft_add(struct draft *draft, const char *name, uint32_t type, uint64_t align,
@@ -125,7 +125,7 @@ void draft_retire(struct draft *draft, uint32_t id)
 
 void draft_move(struct draft *draft, uint32_t id, const struct buffer *content)
 {
-    draft_retire(draft, add_piece(draft, *draft_section(draft, id), NULL));
+    draft_retire(draft, add_section(draft, *draft_section(draft, id), NULL));
     if (content)
         draft_replace(draft, id, content);
     else
@@ -156,15 +156,15 @@ void draft_describe(struct draft *draft, uint32_t type, uint32_t id, bool always
 
 uint32_t draft_add_unloaded(struct draft *draft, const char *name, uint32_t type)
 {
-    return add_piece(draft, (struct section){name, type, .align = 1}, NULL);
+    return add_section(draft, (struct section){name, type, .align = 1}, NULL);
 }
 
 void draft_replace(struct draft *draft, uint32_t id, const struct buffer *content)
 {
-    struct piece *piece = &draft->pieces.at[id];
-    piece->is.bytes = piece->content = content->bytes;
-    piece->is.size = content->size;
-    piece->is.flags &= ~(uint64_t)SHF_COMPRESSED;
+    struct output_section *output = &draft->sections.at[id];
+    output->header.bytes = output->content = content->bytes;
+    output->header.size = content->size;
+    output->header.flags &= ~(uint64_t)SHF_COMPRESSED;
 }
 
 struct buffer draft_copy_section(const struct draft *draft, uint32_t id)

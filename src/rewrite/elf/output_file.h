@@ -16,9 +16,9 @@ enum {
 /* Covers loaded bytes that nothing uses any longer. */
 #define FILLER_SECTION OWN_SECTION_PREFIX "unused"
 
-struct piece {
-    struct section is;
-    uint8_t *content; /* The same as is.bytes once they differ from the input's; else NULL. */
+struct output_section {
+    struct section header;
+    uint8_t *content; /* The same as header.bytes once they differ from the input's; else NULL. */
     bool is_dropped;
 };
 
@@ -26,11 +26,11 @@ struct draft {
     struct context *ctx;
     const struct image *image;
     uint64_t page_size, entry_point;
-    VEC(struct piece) pieces; /* By id. */
-    VEC(GElf_Phdr) segments;  /* The input's, then the new ones. */
-    size_t open_segment;      /* The load that new sections go into. */
-    uint64_t headers_end;     /* The file offset up to which the program headers grow. */
-    uint64_t lead;            /* Bytes put before the input's, when they cannot grow. */
+    VEC(struct output_section) sections; /* By id. */
+    VEC(GElf_Phdr) segments;             /* The input's, then the new ones. */
+    size_t open_segment;                 /* The load that new sections go into. */
+    uint64_t headers_end;                /* The file offset up to which the program headers grow. */
+    uint64_t lead;                       /* Bytes put before the input's, when they cannot grow. */
     symbol_vec symbols, dynamic_symbols;
     uint32_t symbol_table, dynamic_symbol_table; /* Their sections, or 0. */
 };
@@ -71,23 +71,23 @@ struct buffer draft_copy_section(const struct draft *draft, uint32_t id);
 /* Whether the larger program header table covers a part of a section that has not moved. */
 bool draft_is_in_the_way(const struct draft *draft, uint32_t id);
 
-/* From draft_headers.c, for draft_write(). */
+/* From headers.c, for draft_write(). */
 bool section_is_filler(const struct section *section);
 int draft_make_room_for_headers(struct draft *draft);
 struct buffer draft_program_headers(const struct draft *draft);
-/* For a file with a `lead`. It spoils `table`, which is draft_program_headers()'s. */
+/* For a file with a `lead`. It overwrites `table`, which is draft_program_headers()'s. */
 int draft_lead_old_header(const struct draft *draft, struct buffer *table, struct output *output);
 
 int draft_write(struct draft *draft, struct output *output);
 
 static inline struct section *draft_section(const struct draft *draft, uint32_t id)
 {
-    return &draft->pieces.at[id].is;
+    return &draft->sections.at[id].header;
 }
 
 static inline uint8_t *draft_content(const struct draft *draft, uint32_t id)
 {
-    return draft->pieces.at[id].content;
+    return draft->sections.at[id].content;
 }
 
 #endif

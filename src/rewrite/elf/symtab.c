@@ -65,8 +65,9 @@ static void add_own_code(const struct rewrite *rewrite, struct table *table, con
 /* They describe the input's bytes, and would mislead any tool that trusted them. */
 static void drop_static_relocs(struct draft *draft)
 {
-    EACH(struct piece, piece, &draft->pieces)
-        piece->is_dropped |= piece->is.type == SHT_RELA && !(piece->is.flags & SHF_ALLOC);
+    EACH(struct output_section, output, &draft->sections)
+        output->is_dropped |=
+            output->header.type == SHT_RELA && !(output->header.flags & SHF_ALLOC);
 }
 
 void move_symbols(struct rewrite *rewrite)

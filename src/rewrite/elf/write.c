@@ -31,11 +31,11 @@ static void number_sections(struct writer *writer)
 {
     struct draft *draft = writer->draft;
     PUSH(draft->ctx, &writer->order, 0); /* The null section. */
-    for (uint32_t id = 1; id < draft->pieces.count; id++)
-        if (!draft->pieces.at[id].is_dropped)
+    for (uint32_t id = 1; id < draft->sections.count; id++)
+        if (!draft->sections.at[id].is_dropped)
             PUSH(draft->ctx, &writer->order, id);
     qsort_r(writer->order.at, writer->order.count, sizeof *writer->order.at, by_place, draft);
-    writer->index_of = NEW(draft->ctx, uint32_t, draft->pieces.count);
+    writer->index_of = NEW(draft->ctx, uint32_t, draft->sections.count);
     uint32_t count = 0;
     EACH(const uint32_t, id, &writer->order) {
         struct section *section = draft_section(draft, *id);
@@ -58,9 +58,10 @@ static void number_sections(struct writer *writer)
 /* The gABI's table for section indices that do not fit a symbol; 0 when none is needed. */
 static uint32_t renew_extended_indices(struct draft *draft, uint32_t table, const char *name)
 {
-    EACH(struct piece, piece, &draft->pieces)
-        piece->is_dropped |= piece->is.type == SHT_SYMTAB_SHNDX && piece->is.link == table;
-    if (!table || draft->pieces.count + 2 < SHN_LORESERVE)
+    EACH(struct output_section, output, &draft->sections)
+        output->is_dropped |=
+            output->header.type == SHT_SYMTAB_SHNDX && output->header.link == table;
+    if (!table || draft->sections.count + 2 < SHN_LORESERVE)
         return 0;
     uint32_t id = draft_add_unloaded(draft, name, SHT_SYMTAB_SHNDX);
     struct section *section = draft_section(draft, id);
@@ -106,9 +107,10 @@ static void renew_build_id(struct draft *draft)
         return;
     uint8_t *bytes = draft_edit_section(draft, image_section_index(draft->image, note));
     uint64_t hash = 0, size = MIN(load_le(bytes + 4, 4), note->size - header_size);
-    EACH(const struct piece, piece, &draft->pieces) /* Our own note has the input's hash. */
-        if (piece->content && piece->is.flags & SHF_ALLOC)
-            hash = XXH3_64bits_withSeed(piece->content, piece->is.size, hash);
+    EACH(const struct output_section, output,
+         &draft->sections) /* Our own note has the input's hash. */
+        if (output->content && output->header.flags & SHF_ALLOC)
+            hash = XXH3_64bits_withSeed(output->content, output->header.size, hash);
     for (uint64_t at = 0; at < size; at += sizeof hash)
         store_le(bytes + header_size + at, MIN(size - at, sizeof hash),
                  XXH3_64bits_withSeed(&hash, sizeof hash, at));
@@ -135,13 +137,13 @@ static int write_contents(const struct writer *writer, uint64_t *end)
     *end = last->p_offset + last->p_filesz;
     TRY(output_copy(writer->output, draft->lead, file, 0, image_loaded_size(draft->image)));
     for (size_t i = 1; i < writer->order.count; i++) {
-        struct piece *piece = &draft->pieces.at[writer->order.at[i]];
-        struct section *section = &piece->is;
+        struct output_section *output = &draft->sections.at[writer->order.at[i]];
+        struct section *section = &output->header;
         if (!(section->flags & SHF_ALLOC)) {
             section->offset = align_up(*end, MIN(section->align, draft->page_size));
             *end = section->offset + (section->bytes ? section->size : 0);
         }
-        if (!section->bytes || (section->flags & SHF_ALLOC && !piece->content))
+        if (!section->bytes || (section->flags & SHF_ALLOC && !output->content))
             continue;
         uint64_t origin = (uintptr_t)section->bytes - (uintptr_t)file->bytes;
         TRY(origin < file->size
@@ -172,7 +174,7 @@ static struct buffer section_headers(const struct writer *writer, const uint32_t
     for (size_t i = 1; i < writer->order.count; i++) {
         const struct section *section = draft_section(draft, writer->order.at[i]);
         bool info_is_id = (section->flags & SHF_INFO_LINK || section->type == SHT_RELA) &&
-                          section->info < draft->pieces.count;
+                          section->info < draft->sections.count;
         Elf64_Shdr header = {
             .sh_name = names[i],
             .sh_type = section->type,

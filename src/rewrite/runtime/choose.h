@@ -28,10 +28,10 @@ int runtime_check_options(struct context *ctx, const struct rewrite_options *opt
 int runtime_choose(const struct program *program, const struct rewrite_options *options,
                    struct runtime_choice *choice);
 
-/* From embedded.c. NULL if this build has no such image. */
+/* From images.c. NULL if this build has no such image. */
 const uint8_t *runtime_image(const char *arch, const char *backend);
 
-/* From asan_library.c. Whether parts of a file were compiled with ASan. */
+/* From find_asan.c. Whether parts of a file were compiled with ASan. */
 bool asan_is_built_in(const struct image *image);
 /* Sets `library` and `needed`, or fails with the package to install. */
 int asan_library_find(const struct program *program, const char *given,
