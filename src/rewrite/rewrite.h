@@ -2,6 +2,7 @@
 #ifndef REWRITE_REWRITE_H
 #define REWRITE_REWRITE_H
 
+#include "image/dwarf/variables.h"
 #include "layout/bounds.h"
 #include "rewrite/code/copies.h"
 #include "rewrite/elf/output_file.h"
@@ -16,12 +17,6 @@ struct kept_section {
 struct unmet_requirement {
     const char *pattern;
     uint32_t object;
-};
-
-/* Where the source defines a global; `file` is NULL when that is unknown. */
-struct definition {
-    const char *file;
-    uint32_t line;
 };
 
 struct rewrite {

@@ -22,21 +22,6 @@ const char *debug_section_name(enum debug_section section)
     return names[section];
 }
 
-bool section_is_debug(const struct section *section)
-{
-    return section->bytes && !(section->flags & SHF_ALLOC) && section->type == SHT_PROGBITS &&
-           (text_starts(section->name, ".debug_") || text_starts(section->name, ".zdebug_") ||
-            text_equal(section->name, ".gnu_debugaltlink"));
-}
-
-bool image_has_debug_info(const struct image *image)
-{
-    EACH(const struct section, section, &image->sections)
-        if (section_is_debug(section) && text_ends(section->name, "debug_info"))
-            return true;
-    return false;
-}
-
 bool section_is_compressed(const struct section *section)
 {
     return section->flags & SHF_COMPRESSED || text_starts(section->name, ".zdebug_");

@@ -34,10 +34,6 @@ struct debug_info {
 
 const char *debug_section_name(enum debug_section section);
 
-/* Whether a section is DWARF, or a link or an index that serves only DWARF. */
-bool section_is_debug(const struct section *section);
-bool image_has_debug_info(const struct image *image);
-
 /* By the gABI's zlib or zstd, or as GNU's .zdebug sections are. */
 bool section_is_compressed(const struct section *section);
 /* Returns false for damage, or an unknown method. */

@@ -6,7 +6,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "image/dwarf/info.h"
+#include "support/bytes.h"
 #include "support/text.h"
 
 #define SYSTEM_DEBUG_DIRECTORY "/usr/lib/debug"

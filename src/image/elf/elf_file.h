@@ -100,6 +100,10 @@ const uint8_t *image_bytes_at(const struct image *image, uint64_t address, uint6
 /* No table records padding. A gap in a section is taken for it when it holds zeros, and aligning
  * its end could have caused it. */
 bool section_is_padding(const struct section *section, uint64_t start, uint64_t end);
+
+/* Whether a section is DWARF, or a link or an index that serves only DWARF. */
+bool section_is_debug(const struct section *section);
+bool image_has_debug_info(const struct image *image);
 /* Whether its code was left out, as by objcopy --only-keep-debug. */
 bool image_is_debug_file(const struct image *image);
 /* The end of the highest segment. */

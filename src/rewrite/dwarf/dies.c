@@ -166,13 +166,10 @@ static void record_definition(struct debug_job *job, Dwarf_Die *die, uint64_t ad
     const struct object *object = object_at(program, address);
     if (!object || object->start != address || dwarf_tag(die) != DW_TAG_variable)
         return;
-    Dwarf_Attribute attribute;
-    Dwarf_Word line;
-    const char *file = debug_declared_file(die);
-    if (file && !dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_line, &attribute), &line))
+    const struct definition definition = definition_of(die);
+    if (definition.file && definition.has_line)
         PUSH(job->scratch, &job->found,
-             (struct found_definition){(uint32_t)(object - program->objects.at),
-                                       {file, (uint32_t)line}});
+             (struct found_definition){(uint32_t)(object - program->objects.at), definition});
 }
 
 static void translate_block(const struct entry *entry, Dwarf_Attribute *attribute)

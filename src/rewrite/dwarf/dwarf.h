@@ -42,7 +42,7 @@ struct debug_unit {
 
 struct found_definition {
     uint32_t object;
-    struct definition definition; /* Its file's name belongs to libdw. */
+    struct definition definition; /* Its strings belong to libdw. */
 };
 
 struct debug_job {

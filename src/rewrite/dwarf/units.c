@@ -76,7 +76,7 @@ static void merge_shard(struct debug_job *job, struct debug_job *shard)
         if (!job->definitions[found->object].file)
             job->definitions[found->object] = (struct definition){
                 context_format(job->plan->program->ctx, "%s", found->definition.file),
-                found->definition.line};
+                .line = found->definition.line, .has_line = true};
     job->has_split_units |= shard->has_split_units;
 }
 
