@@ -4,6 +4,7 @@
 #include "link/link.h"
 #include "report/explain.h"
 #include "report/summary.h"
+#include "rewrite/describe.h"
 
 struct link_call {
     const char *const *command;
@@ -26,11 +27,11 @@ static int run_link(struct context *ctx, void *argument)
     if (options.explain) {
         struct explanation *explanation = NEW(ctx, struct explanation, 1);
         /* One launcher serves every link of a build, and most will lack the name. */
-        if (explanation_select(rewrite, options.name, explanation))
+        if (rewrite_explain(rewrite, options.name, explanation))
             context_warn(ctx, "%s", context_error(ctx));
         *call->report = api_report(ctx, &explain_view, explanation);
     } else {
-        *call->report = api_report(ctx, &summary_view, rewrite);
+        *call->report = api_report(ctx, &summary_view, rewrite_summarize(rewrite));
     }
     (*call->report)->findings = rewrite->unmet.count;
     return 0;

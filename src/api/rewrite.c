@@ -2,6 +2,7 @@
 
 #include "report/explain.h"
 #include "report/summary.h"
+#include "rewrite/describe.h"
 
 int api_new_rewrite(struct context *ctx, const struct postsan_rewrite_options *given,
                     struct rewrite **rewrite)
@@ -54,7 +55,7 @@ static int run_rewrite(struct context *ctx, void *argument)
     struct rewrite *rewrite;
     TRY(prepare(ctx, call, &rewrite));
     TRY(rewrite_emit(rewrite, call->output));
-    *call->report = api_report(ctx, &summary_view, rewrite);
+    *call->report = api_report(ctx, &summary_view, rewrite_summarize(rewrite));
     (*call->report)->findings = rewrite->unmet.count;
     return 0;
 }
@@ -65,7 +66,7 @@ static int run_explain(struct context *ctx, void *argument)
     struct rewrite *rewrite;
     TRY(prepare(ctx, call, &rewrite));
     struct explanation *explanation = NEW(ctx, struct explanation, 1);
-    TRY(explanation_select(rewrite, call->name, explanation));
+    TRY(rewrite_explain(rewrite, call->name, explanation));
     *call->report = api_report(ctx, &explain_view, explanation);
     (*call->report)->findings = rewrite->unmet.count;
     return 0;

@@ -3,7 +3,6 @@
 
 #include "analyze/known/routines.h"
 #include "policy/apply.h"
-#include "records/sections.h"
 #include "rewrite/stages.h"
 #include "verify/records.h"
 #include "verify/rewritten.h"
@@ -34,18 +33,6 @@ static uint64_t room_for_data(const struct rewrite *rewrite)
     if (rewrite->runtime.kind->shadow == SHADOW_WINDOW) /* The shadow lies in between. */
         reach -= reach / (SHADOW_GRANULE + 1);
     return reach - MIN(taken, reach);
-}
-
-static void list_kept_sections(struct rewrite *rewrite, const struct plan_options *options)
-{
-    EACH(const struct section, section, &rewrite->image->sections) {
-        if (!section->size || !section_holds_data(section))
-            continue;
-        const char *reason = section_keep_reason(section);
-        reason = reason ? reason : plan_keep_reason(options, section);
-        if (reason)
-            PUSH(rewrite->ctx, &rewrite->kept, (struct kept_section){section, reason});
-    }
 }
 
 static int find_owners_of(struct context *ctx, void *argument)
@@ -116,7 +103,6 @@ int rewrite_prepare(struct rewrite *rewrite)
     plan_layout(program, &layout, &rewrite->plan);
     TRY(check_guards(rewrite));
     plan_defences(rewrite);
-    list_kept_sections(rewrite, &layout);
     check_requirements(rewrite);
     return 0;
 }

@@ -8,11 +8,6 @@
 #include "rewrite/elf/output_file.h"
 #include "rewrite/runtime/choose.h"
 
-struct kept_section {
-    const struct section *section;
-    const char *reason;
-};
-
 /* A --require pattern that is not met: by one global, or, with NONE, because none matches. */
 struct unmet_requirement {
     const char *pattern;
@@ -33,7 +28,6 @@ struct rewrite {
     struct plan plan;
     struct protection protection;
     struct bounds bounds;
-    VEC(struct kept_section) kept;
     VEC(struct unmet_requirement) unmet;
 
     /* What rewrite_emit() builds. The numbers are ids in the draft, or 0 for none. */
