@@ -8,6 +8,7 @@
 #include "link/driver.h"
 #include "link/origins.h"
 #include "link/words.h"
+#include "rewrite/rewrite.h"
 #include "support/text.h"
 #include "support/text_file.h"
 

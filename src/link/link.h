@@ -2,7 +2,7 @@
 #ifndef LINK_LINK_H
 #define LINK_LINK_H
 
-#include "rewrite/rewrite.h"
+struct rewrite;
 
 /* `rewrite` holds the options. It has an `output` afterwards only if the command linked an
  * executable or shared library; that file is then rewritten, or else removed. */

@@ -1,16 +1,14 @@
-/* Moving the globals, and making every reference follow its owner. */
-#include "rewrite/stages.h"
+#include "rewrite/data.h"
 
-void add_area(struct rewrite *rewrite, enum area_kind kind)
+void add_area(struct draft *draft, struct plan *plan, enum area_kind kind)
 {
     static const char *const names[AREA_COUNT] = {
         OWN_SECTION_PREFIX "rodata", OWN_SECTION_PREFIX "relro", OWN_SECTION_PREFIX "data",
         OWN_SECTION_PREFIX "bss"};
-    struct area *area = &rewrite->plan.areas[kind];
-    struct draft *draft = rewrite->draft;
+    struct area *area = &plan->areas[kind];
     if (!area->size)
         return;
-    bool is_stored = area_is_stored(&rewrite->plan, kind), has_guard_pages = rewrite->plan.guards;
+    bool is_stored = area_is_stored(plan, kind), has_guard_pages = plan->guards;
     if (area->is_executable &&
         !has_guard_pages) /* Without code in such a segment, eu-elflint objects to it. */
         draft_section(draft, draft_add(draft, FILLER_SECTION, SHT_PROGBITS, 1, 1))->flags |=
@@ -29,16 +27,16 @@ struct marker {
 };
 typedef VEC(struct marker) marker_vec;
 
-static marker_vec find_moved_markers(const struct rewrite *rewrite)
+static marker_vec find_moved_markers(const struct draft *draft)
 {
     marker_vec markers = {0};
-    EACH(const struct symbol, symbol, &rewrite->image->symbols) {
+    EACH(const struct symbol, symbol, &draft->image->symbols) {
         if (!symbol_in_section(symbol) || symbol->type == STT_SECTION)
             continue;
-        const struct section *old = &rewrite->image->sections.at[symbol->section];
-        uint64_t shift = draft_section(rewrite->draft, symbol->section)->address - old->address;
+        const struct section *old = &draft->image->sections.at[symbol->section];
+        uint64_t shift = draft_section(draft, symbol->section)->address - old->address;
         if (shift && symbol->value - old->address <= old->size)
-            PUSH(rewrite->ctx, &markers,
+            PUSH(draft->ctx, &markers,
                  (struct marker){symbol->value, shift,
                                  old->type == SHT_DYNAMIC ? sizeof(Elf64_Dyn) : symbol->size});
     }
@@ -46,13 +44,11 @@ static marker_vec find_moved_markers(const struct rewrite *rewrite)
 }
 
 /* A biased address may land in a moved table by chance, so only those at a symbol follow it. */
-static uint64_t new_target(const struct rewrite *rewrite, const marker_vec *markers,
+static uint64_t new_target(const struct plan *plan, const marker_vec *markers,
                            const struct reference *reference)
 {
     if (reference->owner != NONE)
-        return reference->target + plan_shift(&rewrite->plan, reference->owner);
-    if (reference->is_label)
-        return copies_destination(&rewrite->copies, reference->target);
+        return reference->target + plan_shift(plan, reference->owner);
     const struct scope *scope = &reference->scope;
     EACH(const struct marker, marker, markers)
         if (scope->kind == SCOPE_UNKNOWN ? reference->target - marker->address <= marker->extent
@@ -61,18 +57,30 @@ static uint64_t new_target(const struct rewrite *rewrite, const marker_vec *mark
     return reference->target;
 }
 
-int patch_instructions(struct rewrite *rewrite)
+static struct insn *edit_insn(struct patched_operands *operands, uint32_t index)
 {
-    struct program *program = &rewrite->program;
-    marker_vec markers = find_moved_markers(rewrite);
+    if (!operands->number_of[index]) {
+        PUSH(operands->program->ctx, &operands->insns, operands->program->insns.at[index]);
+        operands->number_of[index] = (uint32_t)operands->insns.count;
+    }
+    return &operands->insns.at[operands->number_of[index] - 1];
+}
+
+int patch_instructions(struct draft *draft, const struct plan *plan,
+                       struct patched_operands *operands)
+{
+    const struct program *program = plan->program;
+    *operands = (struct patched_operands){
+        program, .number_of = NEW(program->ctx, uint32_t, program->insns.count)};
+    marker_vec markers = find_moved_markers(draft);
     EACH(const struct reference, reference, &program->references) {
-        uint64_t target = reference->insn == NONE ? 0 : new_target(rewrite, &markers, reference);
+        uint64_t target = reference->insn == NONE ? 0 : new_target(plan, &markers, reference);
         if (reference->insn == NONE || target == reference->target)
             continue;
-        struct insn *insn = &program->insns.at[reference->insn];
-        uint8_t *bytes = draft_edit(rewrite->draft, insn->address, insn->length);
+        struct insn *insn = edit_insn(operands, reference->insn);
+        uint8_t *bytes = draft_edit(draft, insn->address, insn->length);
         if (!program->arch->patch(insn, bytes, insn->address, reference->field, target))
-            return out_of_reach(rewrite, reference->site);
+            return out_of_reach(draft, reference->site);
         if (reference->field == FIELD_PC_RELATIVE)
             insn->target = target;
         else if (reference->field == FIELD_DISPLACEMENT)
@@ -83,60 +91,64 @@ int patch_instructions(struct rewrite *rewrite)
 
 /* Start-up code copies all but zeros from a guarded global's old place, and must not overwrite what
  * the loader has put in the new one. */
-static void clear_slot(struct rewrite *rewrite, const struct reloc *reloc)
+static void clear_slot(struct draft *draft, const struct arch *arch, const struct reloc *reloc)
 {
-    uint8_t width = rewrite->program.arch->classify(reloc->type).width;
-    uint8_t *slot = draft_edit(rewrite->draft, reloc->address, width);
+    uint8_t width = arch->classify(reloc->type).width;
+    uint8_t *slot = draft_edit(draft, reloc->address, width);
     if (slot)
         memset(slot, 0, width);
 }
 
 /* The packed table stays as it is. A slot that left it gets an ordinary relocation. */
-static void move_relocations(struct rewrite *rewrite)
+static void move_relocations(struct draft *draft, const struct plan *plan, reloc_vec *relocs)
 {
-    EACH(struct reloc, reloc, &rewrite->relocs) {
-        uint64_t address = plan_new_address(&rewrite->plan, reloc->address);
-        if (rewrite->plan.guards && reloc->table != RELOC_TABLE_RELR && address != reloc->address)
-            clear_slot(rewrite, reloc);
+    EACH(struct reloc, reloc, relocs) {
+        uint64_t address = plan_new_address(plan, reloc->address);
+        if (plan->guards && reloc->table != RELOC_TABLE_RELR && address != reloc->address)
+            clear_slot(draft, plan->program->arch, reloc);
         if (reloc->table == RELOC_TABLE_RELR && address != reloc->address) {
             reloc->table = RELOC_TABLE_RELA;
-            reloc->type = rewrite->program.arch->reloc_relative;
+            reloc->type = plan->program->arch->reloc_relative;
         }
         reloc->address = address;
     }
 }
 
-int patch_pointers(struct rewrite *rewrite)
+int patch_pointers(struct draft *draft, const struct plan *plan, const struct copies *copies,
+                   reloc_vec *relocs)
 {
-    marker_vec markers = find_moved_markers(rewrite);
-    EACH(const struct reloc, reloc, &rewrite->image->relocs)
-        PUSH(rewrite->ctx, &rewrite->relocs, *reloc);
-    EACH(const struct reference, reference, &rewrite->program.references) {
-        uint64_t target = reference->insn == NONE ? new_target(rewrite, &markers, reference) : 0;
-        if (reference->insn != NONE || target == reference->target)
+    marker_vec markers = find_moved_markers(draft);
+    EACH(const struct reloc, reloc, &draft->image->relocs)
+        PUSH(draft->ctx, relocs, *reloc);
+    EACH(const struct reference, reference, &plan->program->references) {
+        if (reference->insn != NONE)
+            continue;
+        uint64_t target = reference->is_label && reference->owner == NONE
+                              ? copies_destination(copies, reference->target)
+                              : new_target(plan, &markers, reference);
+        if (target == reference->target)
             continue;
         if (reference->reloc != NONE)
-            rewrite->relocs.at[reference->reloc].addend = (int64_t)target;
+            relocs->at[reference->reloc].addend = (int64_t)target;
         if (reference->field < sizeof target && target > INT32_MAX)
-            return out_of_reach(rewrite, reference->site);
+            return out_of_reach(draft, reference->site);
         /* Some linkers store the addend in the slot as well. */
-        const uint8_t *old = draft_bytes(rewrite->draft, reference->site, reference->field);
+        const uint8_t *old = draft_bytes(draft, reference->site, reference->field);
         if (old && load_le(old, reference->field) == reference->target)
-            store_le(draft_edit(rewrite->draft, reference->site, reference->field),
-                     reference->field, target);
+            store_le(draft_edit(draft, reference->site, reference->field), reference->field,
+                     target);
     }
-    move_relocations(rewrite);
+    move_relocations(draft, plan, relocs);
     return 0;
 }
 
-void fill_areas(struct rewrite *rewrite)
+void fill_areas(struct draft *draft, const struct plan *plan)
 {
-    const struct plan *plan = &rewrite->plan;
     EACH(const struct group, group, &plan->groups) {
         uint64_t start = group_start(plan, group), size = group_end(plan, group) - start;
-        const uint8_t *bytes = draft_bytes(rewrite->draft, start, size);
+        const uint8_t *bytes = draft_bytes(draft, start, size);
         if (bytes && area_is_stored(plan, group->area))
-            memcpy(draft_content(rewrite->draft, plan->areas[group->area].section) + group->offset,
-                   bytes, size);
+            memcpy(draft_content(draft, plan->areas[group->area].section) + group->offset, bytes,
+                   size);
     }
 }

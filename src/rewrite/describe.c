@@ -82,7 +82,7 @@ static struct unmet_result describe_unmet(const struct rewrite *rewrite,
 static void list_kept_sections(const struct rewrite *rewrite, struct rewrite_result *result)
 {
     const struct plan_options options = {.keep_sections = rewrite->options.keep_sections};
-    EACH(const struct section, section, &rewrite->image->sections) {
+    EACH(const struct section, section, &rewrite->program.image->sections) {
         if (!section->size || !section_holds_data(section))
             continue;
         const char *reason = section_keep_reason(section);
@@ -105,8 +105,8 @@ const struct rewrite_result *rewrite_summarize(const struct rewrite *rewrite)
         .totals = count(rewrite),
         .guards = count_guards(&rewrite->plan),
         .evidence_remedy = reason_text(REASON_UNPROVEN)->remedy,
-        .input_size = rewrite->image->file->size,
-        .input_memory = image_memory(rewrite->image),
+        .input_size = rewrite->program.image->file->size,
+        .input_memory = image_memory(rewrite->program.image),
         .output_size = rewrite->output_size,
         .output_memory = rewrite->output_memory,
         .check_count = rewrite->copies.sites.count,
@@ -181,7 +181,7 @@ static struct global_result describe_global(const struct rewrite *rewrite, uint3
     return (struct global_result){
         .name = source_name(rewrite->ctx, object->name),
         .symbol = object->name,
-        .section = rewrite->image->sections.at[object->section].name,
+        .section = rewrite->program.image->sections.at[object->section].name,
         .source = source_file(&rewrite->program, object->file),
         .address = object->start,
         .size = object->end - object->start,

@@ -1,11 +1,12 @@
-/* Opening the input, and refusing what cannot be rewritten safely. */
+#include "rewrite/input.h"
+
 #include "image/elf/debug_file.h"
-#include "rewrite/stages.h"
+#include "records/note.h"
 #include "support/text.h"
 
-static int refuse(const struct rewrite *rewrite, const char *why)
+static int refuse(const struct program *program, const char *why)
 {
-    return fail(rewrite->ctx, ERR_UNSUPPORTED, "%s: %s", rewrite->input, why);
+    return fail(program->ctx, ERR_UNSUPPORTED, "%s: %s", program->image->path, why);
 }
 
 static bool has_flag(const struct image *image, int64_t tag, uint64_t flag)
@@ -14,27 +15,27 @@ static bool has_flag(const struct image *image, int64_t tag, uint64_t flag)
     return entry && entry->d_un.d_val & flag;
 }
 
-static int check_kind(struct rewrite *rewrite)
+static int check_kind(struct program *program)
 {
-    const struct image *image = rewrite->image;
+    const struct image *image = program->image;
     const GElf_Ehdr *header = &image->header;
-    rewrite->program.arch = arch_find(header->e_machine);
-    if (!rewrite->program.arch || header->e_ident[EI_CLASS] != ELFCLASS64 ||
+    program->arch = arch_find(header->e_machine);
+    if (!program->arch || header->e_ident[EI_CLASS] != ELFCLASS64 ||
         header->e_ident[EI_DATA] != ELFDATA2LSB)
-        return refuse(rewrite, "built for an architecture that postsan does not handle; it takes "
+        return refuse(program, "built for an architecture that postsan does not handle; it takes "
                                "64-bit little-endian x86-64 and AArch64 files");
     if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
-        return refuse(rewrite, "not an executable or shared library; link it first");
+        return refuse(program, "not an executable or shared library; link it first");
     const struct note *note;
     TRY(note_read(image, &note));
     if (note)
-        return refuse(rewrite, "already rewritten by postsan; start from the original file");
+        return refuse(program, "already rewritten by postsan; start from the original file");
     if (image_section_named(image, ".gopclntab") || image_section_named(image, ".go.buildinfo") ||
         image_section_named(image, ".note.go.buildid"))
-        return refuse(rewrite, "a Go program, whose runtime maps its own code and data by address; "
+        return refuse(program, "a Go program, whose runtime maps its own code and data by address; "
                                "use 'go build -asan'");
     if (image_dynamic(image, DT_TEXTREL) || has_flag(image, DT_FLAGS, DF_TEXTREL))
-        return refuse(rewrite, "the loader relocates its code; compile with -fPIC");
+        return refuse(program, "the loader relocates its code; compile with -fPIC");
     return 0;
 }
 
@@ -52,11 +53,11 @@ static bool is_mapped(const struct image *image, const struct section *section)
 }
 
 /* The rewrite works from sections, and the loader from segments: the two must agree. */
-static int check_structure(const struct rewrite *rewrite)
+static int check_structure(const struct program *program)
 {
-    const struct image *image = rewrite->image;
+    const struct image *image = program->image;
     if (!image->loaded.count || !image->section_names)
-        return refuse(rewrite, "no section headers; use the unstripped file");
+        return refuse(program, "no section headers; use the unstripped file");
     if (image->header.e_phentsize != sizeof(Elf64_Phdr) || image->segments.count > PN_XNUM / 2 ||
         image->header.e_shentsize != sizeof(Elf64_Shdr) ||
         image->sections.at[image->section_names].flags & SHF_ALLOC)
@@ -66,27 +67,27 @@ static int check_structure(const struct rewrite *rewrite)
             !range_fits(load->p_offset, load->p_filesz, image->file->size))
             return image_damaged(image, "a segment is truncated");
     if (image_is_debug_file(image))
-        return refuse(rewrite, "a debug file, with no code; name the program itself");
+        return refuse(program, "a debug file, with no code; name the program itself");
     uint64_t end = 0;
     EACH(const uint32_t, index, &image->loaded) {
         const struct section *section = &image->sections.at[*index];
         if (section->address < end || !is_mapped(image, section) ||
-            section->align > rewrite->program.arch->reach / 4)
+            section->align > program->arch->reach / 4)
             return image_damaged(image, "a section lies outside its segment or over another");
         end = section->address + section->size;
     }
-    if (image_top(image) > rewrite->program.arch->reach - rewrite->program.arch->reach / 16)
-        return fail(rewrite->ctx, ERR_LIMIT,
+    if (image_top(image) > program->arch->reach - program->arch->reach / 16)
+        return fail(program->ctx, ERR_LIMIT,
                     "%s: spans %s of memory, so its code could not reach new segments",
-                    rewrite->input, text_size(rewrite->ctx, image_top(image)));
+                    program->image->path, text_size(program->ctx, image_top(image)));
     return 0;
 }
 
 /* patchelf leaves symbols outside their sections, but none can reach to where new segments go. */
-static int check_symbols(const struct rewrite *rewrite, const symbol_vec *symbols)
+static int check_symbols(const struct program *program, const symbol_vec *symbols)
 {
-    const struct image *image = rewrite->image;
-    uint64_t top = align_up(image_top(image), rewrite->program.arch->page_size);
+    const struct image *image = program->image;
+    uint64_t top = align_up(image_top(image), program->arch->page_size);
     EACH(const struct symbol, symbol, symbols)
         if (symbol_occupies_memory(image, symbol) && !range_fits(symbol->value, symbol->size, top))
             return image_damaged(image, context_format(image->ctx,
@@ -111,10 +112,9 @@ static bool has_own_strings(const struct image *image, const struct section *sym
     return !symbols || image->sections.at[symbols->link].type == SHT_STRTAB;
 }
 
-static int classify(struct rewrite *rewrite)
+static int classify(struct program *program)
 {
-    const struct image *image = rewrite->image;
-    struct program *program = &rewrite->program;
+    const struct image *image = program->image;
     bool has_loader = image_segment_typed(image, PT_INTERP) != NULL;
     program->is_fixed = image->header.e_type == ET_EXEC;
     /* A few libraries can also be run, and name a loader. */
@@ -122,17 +122,17 @@ static int classify(struct rewrite *rewrite)
                           (!has_loader || image_dynamic(image, DT_SONAME));
     program->is_static = !program->is_library && !has_loader;
     if (!image->symbols.count)
-        return refuse(rewrite, "no symbol table; use the unstripped file, or --debug-file");
+        return refuse(program, "no symbol table; use the unstripped file, or --debug-file");
     if (program->arch->split && !has_static_relocs(image))
-        return refuse(rewrite, "its addresses are split over instructions that only the linker can "
+        return refuse(program, "its addresses are split over instructions that only the linker can "
                                "pair; link with -Wl,--emit-relocs, or through 'postsan link'");
     /* gold 1.16 leaves out the offset of an input section that it may append stubs to. */
     if (program->arch->split && has_static_relocs(image) &&
         image_section_named(image, ".note.gnu.gold-version"))
-        return refuse(rewrite, "gold emits misplaced relocations for this architecture; link with "
+        return refuse(program, "gold emits misplaced relocations for this architecture; link with "
                                "GNU ld, lld or mold");
     if (program->is_fixed && !has_static_relocs(image))
-        return refuse(rewrite, "not position-independent, so its pointers look like integers; "
+        return refuse(program, "not position-independent, so its pointers look like integers; "
                                "link with -Wl,--emit-relocs, or with -pie");
     const struct section *symbols = image_section_typed(image, SHT_DYNSYM);
     const struct section *dynamic = image_section_typed(image, SHT_DYNAMIC);
@@ -145,20 +145,21 @@ static int classify(struct rewrite *rewrite)
         !has_own_strings(image, image_section_typed(image, SHT_SYMTAB)))
         return image_damaged(image, "a symbol table's names are not in a string table");
     if (image_dynamic(image, DT_REL))
-        return refuse(rewrite, "its relocations have no addends; link without -z rel");
+        return refuse(program, "its relocations have no addends; link without -z rel");
     return 0;
 }
 
-int read_input(struct rewrite *rewrite)
+int read_input(struct context *ctx, const char *path, const char *debug_file,
+               const struct link_evidence *link, struct program *program)
 {
-    TRY(image_open(rewrite->ctx, rewrite->input, &rewrite->image));
-    rewrite->program =
-        (struct program){.ctx = rewrite->ctx, .image = rewrite->image, .link = rewrite->link};
-    TRY(check_kind(rewrite));
-    TRY(check_structure(rewrite));
-    TRY(image_read_symbols(rewrite->image));
-    TRY(image_attach_debug_file(rewrite->image, rewrite->options.debug_file));
-    TRY(check_symbols(rewrite, &rewrite->image->symbols));
-    TRY(check_symbols(rewrite, &rewrite->image->dynamic_symbols));
-    return classify(rewrite);
+    struct image *image;
+    TRY(image_open(ctx, path, &image));
+    *program = (struct program){.ctx = ctx, .image = image, .link = link};
+    TRY(check_kind(program));
+    TRY(check_structure(program));
+    TRY(image_read_symbols(image));
+    TRY(image_attach_debug_file(image, debug_file));
+    TRY(check_symbols(program, &image->symbols));
+    TRY(check_symbols(program, &image->dynamic_symbols));
+    return classify(program);
 }

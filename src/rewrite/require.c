@@ -1,16 +1,19 @@
-/* --require: the globals that the user needs protected. */
-#include "analyze/input/names.h"
-#include "rewrite/stages.h"
+#include "rewrite/require.h"
 
-void check_requirements(struct rewrite *rewrite)
+#include "analyze/input/names.h"
+
+unmet_vec check_requirements(const struct program *program, const struct protection *protection,
+                             const char *const *patterns)
 {
-    for (const char *const *pattern = rewrite->options.required; pattern && *pattern; pattern++) {
-        index_vec matches = objects_matching(&rewrite->program, *pattern);
-        const char *kept = context_format(rewrite->ctx, "%s", *pattern);
+    unmet_vec unmet = {0};
+    for (const char *const *pattern = patterns; pattern && *pattern; pattern++) {
+        index_vec matches = objects_matching(program, *pattern);
+        const char *kept = context_format(program->ctx, "%s", *pattern);
         if (!matches.count)
-            PUSH(rewrite->ctx, &rewrite->unmet, (struct unmet_requirement){kept, NONE});
+            PUSH(program->ctx, &unmet, (struct unmet_requirement){kept, NONE});
         EACH(const uint32_t, object, &matches)
-            if (rewrite->protection.of[*object].state != GLOBAL_PROTECTED)
-                PUSH(rewrite->ctx, &rewrite->unmet, (struct unmet_requirement){kept, *object});
+            if (protection->of[*object].state != GLOBAL_PROTECTED)
+                PUSH(program->ctx, &unmet, (struct unmet_requirement){kept, *object});
     }
+    return unmet;
 }

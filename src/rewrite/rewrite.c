@@ -1,9 +1,17 @@
 /* The pipeline. src/layout chooses offsets, this folder changes bytes, src/verify judges them. */
-#include <inttypes.h>
+#include "rewrite/rewrite.h"
 
 #include "analyze/known/routines.h"
 #include "policy/apply.h"
-#include "rewrite/stages.h"
+#include "rewrite/code/trampolines.h"
+#include "rewrite/data.h"
+#include "rewrite/dwarf/dwarf.h"
+#include "rewrite/elf/dynamic.h"
+#include "rewrite/elf/headers.h"
+#include "rewrite/input.h"
+#include "rewrite/runtime/imports.h"
+#include "rewrite/symbols.h"
+#include "rewrite/unwind/eh_frame.h"
 #include "verify/records.h"
 #include "verify/rewritten.h"
 
@@ -12,14 +20,6 @@ enum {
     /* Copies, with their stubs and tables, stay well within this many times the input's code. */
     CODE_GROWTH = 16,
 };
-
-int out_of_reach(const struct rewrite *rewrite, uint64_t site)
-{
-    return fail(rewrite->ctx, ERR_LIMIT,
-                "%s: the reference at %#" PRIx64 " cannot reach its new target; keep the largest "
-                "data in place with --keep-section",
-                rewrite->input, site);
-}
 
 /* The memory that moved globals may take, if code is still to reach across it. */
 static uint64_t room_for_data(const struct rewrite *rewrite)
@@ -87,7 +87,7 @@ int rewrite_prepare(struct rewrite *rewrite)
 {
     const struct rewrite_options *options = &rewrite->options;
     struct program *program = &rewrite->program;
-    TRY(read_input(rewrite));
+    TRY(read_input(rewrite->ctx, rewrite->input, options->debug_file, rewrite->link, program));
     TRY(runtime_choose(program, options, &rewrite->runtime));
     TRY(program_read_code(program));
     TRY(parallel_pair(rewrite->ctx, (struct task){find_owners_of, rewrite},
@@ -103,69 +103,20 @@ int rewrite_prepare(struct rewrite *rewrite)
     plan_layout(program, &layout, &rewrite->plan);
     TRY(check_guards(rewrite));
     plan_defences(rewrite);
-    check_requirements(rewrite);
+    rewrite->unmet = check_requirements(program, &rewrite->protection, options->required);
     return 0;
-}
-
-static bool can_be_displaced(const struct image *image, const struct section *section)
-{
-    /* With no dynamic section, start-up code finds the relocations by __rela_iplt_start. */
-    if (section->type == SHT_RELA && !image->dynamic.count)
-        return false;
-    return section->type == SHT_NOTE || section->type == SHT_RELA || section->type == SHT_RELR ||
-           section->type == SHT_GNU_verdef || section->type == SHT_GNU_verneed ||
-           strcmp(section->name, ".interp") == 0;
-}
-
-static bool covers(const GElf_Phdr *segment, const struct section *section)
-{
-    return segment->p_type != PT_LOAD && section->address - segment->p_vaddr < segment->p_memsz;
-}
-
-/* A note segment spans several sections, which must stay together. */
-static bool is_displaced(const struct draft *draft, const struct section *section)
-{
-    EACH(const GElf_Phdr, segment, &draft->image->segments)
-        if (segment->p_type == PT_NOTE && covers(segment, section) &&
-            segment->p_offset < draft->headers_end)
-            return true;
-    return draft_is_in_the_way(draft, image_section_index(draft->image, section));
-}
-
-static void displace_sections(struct rewrite *rewrite)
-{
-    struct draft *draft = rewrite->draft;
-    const struct image *image = rewrite->image;
-    EACH(const uint32_t, id, &image->loaded) {
-        const struct section *old = &image->sections.at[*id];
-        if (!can_be_displaced(image, old) || is_rebuilt_table(rewrite, old) ||
-            !is_displaced(draft, old))
-            continue;
-        draft_move(draft, *id, NULL);
-        const struct section *moved = draft_section(draft, *id);
-        for (size_t i = 0; i < image->segments.count; i++) {
-            GElf_Phdr *segment = &draft->segments.at[i];
-            if (!covers(&image->segments.at[i], old) || segment->p_type == PT_GNU_RELRO)
-                continue;
-            if (image->segments.at[i].p_vaddr == old->address) {
-                segment->p_vaddr = segment->p_paddr = moved->address;
-                segment->p_offset = moved->offset;
-            }
-            segment->p_filesz = segment->p_memsz = moved->address + moved->size - segment->p_vaddr;
-        }
-    }
 }
 
 static struct buffer note_bytes(const struct rewrite *rewrite, uint64_t input_hash)
 {
-    const struct section *manifest = draft_section(rewrite->draft, rewrite->manifest);
+    const struct section *manifest = draft_section(rewrite->draft, rewrite->manifest.section);
     struct buffer out = {.ctx = rewrite->ctx};
     note_write(&out,
                &(struct note){.version = NOTE_FORMAT_VERSION,
                               .input_hash = input_hash,
                               .manifest_address = manifest->address,
                               .manifest_size = manifest->size,
-                              .entry_count = rewrite->entry_count,
+                              .entry_count = rewrite->manifest.entry_count,
                               .runtime = rewrite->runtime.kind->name,
                               .options = rewrite_options_text(rewrite->ctx, &rewrite->options)});
     return out;
@@ -175,74 +126,109 @@ static struct buffer note_bytes(const struct rewrite *rewrite, uint64_t input_ha
 static void place_data(struct rewrite *rewrite)
 {
     struct draft *draft = rewrite->draft;
+    struct embedded_runtime *runtime = &rewrite->embedded;
     const bool has_guard_pages = rewrite->plan.guards;
     draft_open_segment(
         draft,
         PF_R | (rewrite->plan.areas[AREA_RODATA].is_executable && !has_guard_pages ? PF_X : 0));
     /* llvm-strip aligns a load as it does an earlier header at the same offset, like PT_INTERP. */
     rewrite->note = draft_add(draft, NOTE_SECTION, SHT_NOTE, 4, note_bytes(rewrite, 0).size);
-    displace_sections(rewrite);
+    displace_sections(draft);
     if (!has_guard_pages)
-        add_area(rewrite, AREA_RODATA);
+        add_area(draft, &rewrite->plan, AREA_RODATA);
     copies_place_tables(&rewrite->copies);
 
     draft_open_segment(draft,
                        PF_R | PF_W | (rewrite->plan.areas[AREA_DATA].is_executable ? PF_X : 0));
     if (!has_guard_pages)
-        add_area(rewrite, AREA_RELRO);
-    add_runtime_state(rewrite);
-    place_dynamic_section(rewrite);
+        add_area(draft, &rewrite->plan, AREA_RELRO);
+    add_runtime_state(runtime);
+    place_dynamic_section(draft, &rewrite->program, rewrite->runtime.needed != NULL);
     for (enum area_kind kind = has_guard_pages ? AREA_RODATA : AREA_DATA; kind < AREA_COUNT; kind++)
-        add_area(rewrite, kind);
-    add_workspace(rewrite);
+        add_area(draft, &rewrite->plan, kind);
+    add_bounds_zones(runtime, &rewrite->bounds);
+    runtime->window = find_window(runtime);
+    add_workspace(runtime);
 }
 
 static int add_code(struct rewrite *rewrite)
 {
     struct draft *draft = rewrite->draft;
+    struct embedded_runtime *runtime = &rewrite->embedded;
     draft_open_segment(draft, PF_R | PF_X);
-    rewrite->config.self = draft_next_address(draft, COPIES_ALIGN);
+    runtime->config.self = draft_next_address(draft, COPIES_ALIGN);
     const struct check_setup setup = {
         .shadow = rewrite->runtime.kind->shadow,
-        .window = state_address(rewrite, offsetof(struct runtime_state, window)),
-        .window_size = rewrite->config.window_size,
+        .window = state_address(runtime, offsetof(struct runtime_state, window)),
+        .window_size = runtime->window.end - runtime->window.start,
         .pointers = rewrite->protection.has_pointer_bounds
-                        ? state_address(rewrite, offsetof(struct runtime_state, pointers))
+                        ? state_address(runtime, offsetof(struct runtime_state, pointers))
                         : 0,
-        .zones = draft_section(draft, rewrite->zones)->address,
-        .handler = runtime_entry(rewrite, rewrite->config.check),
+        .zones = draft_section(draft, runtime->zones)->address,
+        .handler = runtime_entry(runtime, runtime->config.check),
     };
-    uint64_t site = copies_write(&rewrite->copies, &rewrite->options, &setup,
-                                 rewrite->runtime.image, rewrite->config.unwind_start);
-    return site ? out_of_reach(rewrite, site) : 0;
+    site_vec sites = choose_sites(&rewrite->operands, &rewrite->plan, &rewrite->bounds,
+                                  rewrite->leeway, &rewrite->options, &setup);
+    uint64_t site = copies_write(&rewrite->copies, sites, &setup, rewrite->runtime.image,
+                                 runtime->config.unwind_start);
+    return site ? out_of_reach(draft, site) : 0;
+}
+
+static void add_dynamic_tables(struct rewrite *rewrite)
+{
+    const struct embedded_runtime *runtime = &rewrite->embedded;
+    if (!image_section_typed(rewrite->program.image, SHT_DYNAMIC)) {
+        edit_relocs_in_place(rewrite->draft, &rewrite->relocs);
+        return;
+    }
+    struct dynsym dynsym = dynsym_begin(rewrite->draft);
+    const char *needed = rewrite->runtime.needed;
+    const struct runtime_hooks hooks = {
+        .has_needed = needed != NULL,
+        .needed = needed ? buffer_string(&dynsym.strings, needed) : 0,
+        .start = runtime_entry(runtime, runtime->config.start),
+        .finish = runtime_entry(runtime, runtime->config.finish),
+        .preinit_array = state_address(runtime, offsetof(struct runtime_state, preinit)),
+    };
+    link_runtime(runtime, rewrite->copies.section, &dynsym, &rewrite->relocs);
+    write_dynamic_tables(&rewrite->program, &hooks, &dynsym, &rewrite->relocs);
 }
 
 static int build_draft(struct rewrite *rewrite)
 {
-    const struct image *image = rewrite->image;
+    const struct program *program = &rewrite->program;
+    const struct image *image = program->image;
+    const struct plan *plan = &rewrite->plan;
+    const struct copies *copies = &rewrite->copies;
+    struct embedded_runtime *runtime = &rewrite->embedded;
     size_t new_segments = NEW_LOADS + 1 + !image_segment_typed(image, PT_GNU_EH_FRAME);
     struct draft *draft = rewrite->draft =
         draft_new(rewrite->ctx, image, rewrite->program.arch->page_size, new_segments);
-    rewrite->copies = (struct copies){&rewrite->program, &rewrite->plan, &rewrite->bounds,
-                                      rewrite->leeway, .draft = draft};
+    *runtime = embed_runtime(program, &rewrite->runtime, draft);
+    rewrite->copies =
+        (struct copies){program, &rewrite->operands, &rewrite->bounds, .draft = draft};
     place_data(rewrite);
     /* Copies are made from the patched instructions, and before trampolines cover any. */
-    TRY(patch_instructions(rewrite));
+    TRY(patch_instructions(draft, plan, &rewrite->operands));
     TRY(add_code(rewrite));
-    add_trampolines(rewrite);
+    add_trampolines(draft, copies);
     /* A pointer may lead to a copy, and moved data takes its patched pointers along. */
-    TRY(patch_pointers(rewrite));
-    TRY(hook_static_start(rewrite));
-    fill_areas(rewrite);
-    move_symbols(rewrite);
+    TRY(patch_pointers(draft, plan, copies, &rewrite->relocs));
+    TRY(hook_static_start(runtime, &rewrite->relocs));
+    fill_areas(draft, plan);
+    move_symbols(draft, plan, copies,
+                 (struct extent){runtime->config.self,
+                                 runtime_entry(runtime, runtime->config.unwind_start)});
     context_progress(rewrite->ctx, "translating debug and unwind tables", 0, 0);
-    TRY(translate_debug_info(rewrite)); /* It also tells the manifest where globals are defined. */
+    const struct definition *definitions;
+    TRY(translate_debug_info(draft, plan, copies, &definitions));
 
     draft_open_segment(draft, PF_R);
-    TRY(add_manifest(rewrite));
-    write_dynamic_tables(rewrite);
-    TRY(add_unwind_tables(rewrite));
-    configure_runtime(rewrite);
+    TRY(add_manifest(draft, plan, &rewrite->protection, &rewrite->bounds, definitions,
+                     &rewrite->manifest));
+    add_dynamic_tables(rewrite);
+    TRY(add_unwind_tables(draft, copies, runtime_frames(runtime)));
+    configure_runtime(runtime, plan, copies, &rewrite->manifest, rewrite->options.redzone);
     struct buffer note = note_bytes(rewrite, file_hash(image->file, 0, image->file->size));
     draft_replace(draft, rewrite->note, &note);
     draft_describe(draft, PT_NOTE, rewrite->note, true);
@@ -254,7 +240,7 @@ static int verify_same_records(const struct rewrite *rewrite, struct image *imag
                                finding_vec *findings)
 {
     finding_vec before = {0};
-    TRY(verify_records(rewrite->image, &before));
+    TRY(verify_records(rewrite->program.image, &before));
     if (!before.count)
         return verify_records(image, findings);
     context_warn(rewrite->ctx, "%s: the records in %s were unsound already; see 'postsan verify'",
@@ -271,7 +257,7 @@ static int verify_output(struct rewrite *rewrite, const char *path)
     image->path = rewrite->output;
     const struct note *note;
     TRY(note_read(image, &note));
-    TRY(verify_rewritten(image, note, rewrite->image, &findings));
+    TRY(verify_rewritten(image, note, rewrite->program.image, &findings));
     TRY(verify_same_records(rewrite, image, &findings));
     if (findings.count)
         return fail(rewrite->ctx, ERR_INTERNAL,
@@ -287,7 +273,7 @@ int rewrite_emit(struct rewrite *rewrite, const char *path)
 {
     struct output *output;
     rewrite->output = context_format(rewrite->ctx, "%s", path ? path : rewrite->input);
-    TRY(output_begin(rewrite->ctx, rewrite->image->file,
+    TRY(output_begin(rewrite->ctx, rewrite->program.image->file,
                      (struct output_target){path, rewrite->options.backup_suffix}, &output));
     TRY(build_draft(rewrite));
     context_progress(rewrite->ctx, "writing and verifying", 0, 0);

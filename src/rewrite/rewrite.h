@@ -2,17 +2,8 @@
 #ifndef REWRITE_REWRITE_H
 #define REWRITE_REWRITE_H
 
-#include "image/dwarf/variables.h"
-#include "layout/bounds.h"
-#include "rewrite/code/copies.h"
-#include "rewrite/elf/output_file.h"
-#include "rewrite/runtime/choose.h"
-
-/* A --require pattern that is not met: by one global, or, with NONE, because none matches. */
-struct unmet_requirement {
-    const char *pattern;
-    uint32_t object;
-};
+#include "rewrite/require.h"
+#include "rewrite/runtime/config.h"
 
 struct rewrite {
     struct context *ctx;
@@ -21,23 +12,22 @@ struct rewrite {
     const struct link_evidence *link; /* NULL without a link. */
 
     /* What rewrite_prepare() decides. */
-    struct image *image;
     struct program program;
     const struct leeway *leeway;
     struct runtime_choice runtime;
     struct plan plan;
     struct protection protection;
     struct bounds bounds;
-    VEC(struct unmet_requirement) unmet;
+    unmet_vec unmet;
 
-    /* What rewrite_emit() builds. The numbers are ids in the draft, or 0 for none. */
+    /* What rewrite_emit() builds. */
     struct draft *draft;
+    struct embedded_runtime embedded;
+    struct patched_operands operands;
     struct copies copies;
     reloc_vec relocs; /* The dynamic relocations, as they will be. */
-    uint32_t note, state, zones, workspace, manifest;
-    uint32_t entry_count;
-    const struct definition *definitions; /* By object; NULL without debug information. */
-    struct runtime_config config;
+    struct manifest_output manifest;
+    uint32_t note; /* Its id in the draft. */
     uint64_t output_size, output_memory;
 };
 

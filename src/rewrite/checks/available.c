@@ -98,6 +98,7 @@ static bool meet(struct facts *facts, const struct facts *other)
 /* No fact passes from one family of functions to another, so each is solved by itself. */
 struct solver {
     const struct program *program;
+    const struct patched_operands *operands;
     const bool *is_wanted;
     struct facts *facts; /* This and the next are by block. */
     struct mark {
@@ -130,7 +131,8 @@ static void solve_block(const struct solver *solver, uint32_t *stack, uint32_t i
     struct facts facts = solver->facts[index];
     solver->marks[index].is_stale = false;
     for (uint32_t i = block->first; i < block->first + block->count; i++)
-        facts_step(&facts, &program->arch->abi, &program->insns.at[i], solver->is_wanted[i]);
+        facts_step(&facts, &program->arch->abi, patched_insn(solver->operands, i),
+                   solver->is_wanted[i]);
     for (uint32_t i = 0; i < block->successor_count; i++) {
         uint32_t next = program->successors[block->first_successor + i];
         if (family_at(program, next) != family)
@@ -176,10 +178,14 @@ static void enter(const struct solver *solver, uint32_t block)
     enqueue(solver, &solver->stack[family_at(solver->program, block)], block);
 }
 
-const struct facts *facts_find(struct context *ctx, const struct program *program,
+const struct facts *facts_find(struct context *ctx, const struct patched_operands *operands,
                                const bool *is_wanted)
 {
-    struct solver solver = {program, is_wanted, NEW(ctx, struct facts, program->blocks.count),
+    const struct program *program = operands->program;
+    struct solver solver = {program,
+                            operands,
+                            is_wanted,
+                            NEW(ctx, struct facts, program->blocks.count),
                             NEW_TOUCHED(ctx, struct mark, program->blocks.count),
                             NEW(ctx, uint32_t, program->functions.count)};
     for (size_t i = 0; i < program->functions.count; i++)

@@ -4,7 +4,7 @@
 #ifndef REWRITE_CHECKS_AVAILABLE_H
 #define REWRITE_CHECKS_AVAILABLE_H
 
-#include "analyze/program.h"
+#include "rewrite/base/operands.h"
 
 enum {
     FACT_LIMIT = 6
@@ -26,7 +26,7 @@ struct facts {
 
 /* Returns the facts on entry to each block. `is_wanted` says, by instruction, which accesses are
  * checked unless a fact covers them. */
-const struct facts *facts_find(struct context *ctx, const struct program *program,
+const struct facts *facts_find(struct context *ctx, const struct patched_operands *operands,
                                const bool *is_wanted);
 
 /* Whether an instruction's access needs no check. */

@@ -17,6 +17,7 @@ struct waiting_root {
 
 struct chooser {
     const struct program *program;
+    const struct patched_operands *operands;
     const struct rewrite_options *options;
     const struct bounds *bounds;
     const struct check_setup *setup;
@@ -100,7 +101,7 @@ static bool hoist(const struct chooser *chooser, const struct block *block, stru
         (site->bounds != NONE && site->before <= chooser->floor))
         return false;
     const struct insn *access = &program->insns.at[site->access];
-    const struct insn *insn = &program->insns.at[site->before - 1];
+    const struct insn *insn = patched_insn(chooser->operands, site->before - 1);
     if (insn->traits & TRAIT_NO_INSERT ||
         (insn->reads & abi->scratch) == abi->scratch /* A system call. */ ||
         insn->changes & register_bit(abi->stack_pointer) ||
@@ -269,7 +270,7 @@ static void choose_in_block(struct chooser *chooser, const struct block *block, 
     }
 
     for (uint32_t i = block->first; i < block->first + block->count; i++) {
-        const struct insn *insn = &program->insns.at[i];
+        const struct insn *insn = patched_insn(chooser->operands, i);
         enum routine routine = !(insn->traits & TRAIT_BLOCK) ? ROUTINE_NONE
                                : insn->source == NO_REGISTER ? ROUTINE_BLOCK_FILL
                                                              : ROUTINE_BLOCK_COPY;
@@ -334,14 +335,15 @@ static void number_stubs(site_vec *sites, const struct bounds *bounds)
         site->stub = site->bounds == NONE ? next++ : site->bounds;
 }
 
-site_vec choose_sites(const struct plan *plan, const struct bounds *bounds,
-                      const struct leeway *leeway, const struct rewrite_options *options,
-                      const struct check_setup *setup)
+site_vec choose_sites(const struct patched_operands *operands, const struct plan *plan,
+                      const struct bounds *bounds, const struct leeway *leeway,
+                      const struct rewrite_options *options, const struct check_setup *setup)
 {
     const struct program *program = plan->program;
     struct context *scratch = context_child(program->ctx);
     site_vec result = {0};
     struct chooser chooser = {program,
+                              operands,
                               options,
                               bounds,
                               setup,
@@ -353,7 +355,7 @@ site_vec choose_sites(const struct plan *plan, const struct bounds *bounds,
     judge_fixed_accesses(&chooser, plan);
     if (!options->unoptimized)
         spare_table_loads(&chooser);
-    chooser.facts = facts_find(scratch, program, chooser.is_wanted);
+    chooser.facts = facts_find(scratch, operands, chooser.is_wanted);
     for_each_part(program, (struct parallel_work){"placing checks", .produce = choose_in_part,
                                                   .collect = collect_part, .argument = &chooser});
     number_stubs(&result, bounds);

@@ -4,7 +4,8 @@
 
 #include "analyze/code/reserved_regs.h"
 #include "layout/bounds.h"
-#include "rewrite/options.h"
+#include "rewrite/base/operands.h"
+#include "rewrite/base/options.h"
 
 struct site {
     uint32_t before; /* The instruction that the check precedes. */
@@ -20,14 +21,13 @@ struct site {
     int32_t test_displacement;
     uint32_t bounds; /* The number of its bounds check, or NONE. */
     uint32_t stub;   /* Its place among the stubs. */
-    regset clobbers; /* As in struct assembly, once the check is written. */
 };
 typedef VEC(struct site) site_vec;
 
 /* In the order in which they are emitted. */
-site_vec choose_sites(const struct plan *plan, const struct bounds *bounds,
-                      const struct leeway *leeway, const struct rewrite_options *options,
-                      const struct check_setup *setup);
+site_vec choose_sites(const struct patched_operands *operands, const struct plan *plan,
+                      const struct bounds *bounds, const struct leeway *leeway,
+                      const struct rewrite_options *options, const struct check_setup *setup);
 
 /* The root that a site reads, or NULL. */
 static inline const struct pointer_root *site_root(const struct bounds *bounds,

@@ -102,7 +102,7 @@ static struct check check_at(const struct writer *writer, const struct site *sit
                           .live = site->live,
                           .routine = site->routine,
                           .has_free_slot = site->has_free_slot};
-    *operand = writer->program->insns.at[site->access];
+    *operand = *patched_insn(copies->operands, site->access);
     if (root && root->base != NO_REGISTER) {
         *operand = (struct insn){.base = root->base, .index = NO_REGISTER, .size = 1};
         check.displacement = root->displacement;
@@ -195,7 +195,8 @@ static void describe(const struct writer *writer, const struct function *functio
         slot->near_target = insn_starting_at(program, insn->target);
     /* A landing pad at a function's very start is a no-op that keeps its offset from being 0. */
     if (is_target || !(insn->traits & TRAIT_NO_EFFECT))
-        slot->size = size_of(writer, insn, bytes, slot->near_target != NONE);
+        slot->size = size_of(writer, patched_insn(writer->copies->operands, index), bytes,
+                             slot->near_target != NONE);
     slot->is_aligned = is_target && index > function->first && insn[-1].traits & TRAIT_NO_EFFECT &&
                        insn->address % writer->arch->code_align == 0;
     /* A signal handler may step over a trap. */
@@ -337,7 +338,7 @@ static uint64_t write_check(const struct writer *writer, const struct copy *copy
     bool leads_on = site != LAST(&copies->sites) && !site[1].test_size;
     assembly_start(&stub, copies->stubs + (uint64_t)site->stub * stub_size);
     emit_check(writer, &test, site, stub.address);
-    copies->sites.at[site - copies->sites.at].clobbers = test.clobbers;
+    copies->clobbers[site - copies->sites.at] = test.clobbers;
     check.test_size = site->test_size;
     check.test_end = assembly_here(&test);
     writer->arch->emit_stub(
@@ -353,7 +354,7 @@ static void emit_insn(const struct writer *writer, struct assembly *out, const s
 {
     const struct copies *copies = writer->copies;
     const struct slot *slot = &writer->slots[index];
-    struct insn insn = writer->program->insns.at[index];
+    struct insn insn = *patched_insn(copies->operands, index);
     if (slot->near_target != NONE) {
         writer->arch->emit_branch(out, &insn, bytes,
                                   copy->address + jump_offset(writer, slot->near_target), true);
@@ -429,12 +430,13 @@ static void collect_part(void *argument, size_t part, const struct buffer *out)
         *writer->failure = writer->failures[part];
 }
 
-uint64_t copies_write(struct copies *copies, const struct rewrite_options *options,
-                      const struct check_setup *setup, const uint8_t *head, size_t head_size)
+uint64_t copies_write(struct copies *copies, site_vec sites, const struct check_setup *setup,
+                      const uint8_t *head, size_t head_size)
 {
-    struct program *program = copies->program;
+    const struct program *program = copies->program;
     struct context *scratch = context_child(program->ctx);
-    copies->sites = choose_sites(copies->plan, copies->bounds, copies->leeway, options, setup);
+    copies->sites = sites;
+    copies->clobbers = NEW(program->ctx, regset, sites.count);
     copies->setup = *setup;
     copies->of_function = NEW(program->ctx, struct copy, program->functions.count);
     copies->offset_of = NEW(program->ctx, uint32_t, program->insns.count);

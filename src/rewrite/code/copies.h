@@ -22,10 +22,9 @@ struct depth_change {
 };
 
 struct copies {
-    struct program *program;
-    const struct plan *plan;
+    const struct program *program;
+    const struct patched_operands *operands;
     const struct bounds *bounds;
-    const struct leeway *leeway;
     struct draft *draft;
 
     uint32_t section, table_section;
@@ -33,6 +32,7 @@ struct copies {
     struct copy *of_function;
     uint32_t *offset_of; /* By instruction: where it starts in its copy, with its checks. */
     site_vec sites;
+    regset *clobbers; /* By site: the dead registers that its check leaves changed. */
     struct check_setup setup;
     uint64_t stubs, stubs_size;
     VEC(struct depth_change) depth_changes; /* By address. */
@@ -41,10 +41,10 @@ struct copies {
 /* Adds the cloned jump tables to the open segment. */
 void copies_place_tables(struct copies *copies);
 
-/* Adds the section, which starts with `head`, to the open segment. Returns 0, or the address of
- * an instruction whose copy cannot reach its target. */
-uint64_t copies_write(struct copies *copies, const struct rewrite_options *options,
-                      const struct check_setup *setup, const uint8_t *head, size_t head_size);
+/* Adds the section, which starts with `head` and has checks at `sites`, to the open segment.
+ * Returns 0, or the address of an instruction whose copy cannot reach its target. */
+uint64_t copies_write(struct copies *copies, site_vec sites, const struct check_setup *setup,
+                      const uint8_t *head, size_t head_size);
 
 /* Where control should go in place of an address: to its copy if it has one. */
 uint64_t copies_destination(const struct copies *copies, uint64_t address);

@@ -1,11 +1,10 @@
-/* Jumps from the original code to the copies, wherever a pointer may lead. The original stays
- * whole apart from these, so control that arrives anywhere else runs correctly, though unchecked.
- */
+#include "rewrite/code/trampolines.h"
+
 #include "rewrite/code/veneers.h"
-#include "rewrite/stages.h"
 
 struct patcher {
-    struct rewrite *rewrite;
+    struct draft *draft;
+    const struct copies *copies;
     const struct program *program;
     address_vec read_code; /* Bytes of code that the program reads as data; sorted. */
     uint64_t used_until;   /* Trampolines are added in order of address. */
@@ -88,7 +87,7 @@ static struct assembly jump(const struct patcher *patcher, uint64_t from, uint64
 
 static void store(struct patcher *patcher, const struct assembly *code)
 {
-    memcpy(draft_edit(patcher->rewrite->draft, code->address, code->size), code->bytes, code->size);
+    memcpy(draft_edit(patcher->draft, code->address, code->size), code->bytes, code->size);
     patcher->used_until = MAX(patcher->used_until, assembly_here(code));
 }
 
@@ -111,7 +110,7 @@ static bool add_relay(struct patcher *patcher, uint32_t first, const struct func
 static void add_trampoline(struct patcher *patcher, uint64_t address)
 {
     const struct program *program = patcher->program;
-    const struct copies *copies = &patcher->rewrite->copies;
+    const struct copies *copies = patcher->copies;
     if (copies_destination(copies, address) == address || function_at(program, address)->is_early)
         return;
     const struct function *function = function_at(program, address);
@@ -144,11 +143,11 @@ static bool hides_nothing(const struct program *program, const struct function *
     return program->arch->insn_align > 1 || !program->functions.at[function->family].hides_targets;
 }
 
-void add_trampolines(struct rewrite *rewrite)
+void add_trampolines(struct draft *draft, const struct copies *copies)
 {
-    const struct program *program = &rewrite->program;
-    struct context *scratch = context_child(rewrite->ctx);
-    struct patcher patcher = {.rewrite = rewrite, .program = program};
+    const struct program *program = copies->program;
+    struct context *scratch = context_child(program->ctx);
+    struct patcher patcher = {.draft = draft, .copies = copies, .program = program};
     address_vec places = {0};
     EACH(const uint64_t, entry, &program->entries)
         PUSH(scratch, &places, *entry);

@@ -1,7 +1,7 @@
 /* Changing the values of attributes where they lie. */
 #include <dwarf.h>
 
-#include "rewrite/dwarf/dwarf.h"
+#include "rewrite/dwarf/job.h"
 
 bool form_is_leb(unsigned form)
 {

@@ -79,7 +79,7 @@ struct clobbered *find_clobbered(struct context *ctx, const struct copies *copie
                                     NEW_TOUCHED(scratch, regset, program->blocks.count),
                                     NEW(ctx, struct clobbered, 1)};
     EACH(const struct site, site, &copies->sites)
-        tracker.by_checks[site->before] |= site->clobbers;
+        tracker.by_checks[site->before] |= copies->clobbers[site - copies->sites.at];
     propagate(&tracker, scratch);
     for (size_t i = 0; i < program->functions.count; i++)
         if (copies->of_function[i].size)

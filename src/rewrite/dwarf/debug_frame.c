@@ -1,6 +1,6 @@
 /* .debug_frame, which is all that a debugger has to unwind code built without unwind tables. It
  * keeps its records and gains one for each copy. */
-#include "rewrite/dwarf/dwarf.h"
+#include "rewrite/dwarf/job.h"
 #include "rewrite/unwind/cfi.h"
 
 static int read_record(const struct debug_job *job, Dwarf_Off offset, Dwarf_Off *next,

@@ -1,7 +1,7 @@
 /* The walk over every debugging information entry, and what becomes of each attribute. */
 #include <dwarf.h>
 
-#include "rewrite/dwarf/dwarf.h"
+#include "rewrite/dwarf/job.h"
 
 /* The attributes that mean something only together. `valp` is NULL in those that are absent. */
 struct entry {

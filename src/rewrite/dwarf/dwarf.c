@@ -1,7 +1,7 @@
 /* The debug sections as a whole: which are translated, which stay, and which must go. */
 #include "rewrite/dwarf/dwarf.h"
 
-#include "rewrite/stages.h"
+#include "rewrite/dwarf/job.h"
 #include "support/text.h"
 
 enum {
@@ -103,12 +103,13 @@ static int translate(struct debug_job *job)
     return 0;
 }
 
-int translate_debug_info(struct rewrite *rewrite)
+int translate_debug_info(struct draft *draft, const struct plan *plan, const struct copies *copies,
+                         const struct definition **definitions)
 {
-    struct draft *draft = rewrite->draft;
-    struct debug_job job = {.scratch = context_child(rewrite->ctx), .plan = &rewrite->plan};
-    job.map = code_map_new(job.scratch, &rewrite->copies);
-    job.definitions = NEW(rewrite->ctx, struct definition, rewrite->program.objects.count);
+    struct debug_job job = {.scratch = context_child(draft->ctx), .plan = plan};
+    job.map = code_map_new(job.scratch, copies);
+    job.definitions = NEW(draft->ctx, struct definition, plan->program->objects.count);
+    *definitions = NULL;
     read_sections(&job, draft);
     if (!job.damage)
         TRY(translate(&job));
@@ -121,19 +122,19 @@ int translate_debug_info(struct rewrite *rewrite)
              TEXT_AMONG(output->header.name, stale_sections) &&
              output - draft->sections.at != draft->image->section_names);
     if (job.damage) {
-        context_warn(rewrite->ctx,
+        context_warn(draft->ctx,
                      "%s: its debug information cannot be read (%s) and is left out, so reports "
                      "will have no lines; rebuild it with -g",
-                     rewrite->input, job.damage);
+                     draft->image->path, job.damage);
     } else {
         write_sections(&job, draft);
-        rewrite->definitions = job.definitions;
+        *definitions = job.definitions;
     }
     if (!job.damage && job.has_split_units)
-        context_warn(rewrite->ctx,
+        context_warn(draft->ctx,
                      "%s: its .dwo files describe the old code, so the output keeps lines but no "
                      "variables or inlined frames; compile without -gsplit-dwarf",
-                     rewrite->input);
+                     draft->image->path);
     context_free(job.scratch);
     return 0;
 }

@@ -2,7 +2,7 @@
  * expression lie, and refuses the whole of one for an operation that it does not know. */
 #include <dwarf.h>
 
-#include "rewrite/dwarf/dwarf.h"
+#include "rewrite/dwarf/job.h"
 
 /* The operands of each operation that has some: a fixed size in bytes, `o` for an offset, `l` for
  * a LEB128 number, and `b` or `B` for a block whose size is such a number or one byte. An entry

@@ -3,7 +3,7 @@
 #include <dwarf.h>
 
 #include "image/dwarf/line.h"
-#include "rewrite/dwarf/dwarf.h"
+#include "rewrite/dwarf/job.h"
 
 struct line_writer {
     struct buffer *out;

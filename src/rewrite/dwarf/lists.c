@@ -2,7 +2,7 @@
  * none depends on what becomes of its unit's. */
 #include <dwarf.h>
 
-#include "rewrite/dwarf/dwarf.h"
+#include "rewrite/dwarf/job.h"
 
 struct list_writer {
     struct buffer *out;

@@ -1,5 +1,5 @@
 /* Dividing the translation of one debug section among threads. */
-#include "rewrite/dwarf/dwarf.h"
+#include "rewrite/dwarf/job.h"
 
 enum {
     LEAST_SHARD = 128 * 1024,

@@ -2,7 +2,7 @@
  * abbreviations or addresses store equal bytes there. Their lists are then written in order. */
 #include <dwarf.h>
 
-#include "rewrite/dwarf/dwarf.h"
+#include "rewrite/dwarf/job.h"
 
 static uint64_t root_offset(struct debug_job *job, unsigned name, unsigned old_name)
 {

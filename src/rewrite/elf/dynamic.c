@@ -1,19 +1,16 @@
-/* What the dynamic loader must know of the output: its runtime's library, the hook
- * that starts it, and the relocations and tables in their new places. */
-#include "rewrite/elf/dynsym.h"
-#include "rewrite/stages.h"
+#include "rewrite/elf/dynamic.h"
 
 typedef VEC(GElf_Dyn) tag_vec;
 
 /* The values of the tags that the rewrite sets. */
 struct linkage {
-    uint64_t needed, strings_size;
+    uint64_t strings_size;
     uint64_t rela, rela_size, relative_count;
 };
 
-static const struct section *dynamic_section(const struct rewrite *rewrite)
+static const struct section *dynamic_section(const struct image *image)
 {
-    return image_section_typed(rewrite->image, SHT_DYNAMIC);
+    return image_section_typed(image, SHT_DYNAMIC);
 }
 
 static bool is_plt_relocs(const struct image *image, const struct section *section)
@@ -22,10 +19,9 @@ static bool is_plt_relocs(const struct image *image, const struct section *secti
     return plt && plt->d_un.d_ptr == section->address;
 }
 
-bool is_rebuilt_table(const struct rewrite *rewrite, const struct section *section)
+bool is_rebuilt_table(const struct image *image, const struct section *section)
 {
-    return dynamic_section(rewrite) && section->type == SHT_RELA &&
-           !is_plt_relocs(rewrite->image, section);
+    return dynamic_section(image) && section->type == SHT_RELA && !is_plt_relocs(image, section);
 }
 
 static void set_tag(struct context *ctx, tag_vec *tags, int64_t tag, uint64_t value)
@@ -39,39 +35,38 @@ static void set_tag(struct context *ctx, tag_vec *tags, int64_t tag, uint64_t va
     PUSH(ctx, tags, (GElf_Dyn){tag, {value}});
 }
 
-static GElf_Dyn follow_table(const struct rewrite *rewrite, GElf_Dyn entry)
+static GElf_Dyn follow_table(const struct draft *draft, GElf_Dyn entry)
 {
     int64_t tag = entry.d_tag;
-    const struct section *old = image_section_at(rewrite->image, entry.d_un.d_ptr);
+    const struct section *old = image_section_at(draft->image, entry.d_un.d_ptr);
     if (old && (tag == DT_HASH || tag == DT_GNU_HASH || tag == DT_SYMTAB || tag == DT_STRTAB ||
                 tag == DT_VERSYM || tag == DT_VERNEED || tag == DT_VERDEF || tag == DT_RELR ||
                 tag == DT_JMPREL))
         entry.d_un.d_ptr +=
-            draft_section(rewrite->draft, image_section_index(rewrite->image, old))->address -
-            old->address;
+            draft_section(draft, image_section_index(draft->image, old))->address - old->address;
     return entry;
 }
 
-static tag_vec make_tags(const struct rewrite *rewrite, const struct linkage *linkage)
+static tag_vec make_tags(const struct draft *draft, const struct program *program,
+                         const struct runtime_hooks *hooks, const struct linkage *linkage)
 {
-    struct context *ctx = rewrite->ctx;
+    struct context *ctx = draft->ctx;
     tag_vec tags = {0};
-    if (rewrite->runtime.needed) /* ASan insists on coming first. */
-        PUSH(ctx, &tags, (GElf_Dyn){DT_NEEDED, {linkage->needed}});
-    EACH(const GElf_Dyn, entry, &rewrite->image->dynamic)
-        PUSH(ctx, &tags, follow_table(rewrite, *entry));
+    if (hooks->has_needed) /* ASan insists on coming first. */
+        PUSH(ctx, &tags, (GElf_Dyn){DT_NEEDED, {hooks->needed}});
+    EACH(const GElf_Dyn, entry, &draft->image->dynamic)
+        PUSH(ctx, &tags, follow_table(draft, *entry));
     set_tag(ctx, &tags, DT_STRSZ, linkage->strings_size);
     set_tag(ctx, &tags, DT_RELA, linkage->rela);
     set_tag(ctx, &tags, DT_RELASZ, linkage->rela_size);
     set_tag(ctx, &tags, DT_RELAENT, sizeof(Elf64_Rela));
-    if (image_dynamic(rewrite->image, DT_RELACOUNT))
+    if (image_dynamic(draft->image, DT_RELACOUNT))
         set_tag(ctx, &tags, DT_RELACOUNT, linkage->relative_count);
-    if (rewrite->program.is_library) {
-        set_tag(ctx, &tags, DT_INIT, runtime_entry(rewrite, rewrite->config.start));
-        set_tag(ctx, &tags, DT_FINI, runtime_entry(rewrite, rewrite->config.finish));
-    } else if (!rewrite->program.is_static) {
-        set_tag(ctx, &tags, DT_PREINIT_ARRAY,
-                state_address(rewrite, offsetof(struct runtime_state, preinit)));
+    if (program->is_library) {
+        set_tag(ctx, &tags, DT_INIT, hooks->start);
+        set_tag(ctx, &tags, DT_FINI, hooks->finish);
+    } else if (!program->is_static) {
+        set_tag(ctx, &tags, DT_PREINIT_ARRAY, hooks->preinit_array);
         set_tag(ctx, &tags, DT_PREINIT_ARRAYSZ, sizeof(uint64_t));
     }
     PUSH(ctx, &tags, (GElf_Dyn){DT_NULL, {0}});
@@ -79,29 +74,30 @@ static tag_vec make_tags(const struct rewrite *rewrite, const struct linkage *li
 }
 
 /* GNU ld leaves spare entries, and then the section can stay inside RELRO. */
-void place_dynamic_section(struct rewrite *rewrite)
+void place_dynamic_section(struct draft *draft, const struct program *program, bool has_needed)
 {
-    const struct section *old = dynamic_section(rewrite);
+    const struct section *old = dynamic_section(draft->image);
     if (!old)
         return;
-    uint32_t id = image_section_index(rewrite->image, old);
-    uint64_t size = make_tags(rewrite, &(struct linkage){0}).count * sizeof(Elf64_Dyn);
-    if (size <= old->size && !draft_is_in_the_way(rewrite->draft, id))
+    uint32_t id = image_section_index(draft->image, old);
+    const struct runtime_hooks hooks = {.has_needed = has_needed};
+    uint64_t size =
+        make_tags(draft, program, &hooks, &(struct linkage){0}).count * sizeof(Elf64_Dyn);
+    if (size <= old->size && !draft_is_in_the_way(draft, id))
         return;
-    struct buffer room = {.ctx = rewrite->ctx};
+    struct buffer room = {.ctx = draft->ctx};
     buffer_extend(&room, size);
-    draft_move(rewrite->draft, id, &room);
-    draft_section(rewrite->draft, id)->flags |= SHF_WRITE;
-    draft_describe(rewrite->draft, PT_DYNAMIC, id, false);
+    draft_move(draft, id, &room);
+    draft_section(draft, id)->flags |= SHF_WRITE;
+    draft_describe(draft, PT_DYNAMIC, id, false);
 
     /* The psABIs keep its address in the first slot of the GOT. */
     const char *const names[] = {".got.plt", ".got"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const struct section *got = image_section_named(rewrite->image, names[i]);
-        const uint8_t *slot = got ? draft_bytes(rewrite->draft, got->address, 8) : NULL;
+        const struct section *got = image_section_named(draft->image, names[i]);
+        const uint8_t *slot = got ? draft_bytes(draft, got->address, 8) : NULL;
         if (slot && load_le(slot, 8) == old->address)
-            store_le(draft_edit(rewrite->draft, got->address, 8), 8,
-                     draft_section(rewrite->draft, id)->address);
+            store_le(draft_edit(draft, got->address, 8), 8, draft_section(draft, id)->address);
     }
 }
 
@@ -112,13 +108,13 @@ static Elf64_Rela encode(const struct reloc *reloc)
 
 /* Relative ones come first, as DT_RELACOUNT promises. The rest keep their order, in which IFUNC
  * resolvers run last. */
-static void write_rela(struct rewrite *rewrite, struct linkage *linkage)
+static void write_rela(struct draft *draft, const struct program *program, const reloc_vec *relocs,
+                       struct linkage *linkage)
 {
-    struct draft *draft = rewrite->draft;
-    struct buffer out = {.ctx = rewrite->ctx};
+    struct buffer out = {.ctx = draft->ctx};
     for (int pass = 0; pass < 3; pass++) {
-        EACH(const struct reloc, reloc, &rewrite->relocs) {
-            bool is_relative = reloc->type == rewrite->program.arch->reloc_relative;
+        EACH(const struct reloc, reloc, relocs) {
+            bool is_relative = reloc->type == program->arch->reloc_relative;
             if (reloc->table != RELOC_TABLE_RELA || pass != (is_relative      ? 0
                                                              : reloc->section ? 2
                                                                               : 1))
@@ -128,9 +124,9 @@ static void write_rela(struct rewrite *rewrite, struct linkage *linkage)
             linkage->relative_count += is_relative;
         }
     }
-    EACH(const struct section, old, &rewrite->image->sections)
-        if (old->flags & SHF_ALLOC && is_rebuilt_table(rewrite, old))
-            draft_retire(draft, image_section_index(rewrite->image, old));
+    EACH(const struct section, old, &draft->image->sections)
+        if (old->flags & SHF_ALLOC && is_rebuilt_table(draft->image, old))
+            draft_retire(draft, image_section_index(draft->image, old));
     struct section *section =
         draft_section(draft, draft_add_buffer(draft, ".rela.dyn", SHT_RELA, 8, &out));
     section->link = draft->dynamic_symbol_table;
@@ -140,51 +136,44 @@ static void write_rela(struct rewrite *rewrite, struct linkage *linkage)
 }
 
 /* eu-elflint looks for an executable's copy relocations only in the first table that it meets. */
-static void keep_plt_relocs_last(const struct rewrite *rewrite)
+static void keep_plt_relocs_last(struct draft *draft, const struct program *program)
 {
-    const struct image *image = rewrite->image;
-    if (rewrite->program.is_library || rewrite->program.is_static)
+    const struct image *image = draft->image;
+    if (program->is_library || program->is_static)
         return;
     EACH(const uint32_t, id, &image->loaded)
         if (image->sections.at[*id].type == SHT_RELA &&
             is_plt_relocs(image, &image->sections.at[*id]))
-            draft_move(rewrite->draft, *id, NULL);
+            draft_move(draft, *id, NULL);
 }
 
 /* PLT entries find their relocations by position, so those tables are only edited. */
-static void edit_other_relocs(const struct rewrite *rewrite)
+void edit_relocs_in_place(struct draft *draft, const reloc_vec *relocs)
 {
     uint32_t section = 0;
     uint8_t *next = NULL;
-    EACH(const struct reloc, reloc, &rewrite->relocs) {
-        if (reloc->table != RELOC_TABLE_PLT && dynamic_section(rewrite))
+    EACH(const struct reloc, reloc, relocs) {
+        if (reloc->table != RELOC_TABLE_PLT && dynamic_section(draft->image))
             continue;
         if (!next || reloc->section != section)
-            next = draft_edit_section(rewrite->draft, section = reloc->section);
+            next = draft_edit_section(draft, section = reloc->section);
         Elf64_Rela raw = encode(reloc);
         next = mempcpy(next, &raw, sizeof raw);
     }
 }
 
-void write_dynamic_tables(struct rewrite *rewrite)
+void write_dynamic_tables(const struct program *program, const struct runtime_hooks *hooks,
+                          struct dynsym *dynsym, reloc_vec *relocs)
 {
-    const struct section *old = dynamic_section(rewrite);
-    if (!old) {
-        edit_other_relocs(rewrite);
-        return;
-    }
-    struct dynsym dynsym = dynsym_begin(rewrite->draft);
-    struct linkage linkage = {0};
-    if (rewrite->runtime.needed)
-        linkage.needed = buffer_string(&dynsym.strings, rewrite->runtime.needed);
-    link_runtime(rewrite, &dynsym);
-    linkage.strings_size = dynsym.strings.size;
-    dynsym_finish(&dynsym, &rewrite->relocs);
-    write_rela(rewrite, &linkage);
-    keep_plt_relocs_last(rewrite);
-    edit_other_relocs(rewrite);
+    struct draft *draft = dynsym->draft;
+    const struct section *old = dynamic_section(draft->image);
+    struct linkage linkage = {.strings_size = dynsym->strings.size};
+    dynsym_finish(dynsym, relocs);
+    write_rela(draft, program, relocs, &linkage);
+    keep_plt_relocs_last(draft, program);
+    edit_relocs_in_place(draft, relocs);
 
-    tag_vec tags = make_tags(rewrite, &linkage);
-    memcpy(draft_edit_section(rewrite->draft, image_section_index(rewrite->image, old)), tags.at,
+    tag_vec tags = make_tags(draft, program, hooks, &linkage);
+    memcpy(draft_edit_section(draft, image_section_index(draft->image, old)), tags.at,
            tags.count * sizeof *tags.at);
 }

@@ -1,6 +1,6 @@
-/* The program header table, which must follow the ELF header: one in a new segment is found by
- * neither qemu nor older kernels, and GNU strip moves it. It grows over sections that have moved
- * out of its way, or else takes a new page in front of a position-dependent file. */
+#include "rewrite/elf/headers.h"
+
+#include "rewrite/elf/dynamic.h"
 #include "rewrite/elf/output_file.h"
 #include "support/text.h"
 
@@ -12,6 +12,54 @@ enum {
 bool section_is_filler(const struct section *section)
 {
     return text_equal(section->name, FILLER_SECTION);
+}
+
+static bool can_be_displaced(const struct image *image, const struct section *section)
+{
+    /* With no dynamic section, start-up code finds the relocations by __rela_iplt_start. */
+    if (section->type == SHT_RELA && !image->dynamic.count)
+        return false;
+    return section->type == SHT_NOTE || section->type == SHT_RELA || section->type == SHT_RELR ||
+           section->type == SHT_GNU_verdef || section->type == SHT_GNU_verneed ||
+           strcmp(section->name, ".interp") == 0;
+}
+
+static bool covers(const GElf_Phdr *segment, const struct section *section)
+{
+    return segment->p_type != PT_LOAD && section->address - segment->p_vaddr < segment->p_memsz;
+}
+
+/* A note segment spans several sections, which must stay together. */
+static bool is_displaced(const struct draft *draft, const struct section *section)
+{
+    EACH(const GElf_Phdr, segment, &draft->image->segments)
+        if (segment->p_type == PT_NOTE && covers(segment, section) &&
+            segment->p_offset < draft->headers_end)
+            return true;
+    return draft_is_in_the_way(draft, image_section_index(draft->image, section));
+}
+
+void displace_sections(struct draft *draft)
+{
+    const struct image *image = draft->image;
+    EACH(const uint32_t, id, &image->loaded) {
+        const struct section *old = &image->sections.at[*id];
+        if (!can_be_displaced(image, old) || is_rebuilt_table(image, old) ||
+            !is_displaced(draft, old))
+            continue;
+        draft_move(draft, *id, NULL);
+        const struct section *moved = draft_section(draft, *id);
+        for (size_t i = 0; i < image->segments.count; i++) {
+            GElf_Phdr *segment = &draft->segments.at[i];
+            if (!covers(&image->segments.at[i], old) || segment->p_type == PT_GNU_RELRO)
+                continue;
+            if (image->segments.at[i].p_vaddr == old->address) {
+                segment->p_vaddr = segment->p_paddr = moved->address;
+                segment->p_offset = moved->offset;
+            }
+            segment->p_filesz = segment->p_memsz = moved->address + moved->size - segment->p_vaddr;
+        }
+    }
 }
 
 static bool can_grow_in_place(const struct draft *draft)

@@ -1,5 +1,7 @@
 #include "rewrite/elf/output_file.h"
 
+#include <inttypes.h>
+
 struct draft *draft_new(struct context *ctx, const struct image *image, uint64_t page_size,
                         size_t new_segments)
 {
@@ -182,4 +184,12 @@ bool draft_is_in_the_way(const struct draft *draft, uint32_t id)
     return section->flags & SHF_ALLOC && section->type != SHT_NOBITS && section->size &&
            section->offset < draft->headers_end &&
            section->offset + section->size > draft->image->header.e_phoff;
+}
+
+int out_of_reach(const struct draft *draft, uint64_t site)
+{
+    return fail(draft->ctx, ERR_LIMIT,
+                "%s: the reference at %#" PRIx64 " cannot reach its new target; keep the largest "
+                "data in place with --keep-section",
+                draft->image->path, site);
 }

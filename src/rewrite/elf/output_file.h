@@ -71,12 +71,8 @@ struct buffer draft_copy_section(const struct draft *draft, uint32_t id);
 /* Whether the larger program header table covers a part of a section that has not moved. */
 bool draft_is_in_the_way(const struct draft *draft, uint32_t id);
 
-/* From headers.c, for draft_write(). */
-bool section_is_filler(const struct section *section);
-int draft_make_room_for_headers(struct draft *draft);
-struct buffer draft_program_headers(const struct draft *draft);
-/* For a file with a `lead`. It overwrites `table`, which is draft_program_headers()'s. */
-int draft_lead_old_header(const struct draft *draft, struct buffer *table, struct output *output);
+/* Fails for an address that no longer fits the field at `site`. */
+int out_of_reach(const struct draft *draft, uint64_t site);
 
 int draft_write(struct draft *draft, struct output *output);
 

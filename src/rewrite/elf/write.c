@@ -2,7 +2,7 @@
  * sections in the order of their addresses. */
 #include <xxhash.h>
 
-#include "rewrite/elf/output_file.h"
+#include "rewrite/elf/headers.h"
 #include "support/text.h"
 
 struct writer {

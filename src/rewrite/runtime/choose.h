@@ -3,7 +3,7 @@
 #define REWRITE_RUNTIME_CHOOSE_H
 
 #include "layout/plan.h"
-#include "rewrite/options.h"
+#include "rewrite/base/options.h"
 #include "runtime/abi.h"
 
 struct runtime_kind {

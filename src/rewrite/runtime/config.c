@@ -1,66 +1,88 @@
-/* Telling the embedded runtime where things are. */
-#include "rewrite/stages.h"
+#include "rewrite/runtime/config.h"
 
-void add_runtime_state(struct rewrite *rewrite)
+struct embedded_runtime embed_runtime(const struct program *program,
+                                      const struct runtime_choice *choice, struct draft *draft)
 {
-    rewrite->state = draft_add(rewrite->draft, OWN_SECTION_PREFIX "state", SHT_PROGBITS, 8,
+    struct embedded_runtime runtime = {program, choice, .draft = draft};
+    memcpy(&runtime.config, choice->image, sizeof runtime.config);
+    return runtime;
+}
+
+void add_runtime_state(struct embedded_runtime *runtime)
+{
+    runtime->state = draft_add(runtime->draft, OWN_SECTION_PREFIX "state", SHT_PROGBITS, 8,
                                sizeof(struct runtime_state));
-    store_le(draft_content(rewrite->draft, rewrite->state) +
+    store_le(draft_content(runtime->draft, runtime->state) +
                  offsetof(struct runtime_state, window.start),
              sizeof(uint64_t), WINDOW_CLOSED);
 }
 
-/* A window runs from where the first global was to the workspace, which holds its shadow. */
-static uint64_t open_window(struct rewrite *rewrite)
+enum {
+    WIDEST_ACCESS = 64 /* A test covers this much from its start, which alone must be inside. */
+};
+
+/* A global has its own entry and at most one vacated range, and an area one front. */
+static uint64_t most_entries(const struct program *program)
 {
-    enum {
-        WIDEST_ACCESS = 64 /* A test covers this much from its start, which alone must be inside. */
-    };
-    const struct program *program = &rewrite->program;
-    struct runtime_config *config = &rewrite->config;
-    if (rewrite->runtime.kind->shadow != SHADOW_WINDOW || !program->objects.count)
-        return 0;
-    uint64_t first = align_down(program->objects.at[0].start, SHADOW_GRANULE);
-    config->window_start = first - MIN(first, WIDEST_ACCESS);
-    config->window_size = draft_next_address(rewrite->draft, SHADOW_GRANULE) - config->window_start;
-    return (config->window_size + WIDEST_ACCESS) / SHADOW_GRANULE;
+    return 2 * program->objects.count + AREA_COUNT;
 }
 
-void add_workspace(struct rewrite *rewrite)
+void add_bounds_zones(struct embedded_runtime *runtime, const struct bounds *bounds)
 {
-    memcpy(&rewrite->config, rewrite->runtime.image, sizeof rewrite->config);
-    /* A global has its own entry and at most one vacated range, and an area one front. */
-    uint64_t entries = 2 * rewrite->program.objects.count + AREA_COUNT;
-    const struct runtime_kind *kind = rewrite->runtime.kind;
-    if (rewrite->bounds.checks.count)
-        rewrite->zones =
-            draft_add(rewrite->draft, OWN_SECTION_PREFIX "zones", SHT_NOBITS, 8,
-                      rewrite->bounds.checks.count * sizeof(struct bounds_zone) + entries);
-    uint64_t size = kind->workspace + entries * kind->workspace_per_entry + open_window(rewrite);
+    if (bounds->checks.count)
+        runtime->zones = draft_add(runtime->draft, OWN_SECTION_PREFIX "zones", SHT_NOBITS, 8,
+                                   bounds->checks.count * sizeof(struct bounds_zone) +
+                                       most_entries(runtime->program));
+}
+
+struct extent find_window(const struct embedded_runtime *runtime)
+{
+    const struct program *program = runtime->program;
+    if (runtime->choice->kind->shadow != SHADOW_WINDOW || !program->objects.count)
+        return (struct extent){0, 0};
+    uint64_t first = align_down(program->objects.at[0].start, SHADOW_GRANULE);
+    return (struct extent){first - MIN(first, WIDEST_ACCESS),
+                           draft_next_address(runtime->draft, SHADOW_GRANULE)};
+}
+
+void add_workspace(struct embedded_runtime *runtime)
+{
+    const struct runtime_kind *kind = runtime->choice->kind;
+    uint64_t size = kind->workspace + most_entries(runtime->program) * kind->workspace_per_entry;
+    if (runtime->window.end)
+        size += (runtime->window.end - runtime->window.start + WIDEST_ACCESS) / SHADOW_GRANULE;
     if (size)
-        rewrite->workspace =
-            draft_add(rewrite->draft, OWN_SECTION_PREFIX "work", SHT_NOBITS, 8, size);
+        runtime->workspace =
+            draft_add(runtime->draft, OWN_SECTION_PREFIX "work", SHT_NOBITS, 8, size);
+}
+
+struct table_reader runtime_frames(const struct embedded_runtime *runtime)
+{
+    const struct runtime_config *config = &runtime->config;
+    struct cursor in = {.bytes = runtime->choice->image + config->unwind_start,
+                        .size = config->unwind_size};
+    return (struct table_reader){in, runtime_entry(runtime, config->unwind_start)};
 }
 
 /* No loader serves a static executable, so the runtime takes the place of its first constructor,
  * and then calls that. */
-int hook_static_start(struct rewrite *rewrite)
+int hook_static_start(struct embedded_runtime *runtime, reloc_vec *relocs)
 {
-    const struct image *image = rewrite->image;
-    if (!rewrite->program.is_static)
+    const struct image *image = runtime->program->image;
+    if (!runtime->program->is_static)
         return 0;
     const struct section *array = image_section_typed(image, SHT_PREINIT_ARRAY);
     if (!array || !array->size)
         array = image_section_typed(image, SHT_INIT_ARRAY);
-    uint8_t *slot = array ? draft_edit(rewrite->draft, array->address, sizeof(uint64_t)) : NULL;
+    uint8_t *slot = array ? draft_edit(runtime->draft, array->address, sizeof(uint64_t)) : NULL;
     if (!slot)
-        return fail(rewrite->ctx, ERR_UNSUPPORTED,
+        return fail(runtime->draft->ctx, ERR_UNSUPPORTED,
                     "%s: it has no constructors among which the runtime could start; link it with "
                     "the C library's start files",
-                    rewrite->input);
-    uint64_t start = runtime_entry(rewrite, rewrite->config.start);
+                    image->path);
+    uint64_t start = runtime_entry(runtime, runtime->config.start);
     uint64_t first = load_le(slot, sizeof start);
-    EACH(struct reloc, reloc, &rewrite->relocs) {
+    EACH(struct reloc, reloc, relocs) {
         if (reloc->address == array->address) {
             first = (uint64_t)reloc->addend;
             reloc->addend = (int64_t)start;
@@ -71,7 +93,7 @@ int hook_static_start(struct rewrite *rewrite)
         return image_damaged(image, "its first constructor is not code");
     if (load_le(slot, sizeof start) == first)
         store_le(slot, sizeof start, start);
-    rewrite->config.init = first;
+    runtime->config.init = first;
     return 0;
 }
 
@@ -81,48 +103,54 @@ static uint64_t dynamic_value(const struct image *image, int64_t tag)
     return entry ? entry->d_un.d_val : 0;
 }
 
-static void configure_loading(struct rewrite *rewrite)
+static void configure_loading(struct embedded_runtime *runtime, const struct plan *plan)
 {
-    struct runtime_config *config = &rewrite->config;
-    const struct area *areas = rewrite->plan.areas;
+    struct runtime_config *config = &runtime->config;
+    const struct area *areas = plan->areas;
     config->copied_end = areas[AREA_BSS].size ? areas[AREA_BSS].address : UINT64_MAX;
     config->rodata_start = areas[AREA_RODATA].address;
     config->rodata_size = areas[AREA_RODATA].size;
     config->rodata_is_executable = areas[AREA_RODATA].is_executable;
-    config->entry_point = rewrite->image->header.e_entry;
-    if (rewrite->program.is_static)
-        rewrite->draft->entry_point = runtime_entry(rewrite, config->enter);
+    config->entry_point = runtime->program->image->header.e_entry;
+    if (runtime->program->is_static)
+        runtime->draft->entry_point = runtime_entry(runtime, config->enter);
 }
 
-void configure_runtime(struct rewrite *rewrite)
+void configure_runtime(struct embedded_runtime *runtime, const struct plan *plan,
+                       const struct copies *copies, const struct manifest_output *manifest,
+                       uint64_t least_redzone)
 {
-    struct runtime_config *config = &rewrite->config;
-    const struct draft *draft = rewrite->draft;
-    const struct section *relro = draft_section(draft, rewrite->plan.areas[AREA_RELRO].section);
-    config->state_distance = (int64_t)(state_address(rewrite, 0) - config->self);
-    config->manifest = draft_section(draft, rewrite->manifest)->address;
-    config->entry_count = rewrite->entry_count;
-    config->bounds_zones = draft_section(draft, rewrite->zones)->address;
-    config->bounds_count = rewrite->bounds.checks.count;
-    config->stubs = rewrite->copies.stubs;
-    config->stub_shift =
-        (unsigned)__builtin_ctz(rewrite->program.arch->stub_size(&rewrite->copies.setup));
-    config->image_start = rewrite->image->sections.at[rewrite->image->loaded.at[0]].address;
-    config->least_redzone = rewrite->options.redzone;
-    config->workspace = draft_section(draft, rewrite->workspace)->address;
+    struct runtime_config *config = &runtime->config;
+    const struct draft *draft = runtime->draft;
+    const struct section *relro = draft_section(draft, plan->areas[AREA_RELRO].section);
+    config->state_distance = (int64_t)(state_address(runtime, 0) - config->self);
+    config->manifest = draft_section(draft, manifest->section)->address;
+    config->entry_count = manifest->entry_count;
+    config->sorted_count = manifest->sorted_count;
+    config->bounds_checks = manifest->bounds_table;
+    config->window_start = runtime->window.start;
+    config->window_size = runtime->window.end - runtime->window.start;
+    config->bounds_zones = draft_section(draft, runtime->zones)->address;
+    config->bounds_count = copies->bounds->checks.count;
+    config->stubs = copies->stubs;
+    config->stub_shift = (unsigned)__builtin_ctz(runtime->program->arch->stub_size(&copies->setup));
+    config->image_start =
+        runtime->program->image->sections.at[runtime->program->image->loaded.at[0]].address;
+    config->least_redzone = least_redzone;
+    config->workspace = draft_section(draft, runtime->workspace)->address;
     config->relro_start = relro->address;
     config->relro_size = relro->size;
     config->page_size = draft->page_size;
     if (config->load)
-        configure_loading(rewrite);
-    config->is_library = rewrite->program.is_library;
+        configure_loading(runtime, plan);
+    config->is_library = runtime->program->is_library;
     if (config->is_library) {
-        config->init = dynamic_value(rewrite->image, DT_INIT);
-        config->fini = dynamic_value(rewrite->image, DT_FINI);
-    } else if (!rewrite->program.is_static) {
-        config->preinit_array = dynamic_value(rewrite->image, DT_PREINIT_ARRAY);
+        config->init = dynamic_value(runtime->program->image, DT_INIT);
+        config->fini = dynamic_value(runtime->program->image, DT_FINI);
+    } else if (!runtime->program->is_static) {
+        config->preinit_array = dynamic_value(runtime->program->image, DT_PREINIT_ARRAY);
         config->preinit_count =
-            dynamic_value(rewrite->image, DT_PREINIT_ARRAYSZ) / sizeof(uint64_t);
+            dynamic_value(runtime->program->image, DT_PREINIT_ARRAYSZ) / sizeof(uint64_t);
     }
-    memcpy(draft_content(draft, rewrite->copies.section), config, sizeof *config);
+    memcpy(draft_content(draft, copies->section), config, sizeof *config);
 }

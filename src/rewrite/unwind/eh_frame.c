@@ -1,8 +1,7 @@
-/* A new .eh_frame and its search table. Unwinders and debuggers each read only one per file, so it
- * describes the original code as well as the copies, their stubs and the runtime. */
+#include "rewrite/unwind/eh_frame.h"
+
 #include <dwarf.h>
 
-#include "rewrite/stages.h"
 #include "rewrite/unwind/cfi.h"
 
 enum {
@@ -89,22 +88,23 @@ static const struct function *copied_function(const struct copies *copies, const
 }
 
 /* Returns the address of each copy's table, by FDE. */
-static uint64_t *add_exception_tables(struct rewrite *rewrite, struct frames *frames)
+static uint64_t *add_exception_tables(struct draft *draft, const struct copies *copies,
+                                      struct frames *frames)
 {
-    const struct unwind_table *table = &rewrite->program.unwind;
+    const struct unwind_table *table = &copies->program->unwind;
     uint64_t *addresses = NEW(frames->scratch, uint64_t, table->fdes.count);
-    uint64_t section = draft_next_address(rewrite->draft, 4);
-    struct buffer out = {.ctx = rewrite->ctx};
+    uint64_t section = draft_next_address(draft, 4);
+    struct buffer out = {.ctx = draft->ctx};
     for (size_t i = 0; i < table->fdes.count; i++) {
         const struct fde *fde = &table->fdes.at[i];
-        const struct function *function = copied_function(&rewrite->copies, fde);
+        const struct function *function = copied_function(copies, fde);
         if (!function || !fde->lsda)
             continue;
         addresses[i] = section + out.size;
-        frames->fits &= lsda_translate(&out, section, &rewrite->copies, function, fde);
+        frames->fits &= lsda_translate(&out, section, copies, function, fde);
     }
     if (out.size)
-        draft_add_buffer(rewrite->draft, OWN_SECTION_PREFIX "except", SHT_PROGBITS, 4, &out);
+        draft_add_buffer(draft, OWN_SECTION_PREFIX "except", SHT_PROGBITS, 4, &out);
     return addresses;
 }
 
@@ -159,10 +159,10 @@ static int by_start(const void *left, const void *right)
     return order ? order : ORDER(a->record, b->record);
 }
 
-static void add_search_table(struct rewrite *rewrite, struct frames *frames)
+static void add_search_table(struct draft *draft, struct frames *frames)
 {
-    struct buffer out = {.ctx = rewrite->ctx};
-    uint64_t address = draft_next_address(rewrite->draft, 4);
+    struct buffer out = {.ctx = draft->ctx};
+    uint64_t address = draft_next_address(draft, 4);
     buffer_append(
         &out,
         (const uint8_t[]){1, OFFSET_ENCODING, DW_EH_PE_udata4, DW_EH_PE_datarel | DW_EH_PE_sdata4},
@@ -175,38 +175,35 @@ static void add_search_table(struct rewrite *rewrite, struct frames *frames)
         buffer_uint(&out, 4, entry->record - address);
     }
     frames->fits &= address <= INT32_MAX;
-    draft_describe(rewrite->draft, PT_GNU_EH_FRAME,
-                   draft_add_buffer(rewrite->draft, ".eh_frame_hdr", SHT_PROGBITS, 4, &out), false);
+    draft_describe(draft, PT_GNU_EH_FRAME,
+                   draft_add_buffer(draft, ".eh_frame_hdr", SHT_PROGBITS, 4, &out), false);
 }
 
-static void retire(struct rewrite *rewrite, const char *name)
+static void retire(struct draft *draft, const char *name)
 {
-    const struct section *old = image_section_named(rewrite->image, name);
+    const struct section *old = image_section_named(draft->image, name);
     if (old && old->bytes)
-        draft_retire(rewrite->draft, image_section_index(rewrite->image, old));
+        draft_retire(draft, image_section_index(draft->image, old));
 }
 
-int add_unwind_tables(struct rewrite *rewrite)
+int add_unwind_tables(struct draft *draft, const struct copies *copies,
+                      struct table_reader runtime_frames)
 {
-    const struct runtime_config *config = &rewrite->config;
-    struct frames frames = {context_child(rewrite->ctx), {.ctx = rewrite->ctx}, .fits = true};
-    const uint64_t *lsdas = add_exception_tables(rewrite, &frames);
-    frames.address = draft_next_address(rewrite->draft, 8);
-    put_copies(&frames, &rewrite->copies, put_table(&frames, &rewrite->program.unwind), lsdas);
-    if (rewrite->copies.stubs_size)
-        put_stubs(&frames, &rewrite->copies);
+    struct frames frames = {context_child(draft->ctx), {.ctx = draft->ctx}, .fits = true};
+    const uint64_t *lsdas = add_exception_tables(draft, copies, &frames);
+    frames.address = draft_next_address(draft, 8);
+    put_copies(&frames, copies, put_table(&frames, &copies->program->unwind), lsdas);
+    if (copies->stubs_size)
+        put_stubs(&frames, copies);
     struct unwind_table runtime = {0};
-    struct cursor own = {.bytes = rewrite->runtime.image + config->unwind_start,
-                         .size = config->unwind_size};
-    unwind_read(frames.scratch,
-                (struct table_reader){own, runtime_entry(rewrite, config->unwind_start)}, &runtime);
+    unwind_read(frames.scratch, runtime_frames, &runtime);
     put_table(&frames, &runtime);
     buffer_uint(&frames.out, 4, 0);
 
-    retire(rewrite, ".eh_frame");
-    retire(rewrite, ".eh_frame_hdr");
-    draft_add_buffer(rewrite->draft, ".eh_frame", SHT_PROGBITS, 8, &frames.out);
-    add_search_table(rewrite, &frames);
+    retire(draft, ".eh_frame");
+    retire(draft, ".eh_frame_hdr");
+    draft_add_buffer(draft, ".eh_frame", SHT_PROGBITS, 8, &frames.out);
+    add_search_table(draft, &frames);
     context_free(frames.scratch);
-    return frames.fits ? 0 : out_of_reach(rewrite, frames.address);
+    return frames.fits ? 0 : out_of_reach(draft, frames.address);
 }

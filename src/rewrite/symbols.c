@@ -1,13 +1,10 @@
-/* The symbol tables. A global's symbols follow it. In .symtab a function's name goes to its copy,
- * since that is what runs; in .dynsym it keeps the address that pointers to it have. */
-#include "rewrite/stages.h"
+#include "rewrite/symbols.h"
 
-static void follow_data(const struct rewrite *rewrite, struct symbol *symbol)
+static void follow_data(const struct draft *draft, const struct plan *plan, struct symbol *symbol)
 {
     if (!symbol_in_section(symbol) || symbol->type == STT_SECTION || symbol->type == STT_TLS)
         return;
-    const struct plan *plan = &rewrite->plan;
-    const struct section *old = &rewrite->image->sections.at[symbol->section];
+    const struct section *old = &draft->image->sections.at[symbol->section];
     const struct group *group = plan_group_at(plan, symbol->value);
     const struct object *first = group ? &plan->program->objects.at[group->first] : NULL;
     /* A symbol of no size at a group's very start marks an edge, as __bss_start does. */
@@ -16,7 +13,7 @@ static void follow_data(const struct rewrite *rewrite, struct symbol *symbol)
         symbol->value += plan_shift(plan, group->first);
         symbol->section = plan->areas[group->area].section;
     } else if (!symbol->size || range_fits(symbol->value - old->address, symbol->size, old->size)) {
-        symbol->value += draft_section(rewrite->draft, symbol->section)->address - old->address;
+        symbol->value += draft_section(draft, symbol->section)->address - old->address;
     }
 }
 
@@ -37,29 +34,28 @@ static void add_local(struct table *table, struct symbol symbol, const char *nam
     PUSH(table->ctx, &table->added, symbol);
 }
 
-static void follow_code(const struct rewrite *rewrite, struct table *table, struct symbol *symbol)
+static void follow_code(const struct copies *copies, struct table *table, struct symbol *symbol)
 {
-    const struct function *function = function_at(&rewrite->program, symbol->value);
+    const struct function *function = function_at(copies->program, symbol->value);
     if (symbol->type != STT_FUNC || !symbol_in_section(symbol) || !function ||
-        !copies_has(&rewrite->copies, function))
+        !copies_has(copies, function))
         return;
     if (symbol->name == function->name)
         add_local(table, *symbol, symbol->name, ".original");
-    uint64_t end = copies_translate(&rewrite->copies, function, symbol->value + symbol->size);
-    symbol->value = copies_translate(&rewrite->copies, function, symbol->value);
+    uint64_t end = copies_translate(copies, function, symbol->value + symbol->size);
+    symbol->value = copies_translate(copies, function, symbol->value);
     symbol->size = end - symbol->value;
-    symbol->section = rewrite->copies.section;
+    symbol->section = copies->section;
 }
 
-static void add_own_code(const struct rewrite *rewrite, struct table *table, const char *name,
+static void add_own_code(const struct copies *copies, struct table *table, const char *name,
                          uint64_t start, uint64_t size)
 {
     if (size)
-        add_local(
-            table,
-            (struct symbol){
-                .value = start, .size = size, .section = rewrite->copies.section, .type = STT_FUNC},
-            "__postsan_", name);
+        add_local(table,
+                  (struct symbol){
+                      .value = start, .size = size, .section = copies->section, .type = STT_FUNC},
+                  "__postsan_", name);
 }
 
 /* They describe the input's bytes, and would mislead any tool that trusted them. */
@@ -70,33 +66,33 @@ static void drop_static_relocs(struct draft *draft)
             output->header.type == SHT_RELA && !(output->header.flags & SHF_ALLOC);
 }
 
-void move_symbols(struct rewrite *rewrite)
+void move_symbols(struct draft *draft, const struct plan *plan, const struct copies *copies,
+                  struct extent runtime)
 {
-    struct draft *draft = rewrite->draft;
-    const struct image *image = rewrite->image;
+    const struct image *image = draft->image;
     const struct section *section = image_section_typed(image, SHT_SYMTAB);
-    struct table table = {rewrite->ctx, draft_copy_section(draft, section->link), {0}};
+    struct table table = {draft->ctx, draft_copy_section(draft, section->link), {0}};
     symbol_vec globals = {0};
     add_local(&table, (struct symbol){.type = STT_FILE, .section = SYMBOL_RESERVED | SHN_ABS}, "",
               "");
-    add_own_code(rewrite, &table, "runtime", rewrite->config.self, rewrite->config.unwind_start);
-    add_own_code(rewrite, &table, "stubs", rewrite->copies.stubs, rewrite->copies.stubs_size);
+    add_own_code(copies, &table, "runtime", runtime.start, runtime.end - runtime.start);
+    add_own_code(copies, &table, "stubs", copies->stubs, copies->stubs_size);
     EACH(const struct symbol, old, &image->symbols) {
         struct symbol symbol = *old;
-        follow_data(rewrite, &symbol);
-        follow_code(rewrite, &table, &symbol);
-        PUSH(rewrite->ctx, symbol.bind == STB_LOCAL ? &draft->symbols : &globals, symbol);
+        follow_data(draft, plan, &symbol);
+        follow_code(copies, &table, &symbol);
+        PUSH(draft->ctx, symbol.bind == STB_LOCAL ? &draft->symbols : &globals, symbol);
     }
     EACH(const struct symbol, symbol, &table.added)
-        PUSH(rewrite->ctx, &draft->symbols, *symbol);
+        PUSH(draft->ctx, &draft->symbols, *symbol);
     EACH(const struct symbol, symbol, &globals)
-        PUSH(rewrite->ctx, &draft->symbols, *symbol);
+        PUSH(draft->ctx, &draft->symbols, *symbol);
     draft->symbol_table = image_section_index(image, section);
     draft_replace(draft, section->link, &table.names);
 
     EACH(const struct symbol, old, &image->dynamic_symbols) {
-        PUSH(rewrite->ctx, &draft->dynamic_symbols, *old);
-        follow_data(rewrite, LAST(&draft->dynamic_symbols));
+        PUSH(draft->ctx, &draft->dynamic_symbols, *old);
+        follow_data(draft, plan, LAST(&draft->dynamic_symbols));
     }
     drop_static_relocs(draft);
 }

@@ -1,6 +1,6 @@
 /* What the user asks of a rewrite. include/postsan/rewrite.h documents each choice. */
-#ifndef REWRITE_OPTIONS_H
-#define REWRITE_OPTIONS_H
+#ifndef REWRITE_BASE_OPTIONS_H
+#define REWRITE_BASE_OPTIONS_H
 
 #include "policy/ignorelist.h"
 

@@ -1,11 +1,13 @@
-/* The table that tells the runtime, and later readers, what moved, what is poisoned and what has
- * bounds. */
+#include "rewrite/runtime/manifest.h"
+
 #include "analyze/input/names.h"
-#include "rewrite/stages.h"
 #include "support/text.h"
 
 struct builder {
-    const struct rewrite *rewrite;
+    const struct program *program;
+    const struct plan *plan;
+    const struct protection *protection;
+    const struct definition *definitions;
     struct context *scratch;
     VEC(struct manifest_entry) entries;
     struct buffer strings;
@@ -22,16 +24,16 @@ static uint32_t add_text(struct builder *builder, const char *text)
 static uint32_t add_source(struct builder *builder, uint32_t file)
 {
     if (file && !builder->source_of[file])
-        builder->source_of[file] = add_text(builder, source_file(&builder->rewrite->program, file));
+        builder->source_of[file] = add_text(builder, source_file(builder->program, file));
     return builder->source_of[file];
 }
 
 static void add_place(struct builder *builder, uint32_t object, struct manifest_entry *entry)
 {
-    const struct definition *definitions = builder->rewrite->definitions;
+    const struct definition *definitions = builder->definitions;
     const char *file = definitions ? definitions[object].file : NULL;
     if (!file) {
-        entry->source = add_source(builder, builder->rewrite->program.objects.at[object].file);
+        entry->source = add_source(builder, builder->program->objects.at[object].file);
         return;
     }
     if (!builder->last_file || !text_equal(file, builder->last_file))
@@ -40,33 +42,32 @@ static void add_place(struct builder *builder, uint32_t object, struct manifest_
     entry->line = definitions[object].line;
 }
 
-static uint16_t flags_of(const struct rewrite *rewrite, uint32_t index)
+static uint16_t flags_of(const struct builder *builder, uint32_t index)
 {
-    const struct plan *plan = &rewrite->plan;
-    const struct object *object = &rewrite->program.objects.at[index];
-    const struct defence *defence = &rewrite->protection.of[index];
+    const struct plan *plan = builder->plan;
+    const struct object *object = &builder->program->objects.at[index];
+    const struct defence *defence = &builder->protection->of[index];
     bool is_grouped = plan->group_of[index] != NONE && !plan_moves_alone(plan, index);
-    return (uint16_t)((defence->is_inferred ? ENTRY_INFERRED : 0) |
-                      (is_grouped ? ENTRY_GROUPED : 0) |
-                      (area_of(rewrite->image, object) <= AREA_RELRO ? ENTRY_READ_ONLY : 0) |
-                      (defence->has_bounds ? ENTRY_BOUNDED : 0) |
-                      (defence->has_pointer_bounds ? ENTRY_POINTER_BOUNDED : 0) |
-                      (defence->state == GLOBAL_PROTECTED ? ENTRY_PROTECTED : 0) |
-                      (doubt_has(&object->pinned, REASON_IGNORE_LIST) ? ENTRY_IGNORED : 0));
+    return (
+        uint16_t)((defence->is_inferred ? ENTRY_INFERRED : 0) | (is_grouped ? ENTRY_GROUPED : 0) |
+                  (area_of(builder->program->image, object) <= AREA_RELRO ? ENTRY_READ_ONLY : 0) |
+                  (defence->has_bounds ? ENTRY_BOUNDED : 0) |
+                  (defence->has_pointer_bounds ? ENTRY_POINTER_BOUNDED : 0) |
+                  (defence->state == GLOBAL_PROTECTED ? ENTRY_PROTECTED : 0) |
+                  (doubt_has(&object->pinned, REASON_IGNORE_LIST) ? ENTRY_IGNORED : 0));
 }
 
 /* ASan knows of the globals that were compiled with it, and guard pages serve none that stays. */
 static void add_global(struct builder *builder, uint32_t index)
 {
-    const struct rewrite *rewrite = builder->rewrite;
-    const struct object *object = &rewrite->program.objects.at[index];
-    const struct defence *defence = &rewrite->protection.of[index];
-    bool moves = rewrite->plan.group_of[index] != NONE;
-    if (!moves && (rewrite->plan.guards || doubt_has(&object->pinned, REASON_HAS_ASAN) ||
+    const struct object *object = &builder->program->objects.at[index];
+    const struct defence *defence = &builder->protection->of[index];
+    bool moves = builder->plan->group_of[index] != NONE;
+    if (!moves && (builder->plan->guards || doubt_has(&object->pinned, REASON_HAS_ASAN) ||
                    doubt_has(&object->pinned, REASON_SANITIZER_RUNTIME)))
         return;
     struct manifest_entry entry = {
-        .address = object->start + plan_shift(&rewrite->plan, index),
+        .address = object->start + plan_shift(builder->plan, index),
         .size = object->end - object->start,
         .redzone = defence->redzone,
         .origin = object->start,
@@ -74,7 +75,7 @@ static void add_global(struct builder *builder, uint32_t index)
         .kind = moves              ? ENTRY_GLOBAL
                 : defence->is_lent ? ENTRY_LENT
                                    : ENTRY_IN_PLACE,
-        .flags = flags_of(rewrite, index),
+        .flags = flags_of(builder, index),
     };
     add_place(builder, index, &entry);
     PUSH(builder->scratch, &builder->entries, entry);
@@ -82,10 +83,10 @@ static void add_global(struct builder *builder, uint32_t index)
 
 static void add_poison(struct builder *builder)
 {
-    const struct plan *plan = &builder->rewrite->plan;
+    const struct plan *plan = builder->plan;
     uint32_t front = add_text(builder, "<redzone before the next global>");
     uint32_t vacated = add_text(builder, "<old place of a moved global>");
-    EACH(const struct extent, range, &builder->rewrite->protection.vacated)
+    EACH(const struct extent, range, &builder->protection->vacated)
         PUSH(builder->scratch, &builder->entries,
              (struct manifest_entry){range->start, .redzone = range->end - range->start,
                                      .name = vacated, .kind = ENTRY_VACATED});
@@ -106,15 +107,15 @@ static int by_address(const void *left, const void *right)
     return order ? order : ORDER(a->address, b->address);
 }
 
-/* The runtime knows a global by its entry. */
-static void add_bounds_table(struct rewrite *rewrite, const struct builder *builder)
+/* The runtime knows a global by its entry. Returns the table's address, or 0. */
+static uint64_t add_bounds_table(struct draft *draft, const struct bounds *bounds,
+                                 const struct builder *builder)
 {
-    const struct program *program = &rewrite->program;
-    const struct bounds *bounds = &rewrite->bounds;
+    const struct program *program = builder->program;
     uint32_t *entry_of = NEW(builder->scratch, uint32_t, program->objects.count);
-    struct buffer out = {.ctx = rewrite->ctx};
+    struct buffer out = {.ctx = draft->ctx};
     if (!bounds->checks.count)
-        return;
+        return 0;
     EACH(const struct manifest_entry, entry, &builder->entries)
         if (entry_is_global(entry))
             entry_of[objects_starting_below(program, entry->origin)] =
@@ -125,38 +126,45 @@ static void add_bounds_table(struct rewrite *rewrite, const struct builder *buil
         buffer_append(&out, &check, sizeof check);
     }
     buffer_append(&out, bounds->links.at, bounds->links.count * sizeof *bounds->links.at);
-    uint32_t id =
-        draft_add_buffer(rewrite->draft, OWN_SECTION_PREFIX "bounds", SHT_PROGBITS, 8, &out);
-    rewrite->config.bounds_checks = draft_section(rewrite->draft, id)->address;
+    uint32_t id = draft_add_buffer(draft, OWN_SECTION_PREFIX "bounds", SHT_PROGBITS, 8, &out);
+    return draft_section(draft, id)->address;
 }
 
-int add_manifest(struct rewrite *rewrite)
+int add_manifest(struct draft *draft, const struct plan *plan, const struct protection *protection,
+                 const struct bounds *bounds, const struct definition *definitions,
+                 struct manifest_output *manifest)
 {
-    struct context *scratch = context_child(rewrite->ctx);
-    struct builder builder = {rewrite, scratch, .strings = {.ctx = scratch},
-                              .source_of = NEW(scratch, uint32_t, rewrite->image->symbols.count)};
+    struct context *scratch = context_child(draft->ctx);
+    *manifest = (struct manifest_output){0};
+    struct builder builder = {plan->program,
+                              plan,
+                              protection,
+                              definitions,
+                              scratch,
+                              .strings = {.ctx = scratch},
+                              .source_of = NEW(scratch, uint32_t, draft->image->symbols.count)};
     add_text(&builder, "");
-    for (uint32_t i = 0; i < rewrite->program.objects.count; i++)
+    for (uint32_t i = 0; i < plan->program->objects.count; i++)
         add_global(&builder, i);
     add_poison(&builder);
     SORT(&builder.entries, by_address);
 
     size_t table_size = builder.entries.count * sizeof(struct manifest_entry);
     if (table_size + builder.strings.size > UINT32_MAX)
-        return fail(rewrite->ctx, ERR_LIMIT, "%s: the names of its globals exceed 4 GiB",
-                    rewrite->input);
-    struct buffer out = {.ctx = rewrite->ctx};
+        return fail(draft->ctx, ERR_LIMIT, "%s: the names of its globals exceed 4 GiB",
+                    draft->image->path);
+    struct buffer out = {.ctx = draft->ctx};
     EACH(struct manifest_entry, entry, &builder.entries) {
-        rewrite->config.sorted_count += entry->kind != ENTRY_LENT;
+        manifest->sorted_count += entry->kind != ENTRY_LENT;
         entry->name += (uint32_t)table_size;
         entry->source += (uint32_t)table_size;
     }
     buffer_append(&out, builder.entries.at, table_size);
     buffer_append(&out, builder.strings.bytes, builder.strings.size);
-    rewrite->entry_count = (uint32_t)builder.entries.count;
-    rewrite->manifest =
-        draft_add_buffer(rewrite->draft, OWN_SECTION_PREFIX "manifest", SHT_PROGBITS, 8, &out);
-    add_bounds_table(rewrite, &builder);
+    manifest->entry_count = (uint32_t)builder.entries.count;
+    manifest->section =
+        draft_add_buffer(draft, OWN_SECTION_PREFIX "manifest", SHT_PROGBITS, 8, &out);
+    manifest->bounds_table = add_bounds_table(draft, bounds, &builder);
     context_free(scratch);
     return 0;
 }

@@ -1,4 +1,4 @@
-#include "rewrite/options.h"
+#include "rewrite/base/options.h"
 
 #include <inttypes.h>
 

@@ -1,0 +1,20 @@
+/* Moving the globals, and making every reference follow its owner. */
+#ifndef REWRITE_DATA_H
+#define REWRITE_DATA_H
+
+#include "rewrite/code/copies.h"
+
+/* Adds an area to the open segment, and records its address in the plan. */
+void add_area(struct draft *draft, struct plan *plan, enum area_kind kind);
+
+/* Edits the original code, and gives the instructions as they then read. */
+int patch_instructions(struct draft *draft, const struct plan *plan,
+                       struct patched_operands *operands);
+/* Edits the slots in data, and gives the dynamic relocations as they then are. */
+int patch_pointers(struct draft *draft, const struct plan *plan, const struct copies *copies,
+                   reloc_vec *relocs);
+
+/* Copies the moved globals to their areas. */
+void fill_areas(struct draft *draft, const struct plan *plan);
+
+#endif
