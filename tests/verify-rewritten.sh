@@ -17,7 +17,7 @@ expect_finding() {
     cp app.san damaged
     poke damaged $(($(section_field app.san "$2" offset) + $3)) "$4" "$5"
     expect_status 1 "$postsan" verify --format json damaged --against app
-    expect_json out "[.. | .code? // empty] | index(\"$1\")"
+    expect_json out "[.. | .code? // empty] | any(. == \"$1\")"
 }
 expect_finding kept-section-changed .tdata 0 1 99
 expect_finding relocation-changed .rela.dyn 16 8 12345
@@ -32,7 +32,7 @@ expect_finding redzone-overlap .postsan.manifest $((entry + 16)) 8 $((1 << 20))
 
 objcopy --rename-section hooks=other app renamed
 expect_status 1 "$postsan" verify --format json app.san --against renamed
-expect_json out '[.. | .code? // empty] | index("kept-section-moved")'
+expect_json out '[.. | .code? // empty] | any(. == "kept-section-moved")'
 
 # verify counts the globals as explain lists them.
 gcc -O2 "$programs/startup.c" -o plain
