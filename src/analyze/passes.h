@@ -9,9 +9,9 @@ void find_objects(struct program *program);
 void find_functions(struct program *program);
 void find_mapping_symbols(struct program *program);
 void decode_functions(struct program *program);
-void find_address_parts(struct program *program);
+void find_address_halves(struct program *program);
 int find_references(struct program *program);
-void scope_address_parts(struct program *program);
+void scope_address_halves(struct program *program);
 bool insn_starts_retpoline(const struct program *program, const struct insn *call);
 bool insn_is_disguised_jump(const struct program *program, const struct insn *insn);
 /* Whether it may lead to a label or a case: an indirect jump, or what stands in for one. */
@@ -24,10 +24,10 @@ void link_predecessors(struct program *program);
 void find_reached_code(struct program *program);
 void find_early_code(struct program *program);
 void pin_targets_of_unreached_bytes(struct program *program);
-int find_sanitized_parts(struct program *program);
+int find_sanitized(struct program *program);
 void find_hazards(struct program *program);
 void find_owners(struct program *program);
-void pair_address_parts(struct program *program);
+void pair_address_halves(struct program *program);
 
 void sort_references(struct program *program);
 void find_compact_tables(struct program *program);

@@ -8,9 +8,9 @@ int program_read_code(struct program *program)
     find_functions(program);
     find_mapping_symbols(program);
     decode_functions(program);
-    find_address_parts(program);
+    find_address_halves(program);
     TRY(find_references(program));
-    scope_address_parts(program);
+    scope_address_halves(program);
     /* The graph first takes in every likely target of an indirect jump. Following addresses
      * through that graph then tells which of them are real. */
     find_indirect_targets(program);
@@ -24,12 +24,12 @@ int program_read_code(struct program *program)
 int program_find_owners(struct program *program)
 {
     find_early_code(program);
-    TRY(find_sanitized_parts(program));
+    TRY(find_sanitized(program));
     find_hazards(program);
     pin_targets_of_unreached_bytes(program);
     context_progress(program->ctx, "finding the owners of references", 0, 0);
     find_owners(program);
-    pair_address_parts(program);
+    pair_address_halves(program);
     return 0;
 }
 
@@ -52,9 +52,9 @@ uint32_t insn_starting_at(const struct program *program, uint64_t address)
     return key_index_find(&program->insn_index, address);
 }
 
-void for_each_part(const struct program *program, struct parallel_work work)
+void for_each_shard(const struct program *program, struct parallel_work work)
 {
-    work.part_count = program->parts.count - 1;
+    work.shard_count = program->shards.count - 1;
     parallel_run(program->ctx, &work);
 }
 

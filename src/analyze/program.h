@@ -20,7 +20,7 @@ struct function {
     const char *name;       /* NULL when only an unwind record marks it. */
     uint32_t file;          /* The STT_FILE symbol of its source, or 0 when unknown. */
     uint32_t first, count;  /* Its instructions. */
-    uint32_t family;        /* Shared with the parts that the compiler split from it. */
+    uint32_t family;        /* Shared with the fragments that the compiler split from it. */
     struct doubt unchecked; /* Why it gets no checked copy; REASON_NONE if it does. */
     struct doubt skipped;   /* Why its copy leaves some accesses unchecked. */
     bool is_irregular;      /* Its bytes do not read as one stream, so none may be patched. */
@@ -31,8 +31,8 @@ struct function {
     bool hides_targets; /* And there is a sign of such a place, so that no label may be patched. */
 };
 
-/* A block ends at any branch or call. One with no instructions is a hub, which stands between
- * indirect jumps and the places that they may reach. */
+/* A block ends at any branch or call. One with no instructions is a dispatch node, which stands
+ * between indirect jumps and the places that they may reach. */
 struct block {
     uint32_t first, count;
     uint32_t function;
@@ -51,7 +51,7 @@ struct block {
 struct jump_table {
     uint64_t address;
     uint32_t count; /* May run past the true end, but never stops short of it. */
-    uint32_t family, hub;
+    uint32_t family, dispatch_node;
     struct table_form form; /* Of a compact table; else its width is 0. */
     uint32_t jump;          /* The instruction that a compact table feeds. */
     uint8_t entry_size;     /* Of any other table. */
@@ -109,7 +109,7 @@ struct reference {
 };
 
 /* One of the instructions that an address is split over. */
-struct part {
+struct half {
     uint64_t site, target;
     struct scope scope;
     uint32_t insn; /* NONE if no instruction there holds the address. */
@@ -145,8 +145,8 @@ struct program {
     struct context *ctx;
     struct image *image;
     const struct arch *arch;
-    const struct link_evidence *link;     /* NULL without a link. */
-    bool is_library, is_static, is_fixed; /* Fixed: not position-independent. */
+    const struct link_evidence *link; /* NULL without a link. */
+    bool is_library, is_static, is_non_pie;
 
     reloc_vec static_relocs; /* By address; from --emit-relocs. */
     struct unwind_table unwind;
@@ -158,14 +158,14 @@ struct program {
     VEC(struct label) labels;
     VEC(struct object) objects;
     VEC(struct reference) references;
-    VEC(struct part) address_parts;     /* In no order. */
+    VEC(struct half) address_halves;    /* In no order. */
     address_vec data_marks, code_marks; /* From mapping symbols. */
     address_vec entries; /* Where symbols and exception tables say that control may arrive. */
     struct key_index function_index, insn_index, object_starts, object_ends;
     /* The shares of the code that threads take: the first function of each, then their count. */
-    index_vec parts;
+    index_vec shards;
 
-    VEC(struct block) blocks; /* By address, then the hubs. */
+    VEC(struct block) blocks; /* By address, then the dispatch nodes. */
     uint32_t *block_of;       /* By instruction. */
     uint32_t *successors, *predecessors;
 };
@@ -194,13 +194,13 @@ const struct import *import_called(const struct program *program, const struct i
 /* Its name, or that of the function which the instruction enters directly. */
 const char *name_called(const struct program *program, const struct insn *insn);
 
-/* Runs `work` once for each of the program's parts. */
-void for_each_part(const struct program *program, struct parallel_work work);
+/* Runs `work` once for each of the program's shards. */
+void for_each_shard(const struct program *program, struct parallel_work work);
 
-/* Visits the functions of one part. NOLINTBEGIN(bugprone-macro-parentheses): `item` is a name. */
-#define EACH_IN_PART(item, program, part)                                             \
-    for (struct function *item = &(program)->functions.at[(program)->parts.at[part]]; \
-         item < &(program)->functions.at[(program)->parts.at[(part) + 1]]; item++)
+/* Visits the functions of one shard. NOLINTBEGIN(bugprone-macro-parentheses): `item` is a name. */
+#define EACH_IN_SHARD(item, program, shard)                                             \
+    for (struct function *item = &(program)->functions.at[(program)->shards.at[shard]]; \
+         item < &(program)->functions.at[(program)->shards.at[(shard) + 1]]; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Whether a block ends in a jump that one known table feeds. */

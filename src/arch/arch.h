@@ -23,18 +23,18 @@ enum reloc_kind {
 };
 
 /* How much of an address a relocated instruction holds. */
-enum address_part {
-    PART_WHOLE,
-    PART_HIGH,
-    PART_LOW,
-    PART_SHORT,   /* All of it, in a form that cannot follow it far. */
-    PART_RELAXED, /* All of it, after a no-op that a linker left in place of the high part. */
+enum address_half {
+    HALF_BOTH,
+    HALF_HIGH,
+    HALF_LOW,
+    HALF_SHORT,   /* All of it, in a form that cannot follow it far. */
+    HALF_RELAXED, /* All of it, after a no-op that a linker left in place of the high half. */
 };
 
 struct reloc_form {
     enum reloc_kind kind;
     uint8_t width; /* The bytes that it fills, when applied to data. */
-    uint8_t part;  /* enum address_part */
+    uint8_t half;  /* enum address_half */
 };
 
 struct abi {
@@ -140,13 +140,13 @@ enum mapping {
 
 /* For an architecture whose instructions are too short to hold an address. */
 struct split_addressing {
-    uint64_t page; /* The unit of a high part. */
-    /* Tells an instruction which address it holds a part of; false if it does not. PART_RELAXED
+    uint64_t page; /* The unit of a high half. */
+    /* Tells an instruction which address it holds a half of; false if it does not. HALF_RELAXED
      * also completes the instruction before it. */
-    bool (*complete)(struct insn *insn, const uint8_t *bytes, enum address_part part,
+    bool (*complete)(struct insn *insn, const uint8_t *bytes, enum address_half half,
                      uint64_t address);
-    /* Whether an instruction could be a low part, and then its offset in the page. */
-    bool (*low_part)(const struct insn *insn, uint64_t *offset);
+    /* Whether an instruction could be a low half, and then its offset in the page. */
+    bool (*low_half)(const struct insn *insn, uint64_t *offset);
     enum mapping (*mapping_of)(const char *symbol);
     bool (*read_dispatch)(const struct insn insns[DISPATCH_LENGTH], const uint8_t *bytes,
                           struct dispatch *dispatch);

@@ -66,14 +66,14 @@ enum trait {
     TRAIT_NARROW = 1 << 8,         /* OP_LINEAR holds for the low 32 bits only. */
     TRAIT_DOWNWARD = 1 << 9,       /* Makes later block instructions run downward. */
     TRAIT_NO_EFFECT = 1 << 10,     /* Padding that a copy may leave out. */
-    TRAIT_HIGH_PART = 1 << 11,     /* Takes the page that holds `target`. */
-    TRAIT_LOW_PART = 1 << 12,      /* With TRAIT_PC_RELATIVE: adds the rest to a high part. */
+    TRAIT_HIGH_HALF = 1 << 11,     /* Takes the page that holds `target`. */
+    TRAIT_LOW_HALF = 1 << 12,      /* With TRAIT_PC_RELATIVE: adds the rest to a high half. */
     TRAIT_NARROW_INDEX = 1 << 13,  /* An access extends the low 32 bits of its index. */
     TRAIT_RESERVES = 1 << 14,      /* An exclusive load: no check may precede its store. */
     TRAIT_SCALABLE = 1 << 15,      /* An access whose size the processor chooses. */
 };
 
-/* The places in an instruction that can hold an address or a part of one. */
+/* The places in an instruction that can hold an address or half of one. */
 enum field {
     FIELD_PC_RELATIVE,
     FIELD_DISPLACEMENT,

@@ -19,7 +19,7 @@ struct use {
     bool is_number; /* Only its value suggests that it is an address. */
     /* The rest of a split address, or the no-op that a linker left for it; else of no length. */
     struct insn high;
-    bool is_unsure; /* It may belong to another high part. */
+    bool is_unsure; /* It may belong to another high half. */
 };
 
 /* What is known of the code that names one record. */
@@ -80,7 +80,7 @@ static bool takes_page_of_records(const struct scan *scan)
     uint64_t page = scan->repair->arch->split->page;
     EACH(const struct insn, insn, &scan->insns)
         EACH(const struct records, records, &scan->repair->padded)
-            if (insn->traits & TRAIT_HIGH_PART && insn->target + page > records->section->address &&
+            if (insn->traits & TRAIT_HIGH_HALF && insn->target + page > records->section->address &&
                 insn->target <= records->section->address + records->section->size)
                 return true;
     return false;
@@ -225,13 +225,13 @@ static int patch_field(struct scan *scan, const struct use *use, const struct in
     return 0;
 }
 
-static int patch_high_part(struct scan *scan, const struct use *use, struct destination to)
+static int patch_high_half(struct scan *scan, const struct use *use, struct destination to)
 {
     struct repair *repair = scan->repair;
     uint64_t page = repair->arch->split->page;
     PUSH(repair->ctx, &repair->retargets,
          (struct retarget){use->high.address, (int64_t)(to.address - use->target)});
-    if (!(use->high.traits & TRAIT_HIGH_PART) || to.address / page == use->target / page)
+    if (!(use->high.traits & TRAIT_HIGH_HALF) || to.address / page == use->target / page)
         return 0;
     EACH(const struct use, other, &scan->uses)
         if (other->high.address == use->high.address &&
@@ -256,7 +256,7 @@ static int patch_use(struct scan *scan, const struct use *use)
 
     TRY(patch_field(scan, use, insn, to));
     if (use->high.length)
-        TRY(patch_high_part(scan, use, to));
+        TRY(patch_high_half(scan, use, to));
     PUSH(repair->ctx, &repair->retargets,
          (struct retarget){use->place, (int64_t)(to.address - use->target)});
     repair_note(repair, CHANGE_CODE, insn->address, use->target, to.address, scan->section->name);

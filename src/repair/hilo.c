@@ -32,7 +32,7 @@ static void step(struct walk *walk, uint32_t high, struct visit visit)
     regset holders = visit.holders & ~insn->changes;
     uint64_t offset;
     bool has_page = visit.holders & register_bit(insn->base);
-    if (has_page && walk->arch->split->low_part(insn, &offset)) {
+    if (has_page && walk->arch->split->low_half(insn, &offset)) {
         PUSH(walk->ctx, &walk->pairs,
              (struct pair){high, visit.insn, walk->insns[high].target + offset, true});
         walk->is_paired[visit.insn] = true;
@@ -63,7 +63,7 @@ static bool follow(struct walk *walk, uint32_t high)
     return walk->escapes;
 }
 
-static int by_low_part(const void *left, const void *right)
+static int by_low_half(const void *left, const void *right)
 {
     const struct pair *a = left, *b = right;
     int order = ORDER(a->low, b->low);
@@ -81,16 +81,16 @@ pair_vec find_pairs(struct context *ctx, const struct arch *arch, const struct i
                         .is_paired = NEW(ctx, bool, count)};
     index_vec escaped = {0};
     for (uint32_t i = 0; i < count; i++)
-        if (insns[i].traits & TRAIT_HIGH_PART && follow(&walk, i))
+        if (insns[i].traits & TRAIT_HIGH_HALF && follow(&walk, i))
             PUSH(ctx, &escaped, i);
     EACH(const uint32_t, high, &escaped) {
         uint64_t offset;
         for (uint32_t i = 0; i < count; i++)
             if (!walk.is_paired[i] && insns[i].base != arch->abi.stack_pointer &&
-                arch->split->low_part(&insns[i], &offset))
+                arch->split->low_half(&insns[i], &offset))
                 PUSH(ctx, &walk.pairs,
                      (struct pair){*high, i, insns[*high].target + offset, false});
     }
-    SORT(&walk.pairs, by_low_part);
+    SORT(&walk.pairs, by_low_half);
     return walk.pairs;
 }

@@ -1,4 +1,4 @@
-/* Split addresses in a file with no relocations, found by following each high part's register. */
+/* Split addresses in a file with no relocations, found by following each high half's register. */
 #ifndef REPAIR_HILO_H
 #define REPAIR_HILO_H
 
@@ -12,7 +12,7 @@ struct pair {
 };
 typedef VEC(struct pair) pair_vec;
 
-/* In one function's instructions, which are in address order. Sorted by low part. */
+/* In one function's instructions, which are in address order. Sorted by low half. */
 pair_vec find_pairs(struct context *ctx, const struct arch *arch, const struct insn *insns,
                     uint32_t count);
 

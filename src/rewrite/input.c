@@ -116,9 +116,9 @@ static int classify(struct program *program)
 {
     const struct image *image = program->image;
     bool has_loader = image_segment_typed(image, PT_INTERP) != NULL;
-    program->is_fixed = image->header.e_type == ET_EXEC;
+    program->is_non_pie = image->header.e_type == ET_EXEC;
     /* A few libraries can also be run, and name a loader. */
-    program->is_library = !program->is_fixed && !has_flag(image, DT_FLAGS_1, DF_1_PIE) &&
+    program->is_library = !program->is_non_pie && !has_flag(image, DT_FLAGS_1, DF_1_PIE) &&
                           (!has_loader || image_dynamic(image, DT_SONAME));
     program->is_static = !program->is_library && !has_loader;
     if (!image->symbols.count)
@@ -131,7 +131,7 @@ static int classify(struct program *program)
         image_section_named(image, ".note.gnu.gold-version"))
         return refuse(program, "gold emits misplaced relocations for this architecture; link with "
                                "GNU ld, lld or mold");
-    if (program->is_fixed && !has_static_relocs(image))
+    if (program->is_non_pie && !has_static_relocs(image))
         return refuse(program, "not position-independent, so its pointers look like integers; "
                                "link with -Wl,--emit-relocs, or with -pie");
     const struct section *symbols = image_section_typed(image, SHT_DYNSYM);

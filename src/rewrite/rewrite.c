@@ -46,7 +46,7 @@ static int find_free_registers(struct context *ctx, void *argument)
 {
     struct rewrite *rewrite = argument;
     find_liveness(ctx, &rewrite->program);
-    rewrite->leeway = leeway_find(ctx, &rewrite->program);
+    rewrite->reserved_regs = find_reserved_regs(ctx, &rewrite->program);
     return 0;
 }
 
@@ -168,7 +168,7 @@ static int add_code(struct rewrite *rewrite)
         .handler = runtime_entry(runtime, runtime->config.check),
     };
     site_vec sites = choose_sites(&rewrite->operands, &rewrite->plan, &rewrite->bounds,
-                                  rewrite->leeway, &rewrite->options, &setup);
+                                  rewrite->reserved_regs, &rewrite->options, &setup);
     uint64_t site = copies_write(&rewrite->copies, sites, &setup, rewrite->runtime.image,
                                  runtime->config.unwind_start);
     return site ? out_of_reach(draft, site) : 0;

@@ -13,7 +13,7 @@ struct rewrite {
 
     /* What rewrite_prepare() decides. */
     struct program program;
-    const struct leeway *leeway;
+    const struct reserved_regs *reserved_regs;
     struct runtime_choice runtime;
     struct plan plan;
     struct protection protection;

@@ -1,4 +1,4 @@
-/* Parts take their buffers from a small ring, so a thread may run only so far ahead of the part
+/* Shards take their buffers from a small ring, so a thread may run only so far ahead of the shard
  * that is next to be collected. */
 #include "support/parallel.h"
 
@@ -13,7 +13,7 @@ enum {
 
 struct slot {
     const struct parallel_work *work;
-    size_t part;
+    size_t shard;
     struct buffer out;
     bool is_done;
 };
@@ -33,16 +33,16 @@ static int produce(struct context *own, void *argument)
     (void)own;
     struct slot *slot = argument;
     slot->out.size = 0;
-    slot->work->produce(slot->work->argument, slot->part, &slot->out);
+    slot->work->produce(slot->work->argument, slot->shard, &slot->out);
     return 0;
 }
 
 static int collect(struct context *ctx, void *argument)
 {
     const struct slot *slot = argument;
-    context_progress(ctx, slot->work->stage, slot->part, slot->work->part_count);
+    context_progress(ctx, slot->work->stage, slot->shard, slot->work->shard_count);
     if (slot->work->collect)
-        slot->work->collect(slot->work->argument, slot->part, &slot->out);
+        slot->work->collect(slot->work->argument, slot->shard, &slot->out);
     return 0;
 }
 
@@ -58,12 +58,12 @@ static void run_step(struct crew *crew, struct context *ctx, task_fn *step, stru
 
 static void produce_or_wait(struct crew *crew)
 {
-    if (crew->taken == MIN(crew->work->part_count, crew->collected + crew->slot_count)) {
+    if (crew->taken == MIN(crew->work->shard_count, crew->collected + crew->slot_count)) {
         pthread_cond_wait(&crew->change, &crew->lock);
         return;
     }
     struct slot *slot = &crew->slots[crew->taken % crew->slot_count];
-    slot->part = crew->taken++;
+    slot->shard = crew->taken++;
     run_step(crew, slot->out.ctx, produce, slot);
     slot->is_done = true;
 }
@@ -72,7 +72,7 @@ static void *help(void *argument)
 {
     struct crew *crew = argument;
     pthread_mutex_lock(&crew->lock);
-    while (!crew->status && crew->taken < crew->work->part_count)
+    while (!crew->status && crew->taken < crew->work->shard_count)
         produce_or_wait(crew);
     pthread_mutex_unlock(&crew->lock);
     return NULL;
@@ -81,7 +81,7 @@ static void *help(void *argument)
 static void lead(struct context *ctx, struct crew *crew)
 {
     pthread_mutex_lock(&crew->lock);
-    while (!crew->status && crew->collected < crew->work->part_count) {
+    while (!crew->status && crew->collected < crew->work->shard_count) {
         struct slot *next = &crew->slots[crew->collected % crew->slot_count];
         if (!next->is_done) {
             produce_or_wait(crew);
@@ -118,7 +118,7 @@ static size_t thread_count(struct context *ctx)
 void parallel_run(struct context *ctx, const struct parallel_work *work)
 {
     struct context *scratch = context_child(ctx);
-    size_t threads = MIN(thread_count(ctx), work->part_count), started = 0;
+    size_t threads = MIN(thread_count(ctx), work->shard_count), started = 0;
     pthread_t *helpers = NEW(scratch, pthread_t, threads);
     struct crew crew = {work, .slot_count = threads * PARTS_PER_THREAD,
                         .lock = PTHREAD_MUTEX_INITIALIZER, .change = PTHREAD_COND_INITIALIZER};

@@ -1,4 +1,4 @@
-/* Work that falls into independent parts, done on several threads. The result does not depend on
+/* Work that falls into independent shards, done on several threads. The result does not depend on
  * how many there are. */
 #ifndef SUPPORT_PARALLEL_H
 #define SUPPORT_PARALLEL_H
@@ -7,12 +7,12 @@
 
 struct parallel_work {
     const char *stage; /* For the progress report. */
-    size_t part_count;
-    /* Runs on any thread, and may allocate only from out->ctx, which later parts reuse. */
-    void (*produce)(void *argument, size_t part, struct buffer *out);
-    /* Takes what each part wrote, in order, on the calling thread, while later parts are produced.
-     * May be NULL. */
-    void (*collect)(void *argument, size_t part, const struct buffer *out);
+    size_t shard_count;
+    /* Runs on any thread, and may allocate only from out->ctx, which later shards reuse. */
+    void (*produce)(void *argument, size_t shard, struct buffer *out);
+    /* Takes what each shard wrote, in order, on the calling thread, while later shards are
+     * produced. May be NULL. */
+    void (*collect)(void *argument, size_t shard, const struct buffer *out);
     void *argument;
 };
 
@@ -28,7 +28,7 @@ struct task {
  * child of `ctx` afterwards; it cannot warn. */
 int parallel_pair(struct context *ctx, struct task first, struct task second);
 
-/* Appends the elements that a part wrote to a vector. */
+/* Appends the elements that a shard wrote to a vector. */
 #define COLLECT(ctx, vec, out)                                                   \
     ((out)->size ? (RESERVE(ctx, vec, (out)->size / sizeof *(vec)->at),          \
                     memcpy((vec)->at + (vec)->count, (out)->bytes, (out)->size), \

@@ -259,7 +259,7 @@ static const char *compare_flow(const struct listed *listed, const struct insn *
         return "flow";
     const char *last = listed->operands[listed->count ? listed->count - 1 : 0];
     bool is_relative = is(listed, "@(adr?(p)|ldr?(sw)|prfm)") && listed->memory == listed->count;
-    if (is_relative != ((insn->traits & (TRAIT_PC_RELATIVE | TRAIT_HIGH_PART)) != 0))
+    if (is_relative != ((insn->traits & (TRAIT_PC_RELATIVE | TRAIT_HIGH_HALF)) != 0))
         return "whether it is PC-relative";
     if ((is_relative || insn_is_direct_branch(insn)) && insn->target != strtoull(last, NULL, 16))
         return "target";

@@ -1,4 +1,4 @@
-/* The data flow of one function with its cold parts: what value.c, transfer.c, merge.c and
+/* The data flow of one function with its fragments: what value.c, transfer.c, merge.c and
  * provenance.c share. */
 #ifndef ANALYZE_BOUNDS_FLOW_H
 #define ANALYZE_BOUNDS_FLOW_H
@@ -52,8 +52,8 @@ enum root_kind {
     ROOT_RESULT,  /* An instruction leaves it in a register. */
     ROOT_OPERAND, /* An instruction adds it from memory. */
     ROOT_ARGUMENT,
-    ROOT_MERGE, /* Paths with different values meet at an instruction... */
-    ROOT_HUB,   /* ...or at a block that has none. */
+    ROOT_MERGE,         /* Paths with different values meet at an instruction... */
+    ROOT_DISPATCH_NODE, /* ...or at a block that has none. */
 };
 
 enum {

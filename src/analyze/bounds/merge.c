@@ -48,7 +48,7 @@ bool store_state(struct context *ctx, struct graph *graph, uint32_t block,
 static uint64_t own_root(const struct merge *m, unsigned location)
 {
     return m->block->count ? root_id(ROOT_MERGE, m->block->first, location, false)
-                           : root_id(ROOT_HUB, m->index, location, false);
+                           : root_id(ROOT_DISPATCH_NODE, m->index, location, false);
 }
 
 /* Control comes from outside the graph: from a caller, or else from the unwinder. */

@@ -23,7 +23,7 @@ struct visit {
     uint32_t block, next;
 };
 
-/* One thread's work on a part of the code. */
+/* One thread's work on a shard of the code. */
 struct solver {
     const struct job *job;
     struct dataflow flow;
@@ -39,8 +39,8 @@ static uint32_t family_at(const struct program *program, uint32_t block)
     return program->functions.at[program->blocks.at[block].function].family;
 }
 
-/* The start of a cold part has a symbol, but only its own function jumps there. */
-static bool is_cold_start(const struct program *program, uint32_t index, const bool *is_called)
+/* The start of a fragment has a symbol, but only its own function jumps there. */
+static bool is_fragment_start(const struct program *program, uint32_t index, const bool *is_called)
 {
     const struct block *block = &program->blocks.at[index];
     for (uint32_t i = 0; i < block->predecessor_count && !is_called[index]; i++) {
@@ -74,7 +74,7 @@ static void find_entries(struct job *job, struct context *scratch)
     for (size_t i = program->entries.count; i--;) {
         uint32_t insn = insn_starting_at(program, program->entries.at[i]);
         if (insn != NONE && !(insn == function_of(program, insn)->first &&
-                              is_cold_start(program, program->block_of[insn], is_called)))
+                              is_fragment_start(program, program->block_of[insn], is_called)))
             add_entry(job, program->block_of[insn]);
     }
     for (uint32_t i = 0; i < program->blocks.count; i++)
@@ -173,7 +173,7 @@ static bool describe_root(const struct dataflow *flow, uint64_t id, struct point
     enum root_kind kind = (uint8_t)(id >> ROOT_KIND_SHIFT);
     uint32_t place = (uint32_t)(id >> ROOT_PLACE_SHIFT) - 1;
     uint8_t location = id % LOCATION_COUNT;
-    if (kind == ROOT_HUB)
+    if (kind == ROOT_DISPATCH_NODE)
         return false;
     uint32_t before = checkable_from(program, place + (kind == ROOT_RESULT), location);
     if (before == NONE)
@@ -257,7 +257,7 @@ static bool solve_family(struct solver *solver, uint32_t family)
 }
 
 /* Writes the three counts, and then the uses, roots and accesses. */
-static void solve_part(void *argument, size_t part, struct buffer *out)
+static void solve_shard(void *argument, size_t shard, struct buffer *out)
 {
     const struct job *job = argument;
     const struct program *program = job->program;
@@ -266,7 +266,7 @@ static void solve_part(void *argument, size_t part, struct buffer *out)
         job,
         {scratch, program, job->checked, .frames = job->frames, .changes = job->changes},
         .graph.nodes = job->nodes};
-    for (uint32_t f = program->parts.at[part]; f < program->parts.at[part + 1]; f++)
+    for (uint32_t f = program->shards.at[shard]; f < program->shards.at[shard + 1]; f++)
         if (program->functions.at[f].family == f && job->is_followed[f])
             job->is_followed[f] = solve_family(&solver, f);
     const struct provenance *found = &solver.found;
@@ -278,9 +278,9 @@ static void solve_part(void *argument, size_t part, struct buffer *out)
     context_free(scratch);
 }
 
-static void collect_part(void *argument, size_t part, const struct buffer *out)
+static void collect_shard(void *argument, size_t shard, const struct buffer *out)
 {
-    (void)part;
+    (void)shard;
     struct job *job = argument;
     struct provenance *result = &job->result;
     const size_t *counts = (const size_t *)out->bytes;
@@ -307,7 +307,7 @@ static void add_unfollowed_uses(struct job *job)
         const struct reference *reference = &program->references.at[i];
         uint32_t insn = reference->insn;
         if (reference->kind == REFERENCE_ACCESS ||
-            (insn != NONE && (program->insns.at[insn].traits & TRAIT_HIGH_PART ||
+            (insn != NONE && (program->insns.at[insn].traits & TRAIT_HIGH_HALF ||
                               (job->is_followed[function_of(program, insn)->family] &&
                                job->nodes[program->block_of[insn]].order))))
             continue;
@@ -345,8 +345,8 @@ struct provenance find_provenance(struct context *ctx, const struct program *pro
     EACH(const struct block, block, &program->blocks)
         job.changes[block->function] |= block->changes;
     find_entries(&job, scratch);
-    for_each_part(program, (struct parallel_work){"following addresses", .produce = solve_part,
-                                                  .collect = collect_part, .argument = &job});
+    for_each_shard(program, (struct parallel_work){"following addresses", .produce = solve_shard,
+                                                   .collect = collect_shard, .argument = &job});
     add_unfollowed_uses(&job);
     SORT(&job.result.accesses, by_insn);
     context_free(scratch);

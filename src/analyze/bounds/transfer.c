@@ -422,7 +422,7 @@ static void read_references(struct step *s, size_t *next)
          ++*next) {
         const struct reference *reference = &program->references.at[*next];
         if (reference->insn != s->index || reference->kind != REFERENCE_ADDRESS ||
-            s->insn->traits & TRAIT_HIGH_PART)
+            s->insn->traits & TRAIT_HIGH_HALF)
             continue;
         struct value address = {*next, .kind = VALUE_STATIC};
         if (reference->field == FIELD_IMMEDIATE && s->insn->operation != OP_LINEAR)

@@ -1,5 +1,5 @@
 /* The control flow graph of the whole file. A jump into another function is an edge like any
- * other, since compilers split functions into hot and cold parts. */
+ * other, since compilers split functions into hot and cold fragments. */
 #include "analyze/known/libc.h"
 #include "analyze/passes.h"
 
@@ -22,7 +22,7 @@ struct builder {
     struct program *program;
     uint32_t *goes_to; /* By instruction: the target of a direct branch, or NONE. */
     bool *is_cut_off;  /* By instruction: whether it does not simply follow the one before. */
-    uint32_t *hubs;    /* By the head of a family. */
+    uint32_t *dispatch_nodes; /* By the head of a family. */
     index_vec successors;
 };
 
@@ -35,12 +35,13 @@ static bool may_leave(const struct function *function, const struct insn *insn, 
            (is_last && (insn->flow == FLOW_NEXT || insn->flow == FLOW_BRANCH));
 }
 
-static void survey_part(void *argument, size_t part, struct buffer *out)
+static void survey_shard(void *argument, size_t shard, struct buffer *out)
 {
     (void)out;
     const struct builder *builder = argument;
     const struct program *program = builder->program;
-    EACH_IN_PART(function, program, part) {
+    EACH_IN_SHARD(function, program, shard)
+    {
         bool leaves = !function->count || function->unchecked.reason;
         for (uint32_t i = function->first, end = i + function->count; i < end; i++) {
             const struct insn *insn = &program->insns.at[i];
@@ -112,15 +113,15 @@ static bool continues(const struct program *program, const struct block *block, 
     return !libc_never_returns(name_called(program, insn));
 }
 
-/* A family's hub leads to its labels, and to a hub for each of its tables. */
-static void add_hubs(const struct builder *builder)
+/* A family's dispatch node leads to its labels, and to a dispatch node for each of its tables. */
+static void add_dispatch_nodes(const struct builder *builder)
 {
     struct program *program = builder->program;
     for (uint32_t f = 0; f < program->functions.count; f++)
         if (program->functions.at[f].family == f && program->functions.at[f].jumps_indirectly)
-            builder->hubs[f] = add_block(program, f, 0, false);
+            builder->dispatch_nodes[f] = add_block(program, f, 0, false);
     EACH(struct jump_table, table, &program->tables)
-        table->hub = add_block(program, table->family, 0, false);
+        table->dispatch_node = add_block(program, table->family, 0, false);
 }
 
 static void add_successor(struct block *block, struct buffer *out, uint32_t next)
@@ -145,7 +146,8 @@ static void link_block(const struct builder *builder, struct block *block, struc
     if ((insn->flow == FLOW_JUMP || insn->flow == FLOW_BRANCH) && target != NONE)
         add_successor(block, out, program->block_of[target]);
     if (insn_jumps_anywhere(program, insn))
-        add_successor(block, out, builder->hubs[program->functions.at[block->function].family]);
+        add_successor(block, out,
+                      builder->dispatch_nodes[program->functions.at[block->function].family]);
     block->changes = insn_is_call(insn) ? program->arch->abi.results : 0;
     for (insn = &program->insns.at[block->first]; insn <= &program->insns.at[last]; insn++) {
         block->is_plain &= !(insn->traits & (TRAIT_IMMOVABLE | TRAIT_SCALABLE));
@@ -153,56 +155,58 @@ static void link_block(const struct builder *builder, struct block *block, struc
     }
 }
 
-static void link_part(void *argument, size_t part, struct buffer *out)
+static void link_shard(void *argument, size_t shard, struct buffer *out)
 {
     const struct builder *builder = argument;
     const struct program *program = builder->program;
-    EACH_IN_PART(function, program, part)
-        for (uint32_t i = function->first; i < function->first + function->count;
-             i += program->blocks.at[program->block_of[i]].count)
-            link_block(builder, &program->blocks.at[program->block_of[i]], out);
+    EACH_IN_SHARD(function, program, shard)
+    for (uint32_t i = function->first; i < function->first + function->count;
+         i += program->blocks.at[program->block_of[i]].count)
+        link_block(builder, &program->blocks.at[program->block_of[i]], out);
 }
 
-static void collect_part(void *argument, size_t part, const struct buffer *out)
+static void collect_shard(void *argument, size_t shard, const struct buffer *out)
 {
-    (void)part;
+    (void)shard;
     struct builder *builder = argument;
     COLLECT(builder->program->ctx, &builder->successors, out);
 }
 
 /* With no `successors` yet, it only counts. */
-static void link_hub(const struct program *program, uint32_t hub, uint32_t next)
+static void link_dispatch_node(const struct program *program, uint32_t dispatch_node, uint32_t next)
 {
-    struct block *block = &program->blocks.at[hub];
+    struct block *block = &program->blocks.at[dispatch_node];
     if (program->successors)
         program->successors[block->first_successor + block->successor_count] = next;
     block->successor_count++;
 }
 
-static void link_hubs(const struct builder *builder)
+static void link_dispatch_nodes(const struct builder *builder)
 {
     const struct program *program = builder->program;
     EACH(const struct jump_table, table, &program->tables) {
-        if (builder->hubs[table->family])
-            link_hub(program, builder->hubs[table->family], table->hub);
+        if (builder->dispatch_nodes[table->family])
+            link_dispatch_node(program, builder->dispatch_nodes[table->family],
+                               table->dispatch_node);
         for (uint32_t entry = 0; entry < table->count; entry++) {
             uint32_t insn = case_insn(program, table, entry);
             if (insn != NONE)
-                link_hub(program, table->hub, program->block_of[insn]);
+                link_dispatch_node(program, table->dispatch_node, program->block_of[insn]);
         }
     }
     EACH(struct label, label, &program->labels) {
         uint32_t insn = insn_starting_at(program, label->address);
         label->block = program->block_of[insn];
-        link_hub(program, builder->hubs[function_of(program, insn)->family], label->block);
+        link_dispatch_node(program, builder->dispatch_nodes[function_of(program, insn)->family],
+                           label->block);
     }
 }
 
-/* The hubs come last among the blocks, and so do their successors. */
+/* The dispatch nodes come last among the blocks, and so do their successors. */
 static void store_successors(struct builder *builder)
 {
     struct program *program = builder->program;
-    link_hubs(builder);
+    link_dispatch_nodes(builder);
     uint32_t total = 0;
     EACH(struct block, block, &program->blocks) {
         block->first_successor = total;
@@ -211,7 +215,7 @@ static void store_successors(struct builder *builder)
     }
     RESERVE(program->ctx, &builder->successors, total + 1 - builder->successors.count);
     program->successors = builder->successors.at;
-    link_hubs(builder);
+    link_dispatch_nodes(builder);
 }
 
 void build_graph(struct program *program)
@@ -220,13 +224,13 @@ void build_graph(struct program *program)
     struct context *scratch = context_child(program->ctx);
     struct builder builder = {program, NEW(scratch, uint32_t, program->insns.count),
                               NEW(scratch, bool, program->insns.count),
-                              .hubs = NEW(scratch, uint32_t, program->functions.count)};
-    for_each_part(program,
-                  (struct parallel_work){stage, .produce = survey_part, .argument = &builder});
+                              .dispatch_nodes = NEW(scratch, uint32_t, program->functions.count)};
+    for_each_shard(program,
+                   (struct parallel_work){stage, .produce = survey_shard, .argument = &builder});
     split_blocks(program, find_targets(program, scratch, builder.goes_to), builder.is_cut_off);
-    add_hubs(&builder);
-    for_each_part(program, (struct parallel_work){stage, .produce = link_part,
-                                                  .collect = collect_part, .argument = &builder});
+    add_dispatch_nodes(&builder);
+    for_each_shard(program, (struct parallel_work){stage, .produce = link_shard,
+                                                   .collect = collect_shard, .argument = &builder});
     store_successors(&builder);
     context_free(scratch);
 }

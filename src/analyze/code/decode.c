@@ -4,7 +4,7 @@
 
 /* The bytes of code that a thread takes at a time. */
 enum {
-    PART_SIZE = 64 * 1024
+    SHARD_SIZE = 64 * 1024
 };
 
 /* An exclusive store must follow its load closely, and with no other access in between. */
@@ -60,13 +60,14 @@ static void decode_function(const struct program *program, struct function *func
     }
 }
 
-static void decode_part(void *argument, size_t part, struct buffer *out)
+static void decode_shard(void *argument, size_t shard, struct buffer *out)
 {
     const struct program *program = argument;
     struct buffer starts = {.ctx = context_child(out->ctx)};
     const struct arch *arch = program->arch;
     struct decode_cache *cache = arch->new_cache ? arch->new_cache(starts.ctx) : NULL;
-    EACH_IN_PART(function, program, part) {
+    EACH_IN_SHARD(function, program, shard)
+    {
         starts.size = 0;
         decode_function(program, function, cache,
                         buffer_extend(&starts, function->end - function->start), out);
@@ -74,34 +75,35 @@ static void decode_part(void *argument, size_t part, struct buffer *out)
     context_free(starts.ctx);
 }
 
-static void collect_part(void *argument, size_t part, const struct buffer *out)
+static void collect_shard(void *argument, size_t shard, const struct buffer *out)
 {
     struct program *program = argument;
     uint32_t first = (uint32_t)program->insns.count;
-    EACH_IN_PART(function, program, part) {
+    EACH_IN_SHARD(function, program, shard)
+    {
         function->first = first;
         first += function->count;
     }
     COLLECT(program->ctx, &program->insns, out);
 }
 
-static void cut_into_parts(struct program *program)
+static void cut_into_shards(struct program *program)
 {
-    uint64_t size = PART_SIZE;
+    uint64_t size = SHARD_SIZE;
     for (uint32_t f = 0; f < program->functions.count; f++) {
-        if (size >= PART_SIZE) {
-            PUSH(program->ctx, &program->parts, f);
+        if (size >= SHARD_SIZE) {
+            PUSH(program->ctx, &program->shards, f);
             size = 0;
         }
         size += program->functions.at[f].end - program->functions.at[f].start;
     }
-    PUSH(program->ctx, &program->parts, (uint32_t)program->functions.count);
+    PUSH(program->ctx, &program->shards, (uint32_t)program->functions.count);
 }
 
 void decode_functions(struct program *program)
 {
-    cut_into_parts(program);
-    for_each_part(program, (struct parallel_work){"decoding", .produce = decode_part,
-                                                  .collect = collect_part, .argument = program});
+    cut_into_shards(program);
+    for_each_shard(program, (struct parallel_work){"decoding", .produce = decode_shard,
+                                                   .collect = collect_shard, .argument = program});
     program->insn_index = KEY_INDEX(program->ctx, &program->insns, address);
 }

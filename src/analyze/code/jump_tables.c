@@ -21,7 +21,7 @@ static void join_families(struct program *program, const struct function *a,
 }
 
 /* As named by compilers, by clang's -fbasic-block-sections, and by BOLT. */
-static bool is_cold_part(const struct function *function)
+static bool is_fragment(const struct function *function)
 {
     const char *suffix = function->name ? strchr(function->name, '.') : NULL;
     return !function->name || (suffix && (strstr(suffix, ".cold") || strstr(suffix, ".__part.") ||
@@ -39,7 +39,7 @@ static void find_families(struct program *program)
                 (insn->target >= function->start && insn->target < function->end))
                 continue;
             const struct function *other = function_at(program, insn->target);
-            if (other && (insn->target != other->start || (other->name && is_cold_part(other))))
+            if (other && (insn->target != other->start || (other->name && is_fragment(other))))
                 join_families(program, function, other);
         }
     }
@@ -64,7 +64,7 @@ uint64_t table_target(const struct program *program, const struct jump_table *ta
     return form.base + (value << form.shift);
 }
 
-/* Compilers aim a case that cannot happen at the end of the function or of its cold part. */
+/* Compilers aim a case that cannot happen at the end of the function or of its cold fragment. */
 static bool is_in_or_after_code(const struct program *program, uint64_t address)
 {
     const struct section *section = image_section_at(program->image, address - 1);
@@ -78,7 +78,7 @@ static bool could_be_case(const struct program *program, const struct function *
     if (address == function->end)
         return true;
     return other && insn_starting_at(program, address) != NONE &&
-           (family_of(program, other) == family_of(program, function) || is_cold_part(other));
+           (family_of(program, other) == family_of(program, function) || is_fragment(other));
 }
 
 static void consider_table(struct program *program, const struct reference *reference)

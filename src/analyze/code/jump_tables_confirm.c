@@ -5,7 +5,8 @@
 
 struct claims {
     struct program *program;
-    uint32_t *hub_of_jump; /* By block: the one table that it jumps by, or a value below. */
+    uint32_t
+        *dispatch_node_of_jump; /* By block: the one table that it jumps by, or a value below. */
     bool *family_is_unsure, *family_takes_labels;
 };
 #define UNCLAIMED 0
@@ -22,8 +23,10 @@ struct sighting {
 static void confirm_table(struct claims *claims, struct jump_table *table, struct uses uses)
 {
     for (unsigned i = 0; i < MIN(uses.jump_count, COUNT_OF(uses.jumps)); i++) {
-        uint32_t *hub = &claims->hub_of_jump[uses.jumps[i]];
-        *hub = *hub == UNCLAIMED || *hub == table->hub ? table->hub : CONTESTED;
+        uint32_t *dispatch_node = &claims->dispatch_node_of_jump[uses.jumps[i]];
+        *dispatch_node = *dispatch_node == UNCLAIMED || *dispatch_node == table->dispatch_node
+                             ? table->dispatch_node
+                             : CONTESTED;
         table->is_confirmed = true;
     }
     claims->family_is_unsure[table->family] |= uses.jump_count > COUNT_OF(uses.jumps);
@@ -60,22 +63,22 @@ static void mark_label_pointers(struct program *program, const struct claims *cl
     }
 }
 
-/* Each share needs a tracker, whose size is that of the program. */
-static size_t share_count(const struct program *program)
+/* Each shard needs a tracker, whose size is that of the program. */
+static size_t shard_count(const struct program *program)
 {
     enum {
-        MOST_SHARES = 12
+        MOST_SHARDS = 12
     };
-    return MIN(program->parts.count - 1, MOST_SHARES);
+    return MIN(program->shards.count - 1, MOST_SHARDS);
 }
 
-static void track_share(void *argument, size_t share, struct buffer *out)
+static void track_shard(void *argument, size_t shard, struct buffer *out)
 {
     const struct program *program = ((const struct claims *)argument)->program;
     struct context *scratch = context_child(out->ctx);
     struct tracker *tracker = NULL;
-    size_t count = program->references.count, shares = share_count(program);
-    for (size_t i = count * share / shares; i < count * (share + 1) / shares; i++) {
+    size_t count = program->references.count, shards = shard_count(program);
+    for (size_t i = count * shard / shards; i < count * (shard + 1) / shards; i++) {
         const struct reference *reference = &program->references.at[i];
         const struct jump_table *table = reference->kind == REFERENCE_ADDRESS
                                              ? table_starting_at(program, reference->target)
@@ -95,9 +98,9 @@ static void track_share(void *argument, size_t share, struct buffer *out)
     context_free(scratch);
 }
 
-static void confirm_share(void *argument, size_t share, const struct buffer *out)
+static void confirm_shard(void *argument, size_t shard, const struct buffer *out)
 {
-    (void)share;
+    (void)shard;
     for (size_t at = 0; at < out->size; at += sizeof(struct sighting)) {
         const struct sighting *seen = (const struct sighting *)(out->bytes + at);
         if (seen->table)
@@ -127,25 +130,25 @@ void confirm_indirect_targets(struct program *program)
     struct claims claims = {program, NEW(scratch, uint32_t, program->blocks.count),
                             NEW(scratch, bool, program->functions.count),
                             NEW(scratch, bool, program->functions.count)};
-    parallel_run(scratch, &(struct parallel_work){"following jump tables", share_count(program),
-                                                  track_share, confirm_share, &claims});
+    parallel_run(scratch, &(struct parallel_work){"following jump tables", shard_count(program),
+                                                  track_shard, confirm_shard, &claims});
     mark_label_pointers(program, &claims);
 
     /* A jump that one table alone feeds needs no edge to the rest of its family's targets. */
     EACH(const struct jump_table, table, &program->tables) {
         claims.family_is_unsure[table->family] |= !table->is_confirmed;
         if (table->form.width)
-            claims.hub_of_jump[program->block_of[table->jump]] = table->hub;
+            claims.dispatch_node_of_jump[program->block_of[table->jump]] = table->dispatch_node;
     }
     for (uint32_t i = 0; i < program->blocks.count; i++) {
         const struct block *block = &program->blocks.at[i];
-        uint32_t hub = claims.hub_of_jump[i];
+        uint32_t dispatch_node = claims.dispatch_node_of_jump[i];
         uint32_t family = program->functions.at[block->function].family;
-        if (hub == UNCLAIMED && block->count && jumps_to_sum(program, block))
+        if (dispatch_node == UNCLAIMED && block->count && jumps_to_sum(program, block))
             program->functions.at[family].is_opaque = true;
-        if (hub != UNCLAIMED && hub != CONTESTED && block->successor_count == 1 &&
-            !claims.family_is_unsure[family])
-            program->successors[block->first_successor] = hub;
+        if (dispatch_node != UNCLAIMED && dispatch_node != CONTESTED &&
+            block->successor_count == 1 && !claims.family_is_unsure[family])
+            program->successors[block->first_successor] = dispatch_node;
     }
     context_free(scratch);
 }

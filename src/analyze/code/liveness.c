@@ -48,9 +48,9 @@ static uint32_t exit_of(const struct solver *solver, uint32_t block)
 
 bool block_jumps_by_table(const struct program *program, const struct block *block)
 {
-    /* The families' hubs stand before the tables' own. */
+    /* The families' dispatch nodes stand before the tables' own. */
     return block->successor_count && program->tables.count &&
-           program->successors[block->first_successor] >= program->tables.at[0].hub;
+           program->successors[block->first_successor] >= program->tables.at[0].dispatch_node;
 }
 
 /* What is live after a block's last instruction, whatever the rest of the graph says. */

@@ -3,7 +3,7 @@
 #include "rewrite/checks/available.h"
 
 /* What the instructions of a family do, taken together. */
-struct habits {
+struct register_usage {
     regset changes, saves, pushes, restores;
     bool has_frame, calls, catches;
     bool endangers_slot, computes_stack_address;
@@ -56,38 +56,39 @@ static regset unstacked_by(const struct abi *abi, const struct insn *insn)
 
 /* Prologues and epilogues lie in blocks that move the stack pointer. The one stores a register
  * before it sets it, and the other loads a register that it has no use for. */
-static void observe_frame(struct habits *habits, const struct abi *abi, const struct insn *first,
-                          const struct insn *last)
+static void observe_frame(struct register_usage *usage, const struct abi *abi,
+                          const struct insn *first, const struct insn *last)
 {
     regset changed = 0, restored = 0;
     for (const struct insn *insn = first; insn <= last; insn++) {
-        habits->saves |= stacked_by(abi, insn) & ~changed;
-        habits->pushes |= pushed_by(abi, insn) & ~changed;
-        habits->has_frame |=
+        usage->saves |= stacked_by(abi, insn) & ~changed;
+        usage->pushes |= pushed_by(abi, insn) & ~changed;
+        usage->has_frame |=
             insn->flow == FLOW_NEXT && insn->changes & register_bit(abi->stack_pointer);
         changed |= insn->changes;
         restored = (restored & ~insn->reads & ~insn->changes) | unstacked_by(abi, insn);
     }
-    habits->restores |= insn_is_call(last) ? 0 : restored;
+    usage->restores |= insn_is_call(last) ? 0 : restored;
 }
 
-static void observe(struct habits *habits, const struct program *program, const struct block *block)
+static void observe(struct register_usage *usage, const struct program *program,
+                    const struct block *block)
 {
     const struct abi *abi = &program->arch->abi;
     const struct insn *first = &program->insns.at[block->first], *last = first + block->count - 1;
     for (const struct insn *insn = first; insn <= last; insn++) {
-        habits->changes |= insn->changes;
-        habits->endangers_slot |= endangers_slot(abi, insn);
-        habits->computes_stack_address |= computes_stack_address(abi, insn);
+        usage->changes |= insn->changes;
+        usage->endangers_slot |= endangers_slot(abi, insn);
+        usage->computes_stack_address |= computes_stack_address(abi, insn);
     }
     if (block->changes & register_bit(abi->stack_pointer))
-        observe_frame(habits, abi, first, last);
+        observe_frame(usage, abi, first, last);
     /* Even a leaf may call __fentry__ before its prologue, and a retpoline as it returns. */
-    habits->calls |= insn_is_call(last) && habits->has_frame &&
-                     !insn_calls_inward(&program->functions.at[block->function], last);
+    usage->calls |= insn_is_call(last) && usage->has_frame &&
+                    !insn_calls_inward(&program->functions.at[block->function], last);
 }
 
-static struct leeway leeway_of(const struct abi *abi, const struct habits *habits)
+static struct reserved_regs reserved_by(const struct abi *abi, const struct register_usage *usage)
 {
     /* A caller that the graph does not show may count on any convention that the function keeps,
      * by leaving its registers alone or by saving them. Arguments are stored for other reasons too,
@@ -95,33 +96,33 @@ static struct leeway leeway_of(const struct abi *abi, const struct habits *habit
      * not. */
     regset unsure = 0, reserved = 0;
     for (unsigned i = 0; i < abi->argument_count; i++)
-        unsure |= register_bit(abi->arguments[i]) & ~habits->pushes & ~habits->restores;
-    regset kept = ~habits->changes | (habits->saves & ~unsure);
+        unsure |= register_bit(abi->arguments[i]) & ~usage->pushes & ~usage->restores;
+    regset kept = ~usage->changes | (usage->saves & ~unsure);
     for (size_t i = 0; i < COUNT_OF(abi->saved_by_others); i++)
         if (!(abi->saved_by_others[i] & ~kept & ~abi->results))
             reserved |= abi->saved_by_others[i] & kept;
     /* With -fnon-call-exceptions, any access may lead to a landing pad. */
-    if (habits->catches)
+    if (usage->catches)
         reserved |= abi->callee_saved;
     /* A leaf may keep an array in the red zone, and reach it only by a negative index. */
-    return (struct leeway){reserved, abi->red_zone && !habits->endangers_slot &&
-                                         (habits->calls || !habits->computes_stack_address)};
+    return (struct reserved_regs){reserved, abi->red_zone && !usage->endangers_slot &&
+                                                (usage->calls || !usage->computes_stack_address)};
 }
 
-struct leeway *leeway_find(struct context *ctx, const struct program *program)
+struct reserved_regs *find_reserved_regs(struct context *ctx, const struct program *program)
 {
     const struct abi *abi = &program->arch->abi;
-    struct habits *habits = NEW(ctx, struct habits, program->functions.count);
+    struct register_usage *usage = NEW(ctx, struct register_usage, program->functions.count);
     EACH(const struct block, block, &program->blocks)
         if (block->count)
-            observe(&habits[program->functions.at[block->function].family], program, block);
+            observe(&usage[program->functions.at[block->function].family], program, block);
     EACH(const struct fde, fde, &program->unwind.fdes) {
         const struct function *function = fde->lsda ? function_at(program, fde->start) : NULL;
         if (function)
-            habits[function->family].catches = true;
+            usage[function->family].catches = true;
     }
-    struct leeway *leeway = NEW(ctx, struct leeway, program->functions.count);
+    struct reserved_regs *reserved_regs = NEW(ctx, struct reserved_regs, program->functions.count);
     for (size_t i = 0; i < program->functions.count; i++)
-        leeway[i] = leeway_of(abi, &habits[i]);
-    return leeway;
+        reserved_regs[i] = reserved_by(abi, &usage[i]);
+    return reserved_regs;
 }

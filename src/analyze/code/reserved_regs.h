@@ -4,12 +4,12 @@
 
 #include "analyze/program.h"
 
-struct leeway {
-    regset reserved;    /* Not to be changed even where they look dead. */
+struct reserved_regs {
+    regset registers;   /* Not to be changed even where they look dead. */
     bool has_free_slot; /* The last word of the red zone. */
 };
 
 /* Returns one for each function, of which that of a family's head holds for the family. */
-struct leeway *leeway_find(struct context *ctx, const struct program *program);
+struct reserved_regs *find_reserved_regs(struct context *ctx, const struct program *program);
 
 #endif

@@ -115,7 +115,7 @@ static void find_static_runtime(struct program *program, struct context *scratch
     }
 }
 
-int find_sanitized_parts(struct program *program)
+int find_sanitized(struct program *program)
 {
     bool uses_asan = false;
     EACH(const struct symbol, symbol, &program->image->symbols)

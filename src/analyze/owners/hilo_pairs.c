@@ -1,17 +1,17 @@
-/* Gives the high part of each split address the owner of its low parts. Control flow is not needed
- * to match them: compilers pair only parts of one expression, which their relocations repeat. */
+/* Gives the high half of each split address the owner of its low halves. Control flow is not needed
+ * to match them: compilers pair only halves of one expression, which their relocations repeat. */
 #include <stdlib.h>
 
 #include "analyze/passes.h"
 #include "analyze/refs/hilo.h"
 
-static bool is_patchable(const struct program *program, const struct part *part)
+static bool is_patchable(const struct program *program, const struct half *half)
 {
-    return part->insn != NONE && !part->is_short && insn_is_reached(program, part->insn) &&
-           !function_of(program, part->insn)->is_irregular;
+    return half->insn != NONE && !half->is_short && insn_is_reached(program, half->insn) &&
+           !function_of(program, half->insn)->is_irregular;
 }
 
-static int by_expression(const struct part *a, const struct part *b)
+static int by_expression(const struct half *a, const struct half *b)
 {
     int order = ORDER(a->scope.start, b->scope.start);
     order = order ? order : ORDER(a->scope.end, b->scope.end);
@@ -20,7 +20,7 @@ static int by_expression(const struct part *a, const struct part *b)
 
 static int by_expression_and_family(const void *left, const void *right)
 {
-    const struct part *a = left, *b = right;
+    const struct half *a = left, *b = right;
     int order = by_expression(a, b);
     order = order ? order : ORDER(a->family, b->family);
     return order ? order : ORDER(a->is_high, b->is_high);
@@ -28,19 +28,19 @@ static int by_expression_and_family(const void *left, const void *right)
 
 static int by_expression_and_site(const void *left, const void *right)
 {
-    const struct part *a = left, *b = right;
+    const struct half *a = left, *b = right;
     int order = by_expression_and_family(a, b);
     return order ? order : ORDER(a->site, b->site);
 }
 
 struct run {
-    struct part *first, *end;
+    struct half *first, *end;
 };
 
-static bool has_part(struct run run, bool is_high)
+static bool has_half(struct run run, bool is_high)
 {
-    for (const struct part *part = run.first; part < run.end; part++)
-        if (part->is_high == is_high)
+    for (const struct half *half = run.first; half < run.end; half++)
+        if (half->is_high == is_high)
             return true;
     return false;
 }
@@ -51,31 +51,31 @@ static uint32_t object_number(const struct program *program, uint64_t address)
     return object ? (uint32_t)(object - program->objects.at) : NONE;
 }
 
-/* Makes all parts of a run move alike. High parts stand alone where they serve another expression's
- * low parts, or where their address starts a page. */
+/* Makes all halves of a run move alike. High halves stand alone where they serve another
+ * expression's low halves, or where their address starts a page. */
 static void unite(struct program *program, struct run run)
 {
-    struct bond bond = EMPTY_BOND;
+    struct constraint_set set = EMPTY_CONSTRAINT_SET;
     enum reason pinned = REASON_MAYBE_UNNAMED;
-    if (!has_part(run, false))
-        bond_add(&bond, object_number(program, run.first->scope.kind == SCOPE_SYMBOL
-                                                   ? run.first->scope.start
-                                                   : run.first->target));
-    for (const struct part *part = run.first; part < run.end; part++) {
-        const struct reference *reference = reference_of_part(program, part);
+    if (!has_half(run, false))
+        constraint_set_add(&set, object_number(program, run.first->scope.kind == SCOPE_SYMBOL
+                                                            ? run.first->scope.start
+                                                            : run.first->target));
+    for (const struct half *half = run.first; half < run.end; half++) {
+        const struct reference *reference = reference_of_half(program, half);
         if (reference)
-            bond_add(&bond, reference->owner);
-        if (!is_patchable(program, part)) {
-            bond_add(&bond, NONE);
-            pinned = part->is_short ? REASON_TOO_LARGE : REASON_UNREACHED_BYTES;
+            constraint_set_add(&set, reference->owner);
+        if (!is_patchable(program, half)) {
+            constraint_set_add(&set, NONE);
+            pinned = half->is_short ? REASON_TOO_LARGE : REASON_UNREACHED_BYTES;
         }
     }
-    bond_settle(program, bond, REASON_AT_BOUNDARY, pinned, run.first->site);
-    for (struct part *part = run.first; part < run.end; part++)
-        part->owner = bond.first;
+    constraint_set_settle(program, set, REASON_AT_BOUNDARY, pinned, run.first->site);
+    for (struct half *half = run.first; half < run.end; half++)
+        half->owner = set.first;
 }
 
-static struct run family_run(struct part *first, const struct part *end)
+static struct run family_run(struct half *first, const struct half *end)
 {
     struct run run = {first, first};
     while (run.end < end && run.end->family == first->family)
@@ -90,7 +90,7 @@ static void unite_expression(struct program *program, struct run all)
     bool is_whole = true;
     for (struct run run = {.end = all.first}; run.end < all.end;) {
         run = family_run(run.end, all.end);
-        is_whole &= has_part(run, true) && has_part(run, false);
+        is_whole &= has_half(run, true) && has_half(run, false);
     }
     for (struct run run = {.end = all.first}; run.end < all.end;) {
         run = is_whole ? family_run(run.end, all.end) : all;
@@ -98,85 +98,85 @@ static void unite_expression(struct program *program, struct run all)
     }
 }
 
-/* A high part that the low one's family takes of `target`, in the same scope; or NULL. */
-static const struct part *find_high_part(const struct program *program, const struct part *low,
+/* A high half that the low one's family takes of `target`, in the same scope; or NULL. */
+static const struct half *find_high_half(const struct program *program, const struct half *low,
                                          uint64_t target)
 {
-    struct part key = {
+    struct half key = {
         .target = target, .scope = low->scope, .family = low->family, .is_high = true};
-    return bsearch(&key, program->address_parts.at, program->address_parts.count, sizeof key,
+    return bsearch(&key, program->address_halves.at, program->address_halves.count, sizeof key,
                    by_expression_and_family);
 }
 
-/* Where alignment keeps the first bytes of an object in one page, the high part of its start also
- * serves low parts with a small offset. Alignment is kept, so only the owners need to agree.
- * Returns whether the family has a high part that may serve. */
-static bool adopt_low_part(struct program *program, const struct part *low)
+/* Where alignment keeps the first bytes of an object in one page, the high half of its start also
+ * serves low halves with a small offset. Alignment is kept, so only the owners need to agree.
+ * Returns whether the family has a high half that may serve. */
+static bool adopt_low_half(struct program *program, const struct half *low)
 {
-    bool is_served = find_high_part(program, low, low->target) != NULL;
+    bool is_served = find_high_half(program, low, low->target) != NULL;
     uint32_t object = object_number(program, low->target);
     for (uint64_t target = low->target; target % program->arch->split->page;) {
         target &= target - 1;
         if (is_served && (object == NONE || target < program->objects.at[object].start))
             break;
-        const struct part *high = find_high_part(program, low, target);
+        const struct half *high = find_high_half(program, low, target);
         if (!high)
             continue;
-        struct bond bond = EMPTY_BOND;
-        bond_add(&bond, low->owner);
-        bond_add(&bond, high->owner);
-        bond_settle(program, bond, REASON_USED_ACROSS, REASON_MAYBE_UNNAMED, low->site);
+        struct constraint_set set = EMPTY_CONSTRAINT_SET;
+        constraint_set_add(&set, low->owner);
+        constraint_set_add(&set, high->owner);
+        constraint_set_settle(program, set, REASON_USED_ACROSS, REASON_MAYBE_UNNAMED, low->site);
         is_served = true;
     }
     return is_served;
 }
 
-static void adopt_low_parts(struct program *program, struct run run)
+static void adopt_low_halves(struct program *program, struct run run)
 {
-    bool has_high = has_part(run, true);
-    for (const struct part *low = run.first; low < run.end; low++)
-        if (!low->is_high && is_patchable(program, low) && !adopt_low_part(program, low) &&
+    bool has_high = has_half(run, true);
+    for (const struct half *low = run.first; low < run.end; low++)
+        if (!low->is_high && is_patchable(program, low) && !adopt_low_half(program, low) &&
             !has_high && low->owner != NONE)
             doubt_raise(&program->objects.at[low->owner].pinned, REASON_UNREACHED_BYTES, low->site);
 }
 
-static void pin_unpatchable(struct program *program, const struct part *part)
+static void pin_unpatchable(struct program *program, const struct half *half)
 {
-    enum reason reason = part->is_short ? REASON_TOO_LARGE : REASON_UNREACHED_BYTES;
-    if (part->scope.kind >= SCOPE_INPUT_SECTION)
-        pin_around(program, part->scope.start, false, reason, part->site);
-    if (part->scope.kind != SCOPE_SYMBOL)
-        pin_around(program, part->target, part->scope.kind < SCOPE_INPUT_SECTION, reason,
-                   part->site);
+    enum reason reason = half->is_short ? REASON_TOO_LARGE : REASON_UNREACHED_BYTES;
+    if (half->scope.kind >= SCOPE_INPUT_SECTION)
+        pin_around(program, half->scope.start, false, reason, half->site);
+    if (half->scope.kind != SCOPE_SYMBOL)
+        pin_around(program, half->target, half->scope.kind < SCOPE_INPUT_SECTION, reason,
+                   half->site);
 }
 
-void pair_address_parts(struct program *program)
+void pair_address_halves(struct program *program)
 {
-    if (!program->address_parts.count)
+    if (!program->address_halves.count)
         return;
-    EACH(struct part, part, &program->address_parts) {
-        part->family = part->insn == NONE ? NONE : function_of(program, part->insn)->family;
-        if (!is_patchable(program, part))
-            pin_unpatchable(program, part);
+    EACH(struct half, half, &program->address_halves) {
+        half->family = half->insn == NONE ? NONE : function_of(program, half->insn)->family;
+        if (!is_patchable(program, half))
+            pin_unpatchable(program, half);
     }
-    SORT(&program->address_parts, by_expression_and_site);
-    const struct part *end = LAST(&program->address_parts) + 1;
-    for (struct run run = {.end = program->address_parts.at}; run.end < end;) {
+    SORT(&program->address_halves, by_expression_and_site);
+    const struct half *end = LAST(&program->address_halves) + 1;
+    for (struct run run = {.end = program->address_halves.at}; run.end < end;) {
         for (run.first = run.end; run.end < end && !by_expression(run.first, run.end);)
             run.end++;
         unite_expression(program, run);
-        adopt_low_parts(program, run);
+        adopt_low_halves(program, run);
     }
 
-    EACH(const struct part, part, &program->address_parts)
-        if (part->is_high && is_patchable(program, part))
+    EACH(const struct half, half, &program->address_halves)
+        if (half->is_high && is_patchable(program, half))
             PUSH(program->ctx, &program->references,
-                 (struct reference){.site = part->site,
-                                    .target = part->target,
-                                    .scope = part->scope,
-                                    .insn = part->insn,
+                 (struct reference){.site = half->site,
+                                    .target = half->target,
+                                    .scope = half->scope,
+                                    .insn = half->insn,
                                     .reloc = NONE,
-                                    .owner = part->owner,
+                                    .owner = half->owner,
                                     .kind = REFERENCE_ADDRESS,
                                     .field = FIELD_PC_RELATIVE});
     sort_references(program);

@@ -28,16 +28,16 @@ static void settle_access(struct program *program, struct reference *reference)
     const struct insn *insn = &program->insns.at[reference->insn];
     uint64_t size = insn->traits & TRAIT_UNCHECKABLE ? 1 : MAX(insn->size, 1);
     uint64_t end = reference->target + size, covered = 0;
-    struct bond bond = EMPTY_BOND;
+    struct constraint_set set = EMPTY_CONSTRAINT_SET;
     for (size_t i = objects_ending_below(program, reference->target + 1);
          i < program->objects.count && program->objects.at[i].start < end; i++) {
         const struct object *object = &program->objects.at[i];
-        bond_add(&bond, (uint32_t)i);
+        constraint_set_add(&set, (uint32_t)i);
         covered += MIN(object->end, end) - MAX(object->start, reference->target);
     }
-    bond.has_fixed_member = covered != size;
-    bond_settle(program, bond, REASON_USED_ACROSS, REASON_MAYBE_UNNAMED, reference->site);
-    reference->owner = bond.has_fixed_member ? NONE : bond.first;
+    set.has_fixed_member = covered != size;
+    constraint_set_settle(program, set, REASON_USED_ACROSS, REASON_MAYBE_UNNAMED, reference->site);
+    reference->owner = set.has_fixed_member ? NONE : set.first;
 }
 
 /* Whether the linker's records alone name the owner, or show that there is none. */
@@ -210,9 +210,9 @@ static uint32_t settle_scope(const struct owners *owners, const struct reference
                                                 : objects_starting_below(program, scope->end));
     bool is_anchor = program->arch->anchor_reach && scope->kind >= SCOPE_INPUT_SECTION;
     if (first < end && can_move_whole(owners, scope, first, end - 1)) {
-        bond_settle(program, (struct bond){first, end - 1, false},
-                    is_anchor ? REASON_ANCHOR : REASON_SHARED_SECTION, REASON_UNPROVEN,
-                    reference->site);
+        constraint_set_settle(program, (struct constraint_set){first, end - 1, false},
+                              is_anchor ? REASON_ANCHOR : REASON_SHARED_SECTION, REASON_UNPROVEN,
+                              reference->site);
         return first;
     }
     for (uint32_t i = first; i < end; i++)

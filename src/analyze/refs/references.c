@@ -32,7 +32,7 @@ static bool is_of_interest(const struct program *program, const struct reloc *re
 {
     struct reloc_form form = program->arch->classify(reloc->type);
     const struct symbol *symbol = &program->image->symbols.at[reloc->symbol];
-    return form.kind != RELOC_NONE && form.kind != RELOC_TLS && form.part == PART_WHOLE &&
+    return form.kind != RELOC_NONE && form.kind != RELOC_TLS && form.half == HALF_BOTH &&
            symbol_in_section(symbol) && symbol->type != STT_FUNC && symbol->type != STT_GNU_IFUNC &&
            symbol->type != STT_TLS;
 }
@@ -127,7 +127,7 @@ static void find_code_references(struct program *program, bool *is_placed)
         size_t own_reference = program->references.count;
         if (insn->traits & TRAIT_PC_RELATIVE)
             add_operand(program, i, FIELD_PC_RELATIVE, insn->target);
-        pin_got_offset(program, insn, got && !program->is_fixed ? got->value : 0);
+        pin_got_offset(program, insn, got && !program->is_non_pie ? got->value : 0);
         for (; next < relocs->count && relocs->at[next].address < insn_end(insn); next++)
             if (relocs->at[next].address >= insn->address &&
                 is_of_interest(program, &relocs->at[next]))
@@ -169,15 +169,15 @@ static int find_relocated_pointers(struct program *program, bool *is_placed)
                         "%s: dynamic relocation of unknown type %u at %#" PRIx64
                         "; link with -z text",
                         image->path, reloc->type, reloc->address);
-        size_t twin = COUNT_BELOW(statics, address, reloc->address);
-        bool has_twin = twin < statics->count && statics->at[twin].address == reloc->address;
-        if (has_twin)
-            is_placed[twin] = true;
+        size_t record = COUNT_BELOW(statics, address, reloc->address);
+        bool is_recorded = record < statics->count && statics->at[record].address == reloc->address;
+        if (is_recorded)
+            is_placed[record] = true;
         uint64_t target = (uint64_t)reloc->addend;
         if (kind == RELOC_RELATIVE)
             add_pointer(program, reloc->address, target, 8, i,
-                        has_twin ? scope_of(program, &statics->at[twin], target)
-                                 : scope_in_got(program, reloc->address, target));
+                        is_recorded ? scope_of(program, &statics->at[record], target)
+                                    : scope_in_got(program, reloc->address, target));
         else if (reloc->symbol && image->dynamic_symbols.at[reloc->symbol].type == STT_SECTION)
             pin_around(program, image->dynamic_symbols.at[reloc->symbol].value + target, true,
                        REASON_RELATIVE_OFFSET, reloc->address);
@@ -316,7 +316,7 @@ int find_references(struct program *program)
     find_code_references(program, is_placed);
     TRY(find_relocated_pointers(program, is_placed));
     find_remaining(program, is_placed);
-    if (program->is_fixed)
+    if (program->is_non_pie)
         find_fixed_got_slots(program);
     if (program->static_relocs.count)
         scope_code_addresses(program);

@@ -53,7 +53,7 @@ enum a64_form {
     A64_FORM_LITERAL,
     A64_FORM_PAGE,
     A64_FORM_SEVERAL, /* A load or store of a pair, or of structures. */
-    A64_FORM_ADD,     /* These two have room for a low part. */
+    A64_FORM_ADD,     /* These two have room for a low half. */
     A64_FORM_OFFSET,  /* A load or store with an unsigned offset. */
 };
 
@@ -113,9 +113,9 @@ void a64_decode_memory(uint32_t word, struct insn *insn);
 void a64_assume_worst(uint32_t word, struct insn *insn);
 
 /* fields.c */
-bool a64_complete(struct insn *insn, const uint8_t *bytes, enum address_part part,
+bool a64_complete(struct insn *insn, const uint8_t *bytes, enum address_half half,
                   uint64_t address);
-bool a64_low_part(const struct insn *insn, uint64_t *offset);
+bool a64_low_half(const struct insn *insn, uint64_t *offset);
 bool a64_read_field(const struct insn *insn, const uint8_t *bytes, unsigned offset,
                     enum field *field, uint64_t *address);
 bool a64_patch(const struct insn *insn, uint8_t *bytes, uint64_t place, enum field field,

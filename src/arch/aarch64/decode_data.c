@@ -52,7 +52,7 @@ static void decode_address(uint32_t word, struct insn *insn)
                               : insn->address + distance;
     /* GNU ld's cure for erratum 843419, which concerns the last two instructions of a page. */
     if (word >> 31 || (insn->address % A64_PAGE >= A64_PAGE - 8 && insn->target % A64_PAGE == 0)) {
-        insn->traits = TRAIT_HIGH_PART;
+        insn->traits = TRAIT_HIGH_HALF;
         insn->detail[A64_FORM] = A64_FORM_PAGE;
         return;
     }

@@ -67,7 +67,7 @@ void a64_emit_copy(struct assembly *out, const struct insn *insn, const uint8_t 
         assembly_put(out, 4, A64_NOP);
     else if (form != A64_FORM_PAGE && a64_is_adr(bytes)) /* A relaxed one, too. */
         a64_put_address(out, insn->result, insn->target);
-    else if (insn->traits & (TRAIT_HIGH_PART | TRAIT_LOW_PART))
+    else if (insn->traits & (TRAIT_HIGH_HALF | TRAIT_LOW_HALF))
         put_patched(out, insn, a64_word(bytes), insn->target);
     else
         assembly_append(out, bytes, 4);

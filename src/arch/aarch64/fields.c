@@ -31,10 +31,10 @@ bool a64_set_address(uint32_t *word, uint64_t place, uint64_t address)
     return fits(distance, 21);
 }
 
-bool a64_low_part(const struct insn *insn, uint64_t *offset)
+bool a64_low_half(const struct insn *insn, uint64_t *offset)
 {
     *offset = (uint64_t)insn->displacement;
-    return insn->detail[A64_FORM] >= A64_FORM_ADD && !(insn->traits & TRAIT_LOW_PART) &&
+    return insn->detail[A64_FORM] >= A64_FORM_ADD && !(insn->traits & TRAIT_LOW_HALF) &&
            *offset < A64_PAGE;
 }
 
@@ -46,30 +46,30 @@ static bool complete_relaxed(struct insn *insn, uint64_t address)
         return false;
     nop->result = a64_writes(nop, insn->result);
     nop->target = address;
-    nop->traits = TRAIT_HIGH_PART;
+    nop->traits = TRAIT_HIGH_HALF;
     nop->detail[A64_FORM] = A64_FORM_PAGE;
     a64_reads(insn, insn->result);
-    insn->traits = TRAIT_PC_RELATIVE | TRAIT_LOW_PART;
+    insn->traits = TRAIT_PC_RELATIVE | TRAIT_LOW_HALF;
     insn->operation = OP_LINEAR;
     insn->detail[A64_FORM] = A64_FORM_ADD;
     return true;
 }
 
-bool a64_complete(struct insn *insn, const uint8_t *bytes, enum address_part part, uint64_t address)
+bool a64_complete(struct insn *insn, const uint8_t *bytes, enum address_half half, uint64_t address)
 {
     uint64_t offset;
-    if (part == PART_RELAXED)
+    if (half == HALF_RELAXED)
         return a64_word(bytes - 4) == A64_NOP && a64_is_adr(bytes) &&
                complete_relaxed(insn, address);
-    if (part == PART_HIGH) {
-        if (!(insn->traits & TRAIT_HIGH_PART) || insn->target / A64_PAGE != address / A64_PAGE)
+    if (half == HALF_HIGH) {
+        if (!(insn->traits & TRAIT_HIGH_HALF) || insn->target / A64_PAGE != address / A64_PAGE)
             return false;
         insn->target = address;
         return true;
     }
-    if (!a64_low_part(insn, &offset) || offset != address % A64_PAGE)
+    if (!a64_low_half(insn, &offset) || offset != address % A64_PAGE)
         return false;
-    insn->traits |= TRAIT_PC_RELATIVE | TRAIT_LOW_PART;
+    insn->traits |= TRAIT_PC_RELATIVE | TRAIT_LOW_HALF;
     insn->target = address;
     insn->base = NO_REGISTER;
     insn->displacement = 0;

@@ -11,23 +11,23 @@ enum {
 
 static struct reloc_form classify(uint32_t type)
 {
-#define FORM(name, kind, width, part) [R_AARCH64_##name] = { RELOC_##kind, width, PART_##part }
+#define FORM(name, kind, width, half) [R_AARCH64_##name] = { RELOC_##kind, width, HALF_##half }
     static const struct reloc_form forms[] = {
-        FORM(NONE, NONE, 0, WHOLE),
-        [RELOCATION_WITHDRAWN_NONE] = {RELOC_NONE, 0, PART_WHOLE},
-        FORM(ABS64, ABSOLUTE, 8, WHOLE),
-        FORM(ABS32, ABSOLUTE, 4, WHOLE),
-        FORM(PREL64, PC_RELATIVE, 8, WHOLE),
-        FORM(PREL32, PC_RELATIVE, 4, WHOLE),
-        FORM(PREL16, PC_RELATIVE, 2, WHOLE),
-        [RELOCATION_PLT32] = {RELOC_PC_RELATIVE, 4, PART_WHOLE},
-        [RELOCATION_GOTPCREL32] = {RELOC_NONE, 4, PART_WHOLE},
-        FORM(GOTREL64, GOT_OFFSET, 8, WHOLE),
-        FORM(GOTREL32, GOT_OFFSET, 4, WHOLE),
-        FORM(TSTBR14, PC_RELATIVE, 4, WHOLE),
-        FORM(CONDBR19, PC_RELATIVE, 4, WHOLE),
-        FORM(JUMP26, PC_RELATIVE, 4, WHOLE),
-        FORM(CALL26, PC_RELATIVE, 4, WHOLE),
+        FORM(NONE, NONE, 0, BOTH),
+        [RELOCATION_WITHDRAWN_NONE] = {RELOC_NONE, 0, HALF_BOTH},
+        FORM(ABS64, ABSOLUTE, 8, BOTH),
+        FORM(ABS32, ABSOLUTE, 4, BOTH),
+        FORM(PREL64, PC_RELATIVE, 8, BOTH),
+        FORM(PREL32, PC_RELATIVE, 4, BOTH),
+        FORM(PREL16, PC_RELATIVE, 2, BOTH),
+        [RELOCATION_PLT32] = {RELOC_PC_RELATIVE, 4, HALF_BOTH},
+        [RELOCATION_GOTPCREL32] = {RELOC_NONE, 4, HALF_BOTH},
+        FORM(GOTREL64, GOT_OFFSET, 8, BOTH),
+        FORM(GOTREL32, GOT_OFFSET, 4, BOTH),
+        FORM(TSTBR14, PC_RELATIVE, 4, BOTH),
+        FORM(CONDBR19, PC_RELATIVE, 4, BOTH),
+        FORM(JUMP26, PC_RELATIVE, 4, BOTH),
+        FORM(CALL26, PC_RELATIVE, 4, BOTH),
         FORM(LD_PREL_LO19, PC_RELATIVE, 4, SHORT),
         FORM(ADR_PREL_LO21, PC_RELATIVE, 4, SHORT),
         FORM(ADR_PREL_PG_HI21, PC_RELATIVE, 4, HIGH),
@@ -42,27 +42,27 @@ static struct reloc_form classify(uint32_t type)
         FORM(LD64_GOT_LO12_NC, VIA_GOT, 4, LOW),
         FORM(LD64_GOTPAGE_LO15, VIA_GOT, 4, LOW),
         FORM(LD64_GOTOFF_LO15, VIA_GOT, 4, LOW),
-        FORM(GOT_LD_PREL19, VIA_GOT, 4, WHOLE),
-        FORM(COPY, COPY, 0, WHOLE),
-        FORM(GLOB_DAT, GOT_SLOT, 8, WHOLE),
-        FORM(JUMP_SLOT, PLT_SLOT, 8, WHOLE),
-        FORM(RELATIVE, RELATIVE, 8, WHOLE),
-        FORM(TLS_DTPMOD, TLS, 8, WHOLE),
-        FORM(TLS_DTPREL, TLS, 8, WHOLE),
-        FORM(TLS_TPREL, TLS, 8, WHOLE),
-        FORM(TLSDESC, TLS, 16, WHOLE),
-        FORM(IRELATIVE, IRELATIVE, 8, WHOLE),
+        FORM(GOT_LD_PREL19, VIA_GOT, 4, BOTH),
+        FORM(COPY, COPY, 0, BOTH),
+        FORM(GLOB_DAT, GOT_SLOT, 8, BOTH),
+        FORM(JUMP_SLOT, PLT_SLOT, 8, BOTH),
+        FORM(RELATIVE, RELATIVE, 8, BOTH),
+        FORM(TLS_DTPMOD, TLS, 8, BOTH),
+        FORM(TLS_DTPREL, TLS, 8, BOTH),
+        FORM(TLS_TPREL, TLS, 8, BOTH),
+        FORM(TLSDESC, TLS, 16, BOTH),
+        FORM(IRELATIVE, IRELATIVE, 8, BOTH),
     };
 #undef FORM
     if (type >= R_AARCH64_TLSGD_ADR_PREL21 && type <= R_AARCH64_TLSLD_LDST128_DTPREL_LO12_NC)
-        return (struct reloc_form){RELOC_TLS, 4, PART_WHOLE};
+        return (struct reloc_form){RELOC_TLS, 4, HALF_BOTH};
     if (type >= R_AARCH64_MOVW_GOTOFF_G0 && type <= R_AARCH64_MOVW_GOTOFF_G3)
-        return (struct reloc_form){RELOC_NONE, 4, PART_WHOLE};
+        return (struct reloc_form){RELOC_NONE, 4, HALF_BOTH};
     /* The large code model builds an address from four moves, which are left as they are. */
     if ((type >= R_AARCH64_MOVW_UABS_G0 && type <= R_AARCH64_MOVW_SABS_G2) ||
         (type >= R_AARCH64_MOVW_PREL_G0 && type <= R_AARCH64_MOVW_PREL_G3))
-        return (struct reloc_form){RELOC_PC_RELATIVE, 4, PART_SHORT};
-    return type < COUNT_OF(forms) ? forms[type] : (struct reloc_form){RELOC_UNKNOWN, 0, PART_WHOLE};
+        return (struct reloc_form){RELOC_PC_RELATIVE, 4, HALF_SHORT};
+    return type < COUNT_OF(forms) ? forms[type] : (struct reloc_form){RELOC_UNKNOWN, 0, HALF_BOTH};
 }
 
 /* An entry is `adrp x16; ldr x17, [x16, ...]`, perhaps after `bti c`. */
@@ -74,7 +74,7 @@ static uint64_t plt_slot(const uint8_t *bytes, uint64_t available, uint64_t addr
     uint64_t at = page.traits & TRAIT_LANDING ? 4 : 0;
     if (!a64_decode(bytes + at, available - at, address + at, &page) ||
         !a64_decode(bytes + at + 4, available - at - 4, address + at + 4, &load) ||
-        !(page.traits & TRAIT_HIGH_PART) || load.operation != OP_LOAD || load.base != page.result)
+        !(page.traits & TRAIT_HIGH_HALF) || load.operation != OP_LOAD || load.base != page.result)
         return 0;
     return page.target + (uint64_t)load.displacement;
 }
@@ -90,7 +90,7 @@ static enum mapping mapping_of(const char *name)
 static const struct split_addressing split_addressing = {
     .page = A64_PAGE,
     .complete = a64_complete,
-    .low_part = a64_low_part,
+    .low_half = a64_low_half,
     .mapping_of = mapping_of,
     .read_dispatch = a64_read_dispatch,
 };

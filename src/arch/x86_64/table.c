@@ -6,7 +6,7 @@
 
 static struct reloc_form classify(uint32_t type)
 {
-#define FORM(name, kind, width) [R_X86_64_##name] = { RELOC_##kind, width, PART_WHOLE }
+#define FORM(name, kind, width) [R_X86_64_##name] = { RELOC_##kind, width, HALF_BOTH }
     static const struct reloc_form forms[] = {
         FORM(NONE, NONE, 0),           FORM(SIZE32, NONE, 4),
         FORM(SIZE64, NONE, 8),         FORM(GOTPC32, NONE, 4),

@@ -163,12 +163,12 @@ static void solve_family(const struct solver *solver, uint32_t family)
     }
 }
 
-static void solve_part(void *argument, size_t part, struct buffer *out)
+static void solve_shard(void *argument, size_t shard, struct buffer *out)
 {
     (void)out;
     const struct solver *solver = argument;
-    const index_vec *parts = &solver->program->parts;
-    for (uint32_t function = parts->at[part]; function < parts->at[part + 1]; function++)
+    const index_vec *shards = &solver->program->shards;
+    for (uint32_t function = shards->at[shard]; function < shards->at[shard + 1]; function++)
         solve_family(solver, function);
 }
 
@@ -204,7 +204,7 @@ const struct facts *facts_find(struct context *ctx, const struct patched_operand
                 enter(&solver, next);
         }
     }
-    for_each_part(program, (struct parallel_work){"following registers", .produce = solve_part,
-                                                  .argument = &solver});
+    for_each_shard(program, (struct parallel_work){"following registers", .produce = solve_shard,
+                                                   .argument = &solver});
     return solver.facts;
 }

@@ -23,11 +23,11 @@ struct chooser {
     const struct check_setup *setup;
     struct context *scratch;
     bool *is_wanted;
-    const struct leeway *leeway;   /* By the head of a family. */
-    const struct facts *facts;     /* By block. */
-    VEC(regset) live;              /* Before each instruction of the block in hand. */
-    site_vec sites;                /* Of the part in hand. */
-    size_t next_root, next_access; /* In `bounds`: the first that are not yet passed. */
+    const struct reserved_regs *reserved_regs; /* By the head of a family. */
+    const struct facts *facts;                 /* By block. */
+    VEC(regset) live;                          /* Before each instruction of the block in hand. */
+    site_vec sites;                            /* Of the shard in hand. */
+    size_t next_root, next_access;             /* In `bounds`: the first that are not yet passed. */
     VEC(struct waiting_root) waiting;
     uint32_t floor; /* No bounds check may stand above this instruction, where a root is read. */
     site_vec *result;
@@ -56,12 +56,13 @@ static void spare_table_loads(struct chooser *chooser)
     }
 }
 
-static void find_wanted(void *argument, size_t part, struct buffer *out)
+static void find_wanted(void *argument, size_t shard, struct buffer *out)
 {
     (void)out;
     const struct chooser *chooser = argument;
     const struct program *program = chooser->program;
-    EACH_IN_PART(function, program, part) {
+    EACH_IN_SHARD(function, program, shard)
+    {
         const struct insn *insns = &program->insns.at[function->first];
         bool runs_downward = false;
         for (uint32_t i = 0; i < function->count; i++)
@@ -263,10 +264,11 @@ static void choose_in_block(struct chooser *chooser, const struct block *block, 
     chooser->live.count = 0;
     RESERVE(chooser->scratch, &chooser->live, block->count);
     regset live = block->live_out;
-    const struct leeway *leeway = &chooser->leeway[program->functions.at[block->function].family];
+    const struct reserved_regs *reserved_regs =
+        &chooser->reserved_regs[program->functions.at[block->function].family];
     for (uint32_t i = block->count; i--;) {
         live = live_before(&program->insns.at[block->first + i], live);
-        chooser->live.at[i] = live | leeway->reserved;
+        chooser->live.at[i] = live | reserved_regs->registers;
     }
 
     for (uint32_t i = block->first; i < block->first + block->count; i++) {
@@ -281,7 +283,7 @@ static void choose_in_block(struct chooser *chooser, const struct block *block, 
                             insn->displacement,
                             chooser->live.at[i - block->first],
                             (uint8_t)routine,
-                            .has_free_slot = leeway->has_free_slot,
+                            .has_free_slot = reserved_regs->has_free_slot,
                             .bounds = NONE};
         place_roots(chooser, block, site);
         if (chooser->is_wanted[i] && !facts_cover(&facts, insn))
@@ -299,16 +301,17 @@ static void choose_in_block(struct chooser *chooser, const struct block *block, 
 }
 
 /* Works in a copy of the chooser, with memory of its own. */
-static void choose_in_part(void *argument, size_t part, struct buffer *out)
+static void choose_in_shard(void *argument, size_t shard, struct buffer *out)
 {
     struct chooser chooser = *(const struct chooser *)argument;
     const struct program *program = chooser.program;
     const struct bounds *bounds = chooser.bounds;
-    const uint32_t first = program->functions.at[program->parts.at[part]].first;
+    const uint32_t first = program->functions.at[program->shards.at[shard]].first;
     chooser.scratch = context_child(out->ctx);
     chooser.next_root = COUNT_BELOW(&bounds->roots, before, first);
     chooser.next_access = COUNT_BELOW(&bounds->accesses, insn, first);
-    EACH_IN_PART(function, program, part) {
+    EACH_IN_SHARD(function, program, shard)
+    {
         if (!function->count || function->unchecked.reason)
             continue;
         for (uint32_t i = program->block_of[function->first];
@@ -320,9 +323,9 @@ static void choose_in_part(void *argument, size_t part, struct buffer *out)
     context_free(chooser.scratch);
 }
 
-static void collect_part(void *argument, size_t part, const struct buffer *out)
+static void collect_shard(void *argument, size_t shard, const struct buffer *out)
 {
-    (void)part;
+    (void)shard;
     struct chooser *chooser = argument;
     COLLECT(chooser->program->ctx, chooser->result, out);
 }
@@ -336,7 +339,7 @@ static void number_stubs(site_vec *sites, const struct bounds *bounds)
 }
 
 site_vec choose_sites(const struct patched_operands *operands, const struct plan *plan,
-                      const struct bounds *bounds, const struct leeway *leeway,
+                      const struct bounds *bounds, const struct reserved_regs *reserved_regs,
                       const struct rewrite_options *options, const struct check_setup *setup)
 {
     const struct program *program = plan->program;
@@ -348,16 +351,16 @@ site_vec choose_sites(const struct patched_operands *operands, const struct plan
                               bounds,
                               setup,
                               .is_wanted = NEW(scratch, bool, program->insns.count),
-                              .leeway = leeway,
+                              .reserved_regs = reserved_regs,
                               .result = &result};
-    for_each_part(program, (struct parallel_work){"finding accesses", .produce = find_wanted,
-                                                  .argument = &chooser});
+    for_each_shard(program, (struct parallel_work){"finding accesses", .produce = find_wanted,
+                                                   .argument = &chooser});
     judge_fixed_accesses(&chooser, plan);
     if (!options->unoptimized)
         spare_table_loads(&chooser);
     chooser.facts = facts_find(scratch, operands, chooser.is_wanted);
-    for_each_part(program, (struct parallel_work){"placing checks", .produce = choose_in_part,
-                                                  .collect = collect_part, .argument = &chooser});
+    for_each_shard(program, (struct parallel_work){"placing checks", .produce = choose_in_shard,
+                                                   .collect = collect_shard, .argument = &chooser});
     number_stubs(&result, bounds);
     context_free(scratch);
     return result;

@@ -26,7 +26,7 @@ typedef VEC(struct site) site_vec;
 
 /* In the order in which they are emitted. */
 site_vec choose_sites(const struct patched_operands *operands, const struct plan *plan,
-                      const struct bounds *bounds, const struct leeway *leeway,
+                      const struct bounds *bounds, const struct reserved_regs *reserved_regs,
                       const struct rewrite_options *options, const struct check_setup *setup);
 
 /* The root that a site reads, or NULL. */

@@ -27,9 +27,9 @@ struct writer {
     bool is_distant;    /* The original code may lie beyond the reach of a branch. */
     uint8_t *section;   /* Its bytes, and below, its address. */
     uint64_t start;
-    uint64_t *failures; /* By part: an instruction whose copy cannot reach its target, or 0. */
+    uint64_t *failures; /* By shard: an instruction whose copy cannot reach its target, or 0. */
 
-    /* These are set in each part's own copy of the writer. */
+    /* These are set in each shard's own copy of the writer. */
     uint64_t *failure;
     struct buffer *depth_changes;
 };
@@ -278,15 +278,14 @@ static void lay_out(const struct writer *writer, const struct function *function
     while (lengthen_branches(writer, function, round++ == RELAXATION_ROUNDS));
 }
 
-static void lay_out_part(void *argument, size_t part, struct buffer *out)
+static void lay_out_shard(void *argument, size_t shard, struct buffer *out)
 {
     (void)out;
     const struct writer *writer = argument;
     const struct program *program = writer->program;
-    EACH_IN_PART(function, program, part)
-        if (is_copied(program, function))
-            lay_out(writer, function,
-                    &writer->copies->of_function[function - program->functions.at]);
+    EACH_IN_SHARD(function, program, shard)
+    if (is_copied(program, function))
+        lay_out(writer, function, &writer->copies->of_function[function - program->functions.at]);
 }
 
 /* Returns the address after the last copy. */
@@ -301,8 +300,8 @@ static uint64_t lay_out_all(struct writer *writer, uint64_t at)
             site++;
         copies->of_function[f].first_site = site;
     }
-    for_each_part(program, (struct parallel_work){"laying out checked code",
-                                                  .produce = lay_out_part, .argument = writer});
+    for_each_shard(program, (struct parallel_work){"laying out checked code",
+                                                   .produce = lay_out_shard, .argument = writer});
     for (size_t f = 0; f < program->functions.count; f++) {
         struct copy *copy = &copies->of_function[f];
         if (!copy->size)
@@ -410,24 +409,24 @@ static void write_function(const struct writer *writer, const struct function *f
     store(writer, &padding, &writer->program->insns.at[function->first]);
 }
 
-static void write_part(void *argument, size_t part, struct buffer *out)
+static void write_shard(void *argument, size_t shard, struct buffer *out)
 {
     struct writer writer = *(const struct writer *)argument;
     const struct program *program = writer.program;
-    writer.failure = &writer.failures[part];
+    writer.failure = &writer.failures[shard];
     writer.depth_changes = out;
-    EACH_IN_PART(function, program, part)
-        if (copies_has(writer.copies, function))
-            write_function(&writer, function,
-                           &writer.copies->of_function[function - program->functions.at]);
+    EACH_IN_SHARD(function, program, shard)
+    if (copies_has(writer.copies, function))
+        write_function(&writer, function,
+                       &writer.copies->of_function[function - program->functions.at]);
 }
 
-static void collect_part(void *argument, size_t part, const struct buffer *out)
+static void collect_shard(void *argument, size_t shard, const struct buffer *out)
 {
     struct writer *writer = argument;
     COLLECT(writer->program->ctx, &writer->copies->depth_changes, out);
     if (!*writer->failure)
-        *writer->failure = writer->failures[part];
+        *writer->failure = writer->failures[shard];
 }
 
 uint64_t copies_write(struct copies *copies, site_vec sites, const struct check_setup *setup,
@@ -448,7 +447,7 @@ uint64_t copies_write(struct copies *copies, site_vec sites, const struct check_
         .slots = NEW(scratch, struct slot, program->insns.count),
         .is_distant = needs_veneers(program, start),
         .start = start,
-        .failures = NEW(scratch, uint64_t, program->parts.count),
+        .failures = NEW(scratch, uint64_t, program->shards.count),
         .failure = &failure,
     };
 
@@ -462,8 +461,8 @@ uint64_t copies_write(struct copies *copies, site_vec sites, const struct check_
     draft_section(copies->draft, copies->section)->flags |= SHF_EXECINSTR;
     writer.section = draft_content(copies->draft, copies->section);
     memcpy(writer.section, head, head_size);
-    for_each_part(program, (struct parallel_work){"writing checked code", .produce = write_part,
-                                                  .collect = collect_part, .argument = &writer});
+    for_each_shard(program, (struct parallel_work){"writing checked code", .produce = write_shard,
+                                                   .collect = collect_shard, .argument = &writer});
     fill_tables(copies);
     context_free(scratch);
     return failure;

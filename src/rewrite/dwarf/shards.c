@@ -14,21 +14,21 @@ struct sharder {
     struct debug_job *shards;
 };
 
-static void translate_part(void *argument, size_t part, struct buffer *out)
+static void translate_shard(void *argument, size_t index, struct buffer *out)
 {
     const struct sharder *sharder = argument;
-    struct debug_job *shard = &sharder->shards[part];
+    struct debug_job *shard = &sharder->shards[index];
     *shard = sharder->model;
     shard->scratch = context_child(out->ctx);
-    sharder->sharding->translate(shard, part * sharder->shard_size,
-                                 (part + 1) * sharder->shard_size);
+    sharder->sharding->translate(shard, index * sharder->shard_size,
+                                 (index + 1) * sharder->shard_size);
 }
 
-static void merge_part(void *argument, size_t part, const struct buffer *out)
+static void merge_shard(void *argument, size_t index, const struct buffer *out)
 {
     (void)out;
     const struct sharder *sharder = argument;
-    struct debug_job *shard = &sharder->shards[part];
+    struct debug_job *shard = &sharder->shards[index];
     debug_damaged(sharder->job, shard->damage);
     debug_spend(sharder->job, sharder->model.budget - shard->budget);
     if (!sharder->job->damage)
@@ -44,5 +44,5 @@ void debug_translate_shards(struct debug_job *job, const struct debug_sharding *
     parallel_run(job->scratch,
                  &(struct parallel_work){"translating debug information",
                                          (size + sharder.shard_size - 1) / sharder.shard_size,
-                                         translate_part, merge_part, &sharder});
+                                         translate_shard, merge_shard, &sharder});
 }

@@ -39,7 +39,7 @@ static void point_slot_at(const struct linker *linker, size_t offset, uint64_t a
 {
     store_le(draft_content(linker->runtime->draft, linker->runtime->state) + offset, sizeof address,
              address);
-    if (!linker->program->is_fixed)
+    if (!linker->program->is_non_pie)
         add_reloc(linker, offset, linker->program->arch->reloc_relative, 0, address);
 }
 
