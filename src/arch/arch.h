@@ -147,10 +147,21 @@ struct split_addressing {
                      uint64_t address);
     /* Whether an instruction could be a low half, and then its offset in the page. */
     bool (*low_half)(const struct insn *insn, uint64_t *offset);
-    enum mapping (*mapping_of)(const char *symbol);
-    bool (*read_dispatch)(const struct insn insns[DISPATCH_LENGTH], const uint8_t *bytes,
-                          struct dispatch *dispatch);
 };
+
+/* For an architecture whose calls leave the return address on the stack, where code can replace it
+ * to make an indirect jump out of a return. */
+struct retpolines {
+    /* Whether `store` puts a word on top of the stack for the return that follows it. */
+    bool (*replaces_return_address)(const struct insn *store, const struct insn *ret);
+    /* Whether a retpoline's body starts at `first`, in the function that spans [start, end).
+     * `second` is the function's next instruction, or NULL. */
+    bool (*starts_body)(const struct insn *first, const struct insn *second, uint64_t start,
+                        uint64_t end);
+};
+
+/* How many instructions a switch takes to load a distance, add it to its table and jump. */
+#define TABLE_JUMP_LENGTH 3
 
 struct decode_cache;
 
@@ -163,14 +174,20 @@ struct arch {
     /* How far code may count from a section anchor: one address that serves several globals. 0
      * where compilers use none. */
     uint64_t anchor_reach;
-    uint8_t insn_align;     /* Instructions start at multiples of this. */
-    uint8_t code_align;     /* Of functions and loops. */
-    uint64_t shadow_offset; /* ASan's, on Linux. */
+    uint8_t insn_align;         /* Instructions start at multiples of this. */
+    bool has_one_insn_size;     /* So a jump that replaces an instruction covers no other. */
+    bool has_address_bytes;     /* An address in an instruction is four whole bytes of it. */
+    bool gold_misplaces_relocs; /* In what --emit-relocs keeps. */
+    uint8_t code_align;         /* Of functions and loops. */
+    uint64_t shadow_offset;     /* ASan's, on Linux. */
     uint32_t reloc_relative, reloc_got_slot;
     struct abi abi;
     const struct split_addressing *split; /* NULL where one instruction holds an address. */
+    const struct retpolines *retpolines;  /* NULL where compilers make none. */
 
     struct reloc_form (*classify)(uint32_t reloc_type);
+    /* What a mapping symbol marks. NULL where the ABI has none. */
+    enum mapping (*mapping_of)(const char *symbol);
     /* The general register with a DWARF number, or none. */
     regset (*dwarf_register)(uint64_t number);
 
@@ -187,6 +204,12 @@ struct arch {
      * FIELD_PC_RELATIVE also serves direct branches. */
     bool (*patch)(const struct insn *insn, uint8_t *bytes, uint64_t place, enum field field,
                   uint64_t address);
+    /* Recognises the jump through a compact table. NULL where tables count from their own start. */
+    bool (*read_dispatch)(const struct insn insns[DISPATCH_LENGTH], const uint8_t *bytes,
+                          struct dispatch *dispatch);
+    /* Whether the first of these loads an entry of such a self-relative table, for the last to jump
+     * by. NULL where tables are compact. */
+    bool (*loads_table_entry)(const struct insn insns[TABLE_JUMP_LENGTH]);
     /* The GOT slot that a PLT entry jumps through, or 0. */
     uint64_t (*plt_slot)(const uint8_t *bytes, uint64_t available, uint64_t address);
 

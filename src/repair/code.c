@@ -269,7 +269,7 @@ static int patch_use(struct scan *scan, const struct use *use)
 static bool may_name_records(const struct scan *scan)
 {
     const uint32_t slack = 4;
-    if (scan->repair->arch->insn_align != 1)
+    if (!scan->repair->arch->has_address_bytes)
         return true;
     EACH(const struct records, records, &scan->repair->padded) {
         uint32_t low = (uint32_t)records->section->address;
@@ -316,12 +316,12 @@ static int scan_function(struct scan *scan)
     decode_function(scan);
     EACH(const struct use, use, &scan->uses)
         TRY(patch_use(scan, use));
-    return scan->repair->arch->insn_align == 1 ? note_suspects(scan) : 0;
+    return scan->repair->arch->has_address_bytes ? note_suspects(scan) : 0;
 }
 
 static int check_users(const struct scan *scan, const struct records *records)
 {
-    bool spelled_out = scan->repair->arch->insn_align == 1;
+    bool spelled_out = scan->repair->arch->has_address_bytes;
     EACH(const uint64_t, offset, &records->offsets) {
         uint64_t address = records->section->address + *offset;
         struct destination to = repair_locate(scan->repair, address);

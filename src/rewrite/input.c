@@ -127,7 +127,7 @@ static int classify(struct program *program)
         return refuse(program, "its addresses are split over instructions that only the linker can "
                                "pair; link with -Wl,--emit-relocs, or through 'postsan link'");
     /* gold 1.16 leaves out the offset of an input section that it may append stubs to. */
-    if (program->arch->split && has_static_relocs(image) &&
+    if (program->arch->gold_misplaces_relocs && has_static_relocs(image) &&
         image_section_named(image, ".note.gnu.gold-version"))
         return refuse(program, "gold emits misplaced relocations for this architecture; link with "
                                "GNU ld, lld or mold");

@@ -162,7 +162,7 @@ void find_indirect_targets(struct program *program)
 {
     find_resumed_code(program);
     find_families(program);
-    (program->arch->split ? find_compact_tables : find_tables)(program);
+    (program->arch->read_dispatch ? find_compact_tables : find_tables)(program);
     EACH(const struct reference, reference, &program->references)
         if (reference->kind != REFERENCE_ACCESS)
             consider_label(program, reference);

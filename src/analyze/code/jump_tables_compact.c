@@ -99,7 +99,7 @@ static void read_switch(struct program *program, const struct function *function
     const struct insn *insns = sum + 1 - DISPATCH_LENGTH;
     if (sum - first + 1 < DISPATCH_LENGTH || sum->result != last->source ||
         insn_end(insns) != insns[1].address || insn_end(insns + 1) != sum->address ||
-        !program->arch->split->read_dispatch(insns, insn_bytes(program, insns), &dispatch))
+        !program->arch->read_dispatch(insns, insn_bytes(program, insns), &dispatch))
         return;
     drop_reference(program, &insns[dispatch.base]);
     const struct insn *load = &insns[dispatch.load], *source = sure_source(program, function, load);

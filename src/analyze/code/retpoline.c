@@ -4,16 +4,12 @@
 /* A retpoline, or a switch of contexts, puts its target on the stack and returns to that. */
 bool insn_is_disguised_jump(const struct program *program, const struct insn *insn)
 {
-    const uint8_t stack_pointer = program->arch->abi.stack_pointer;
-    if (insn->flow != FLOW_RETURN || !(insn->reads & register_bit(stack_pointer)) ||
-        insn == program->insns.at)
+    const struct retpolines *retpolines = program->arch->retpolines;
+    if (!retpolines || insn->flow != FLOW_RETURN || insn == program->insns.at)
         return false;
     const struct insn *before = insn - 1;
-    if (before->flow != FLOW_NEXT || insn_end(before) != insn->address)
-        return false;
-    return insn_is_push(before, stack_pointer) ||
-           (before->operation == OP_STORE && before->base == stack_pointer &&
-            before->index == NO_REGISTER && !before->displacement);
+    return before->flow == FLOW_NEXT && insn_end(before) == insn->address &&
+           retpolines->replaces_return_address(before, insn);
 }
 
 bool insn_jumps_anywhere(const struct program *program, const struct insn *insn)
@@ -32,27 +28,15 @@ bool insn_jumps_anywhere(const struct program *program, const struct insn *insn)
     return false;
 }
 
-/* gcc's -mindirect-branch=thunk-inline calls a second call, or a step that drops or replaces the
- * return address and then returns. For a target in memory, gcc calls a push of it, after which
- * comes that second call or a jump to a shared thunk. */
 bool insn_starts_retpoline(const struct program *program, const struct insn *call)
 {
     uint32_t index = insn_starting_at(program, call->target);
-    if (index == NONE || call->target == insn_end(call))
+    if (!program->arch->retpolines || index == NONE || call->target == insn_end(call))
         return false;
     const struct insn *first = &program->insns.at[index];
-    regset stack_pointer = register_bit(program->arch->abi.stack_pointer);
     const struct function *function = function_of(program, index);
-    if (insn_calls_inward(function, first))
-        return true;
-    if (index + 1 == function->first + function->count)
-        return false;
-    const struct insn *second = first + 1;
-    if (second->flow == FLOW_RETURN)
-        return first->reads & stack_pointer && !(first->changes & ~stack_pointer);
-    return insn_is_push(first, program->arch->abi.stack_pointer) &&
-           (insn_calls_inward(function, second) ||
-            (second->flow == FLOW_JUMP && function_at(program, second->target) != function));
+    const struct insn *second = index + 1 == function->first + function->count ? NULL : first + 1;
+    return program->arch->retpolines->starts_body(first, second, function->start, function->end);
 }
 
 /* With -fsplit-stack, libgcc's __morestack resumes its caller on a new stack, one instruction past

@@ -4,13 +4,13 @@
 void find_mapping_symbols(struct program *program)
 {
     const struct image *image = program->image;
-    if (!program->arch->split)
+    if (!program->arch->mapping_of)
         return;
     EACH(const struct symbol, symbol, &image->symbols) {
         if (!symbol_in_section(symbol) ||
             !section_occupies_memory(&image->sections.at[symbol->section]))
             continue;
-        enum mapping mapping = program->arch->split->mapping_of(symbol->name);
+        enum mapping mapping = program->arch->mapping_of(symbol->name);
         if (mapping == MAPPING_DATA)
             PUSH(program->ctx, &program->data_marks, symbol->value);
         else if (mapping == MAPPING_CODE)

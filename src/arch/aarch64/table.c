@@ -91,8 +91,6 @@ static const struct split_addressing split_addressing = {
     .page = A64_PAGE,
     .complete = a64_complete,
     .low_half = a64_low_half,
-    .mapping_of = mapping_of,
-    .read_dispatch = a64_read_dispatch,
 };
 
 static regset dwarf_register(uint64_t number)
@@ -108,6 +106,8 @@ const struct arch arch_aarch64 = {
     .branch_reach = 1 << 27,
     .anchor_reach = 4096,
     .insn_align = 4,
+    .has_one_insn_size = true,
+    .gold_misplaces_relocs = true,
     .code_align = 16,
     .shadow_offset = A64_SHADOW_OFFSET,
     .reloc_relative = R_AARCH64_RELATIVE,
@@ -130,10 +130,12 @@ const struct arch arch_aarch64 = {
         },
     .split = &split_addressing,
     .classify = classify,
+    .mapping_of = mapping_of,
     .dwarf_register = dwarf_register,
     .decode = a64_decode,
     .read_field = a64_read_field,
     .patch = a64_patch,
+    .read_dispatch = a64_read_dispatch,
     .plt_slot = plt_slot,
     .emit_copy = a64_emit_copy,
     .emit_branch = a64_emit_branch,

@@ -46,13 +46,12 @@ static void spare_table_loads(struct chooser *chooser)
 {
     const struct program *program = chooser->program;
     EACH(const struct block, block, &program->blocks) {
-        if (block->count < 3 || !block_jumps_by_table(program, block))
+        if (!program->arch->loads_table_entry || block->count < TABLE_JUMP_LENGTH ||
+            !block_jumps_by_table(program, block))
             continue;
-        const struct insn *jump = &program->insns.at[block->first + block->count - 1];
-        const struct insn *sum = jump - 1, *load = jump - 2;
-        if (sum->operation == OP_LINEAR && sum->result == jump->source &&
-            load->operation == OP_LOAD && load->result == sum->base && load->base == sum->index)
-            chooser->is_wanted[load - program->insns.at] = false;
+        uint32_t load = block->first + block->count - TABLE_JUMP_LENGTH;
+        if (program->arch->loads_table_entry(&program->insns.at[load]))
+            chooser->is_wanted[load] = false;
     }
 }
 

@@ -140,7 +140,8 @@ static void add_trampoline(struct patcher *patcher, uint64_t address)
  * unless all instructions have one size. */
 static bool hides_nothing(const struct program *program, const struct function *function)
 {
-    return program->arch->insn_align > 1 || !program->functions.at[function->family].hides_targets;
+    return program->arch->has_one_insn_size ||
+           !program->functions.at[function->family].hides_targets;
 }
 
 void add_trampolines(struct draft *draft, const struct copies *copies)
