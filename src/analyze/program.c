@@ -1,103 +1,82 @@
-#include "analyze/passes.h"
-#include "support/text.h"
+#include "analyze/program.h"
 
-int program_read_code(struct program *program)
+#include "analyze/code/build.h"
+#include "analyze/graph/graph.h"
+#include "analyze/known/ifunc.h"
+#include "analyze/known/unchecked.h"
+#include "analyze/owners/ownership.h"
+
+/* The code and its references are found together, since the graph needs to know which addresses
+ * the code takes. Neither changes after this. */
+static int read_code(struct context *scratch, struct code *code, struct evidence *evidence)
 {
-    TRY(read_tables(program));
-    find_objects(program);
-    find_functions(program);
-    find_mapping_symbols(program);
-    decode_functions(program);
-    find_address_halves(program);
-    TRY(find_references(program));
-    scope_address_halves(program);
-    /* The graph first takes in every likely target of an indirect jump. Following addresses
-     * through that graph then tells which of them are real. */
-    find_indirect_targets(program);
-    build_graph(program);
-    confirm_indirect_targets(program);
-    link_predecessors(program);
-    find_reached_code(program);
+    reference_vec *references = &evidence->references.all;
+    find_functions(code);
+    decode_functions(code);
+    find_resumed_code(code);
+    evidence->halves = complete_halves(code);
+    TRY(find_references(scratch, code, &evidence->references));
+    scope_low_halves(&evidence->halves, references);
+
+    const address_vec table_bases = find_jump_tables(code, references);
+    drop_references_at(references, &table_bases);
+    find_labels(code, references);
+    build_graph(code);
+    confirm_indirect_targets(code, references);
+    link_predecessors(code);
+    find_reached_code(code, references);
+    mark_label_pointers(code, references);
     return 0;
 }
 
-int program_find_owners(struct program *program)
+/* The two tasks below run side by side, and fill different members of the program. */
+struct analysis {
+    struct program *program;
+    struct evidence evidence;
+};
+
+static int analyze_references(struct context *ctx, void *argument)
 {
-    find_early_code(program);
-    TRY(find_sanitized(program));
-    find_hazards(program);
-    pin_targets_of_unreached_bytes(program);
-    context_progress(program->ctx, "finding the owners of references", 0, 0);
-    find_owners(program);
-    pair_address_halves(program);
+    struct analysis *analysis = argument;
+    struct program *program = analysis->program;
+    struct evidence *evidence = &analysis->evidence;
+    const struct code *code = program->code;
+    const reference_vec *references = &evidence->references.all;
+    program->is_early = find_early_code(code, references);
+    TRY(find_sanitized(code, references, &evidence->sanitized));
+    evidence->scan = find_data_scan(code, references);
+    program->unchecked = find_unchecked(code, &evidence->sanitized, evidence->scan);
+
+    struct ownership *ownership = NEW(ctx, struct ownership, 1);
+    *ownership = find_ownership(code, evidence);
+    program->references = &ownership->references;
+    program->pinned = ownership->constraints.pinned;
+    program->joined = ownership->constraints.joined;
     return 0;
 }
 
-struct function *function_at(const struct program *program, uint64_t address)
+static int analyze_registers(struct context *ctx, void *argument)
 {
-    size_t after = key_index_count_below(&program->function_index, address + 1);
-    struct function *function = after ? &program->functions.at[after - 1] : NULL;
-    return function && address < function->end ? function : NULL;
+    struct program *program = argument;
+    program->live_out = find_liveness(ctx, program->code);
+    program->reserved_regs = find_reserved_regs(ctx, program->code);
+    return 0;
 }
 
-struct object *object_at(const struct program *program, uint64_t address)
+int analyze_program(struct input *input, struct program *program)
 {
-    size_t after = objects_starting_below(program, address + 1);
-    struct object *object = after ? &program->objects.at[after - 1] : NULL;
-    return object && address < object->end ? object : NULL;
-}
+    struct context *ctx = input->ctx, *scratch = context_child(ctx);
+    struct objects *objects = NEW(ctx, struct objects, 1);
+    struct code *code = NEW(ctx, struct code, 1);
+    struct analysis analysis = {.program = program};
+    TRY(read_tables(input));
+    *objects = find_objects(input);
+    *code = (struct code){ctx, input->image, input->arch, input, .objects = objects};
+    TRY(read_code(scratch, code, &analysis.evidence));
 
-uint32_t insn_starting_at(const struct program *program, uint64_t address)
-{
-    return key_index_find(&program->insn_index, address);
-}
-
-void for_each_shard(const struct program *program, struct parallel_work work)
-{
-    work.shard_count = program->shards.count - 1;
-    parallel_run(program->ctx, &work);
-}
-
-const struct jump_table *table_starting_at(const struct program *program, uint64_t address)
-{
-    size_t i = COUNT_BELOW(&program->tables, address, address);
-    bool found = i < program->tables.count && program->tables.at[i].address == address;
-    return found ? &program->tables.at[i] : NULL;
-}
-
-struct label *label_at(const struct program *program, uint64_t address)
-{
-    size_t i = COUNT_BELOW(&program->labels, address, address);
-    bool found = i < program->labels.count && program->labels.at[i].address == address;
-    return found ? &program->labels.at[i] : NULL;
-}
-
-bool section_is_plt(const struct section *section)
-{
-    return text_starts(section->name, ".plt") || text_equal(section->name, ".iplt");
-}
-
-const struct import *import_called(const struct program *program, const struct insn *insn)
-{
-    uint64_t slot = insn->traits & TRAIT_PC_RELATIVE && insn->flow != FLOW_NEXT ? insn->target : 0;
-    if (insn_is_direct_branch(insn)) {
-        const struct section *plt = image_section_at(program->image, insn->target);
-        if (!plt || !plt->bytes || !section_is_plt(plt))
-            return NULL;
-        uint64_t offset = insn->target - plt->address;
-        slot = program->arch->plt_slot(plt->bytes + offset, plt->size - offset, insn->target);
-    }
-    size_t i = COUNT_BELOW(&program->imports, slot, slot);
-    bool found = slot && i < program->imports.count && program->imports.at[i].slot == slot;
-    return found ? &program->imports.at[i] : NULL;
-}
-
-const char *name_called(const struct program *program, const struct insn *insn)
-{
-    const struct function *function =
-        insn_is_direct_branch(insn) ? function_at(program, insn->target) : NULL;
-    if (function)
-        return function->start == insn->target ? function->name : NULL;
-    const struct import *import = import_called(program, insn);
-    return import ? import->name : NULL;
+    *program = (struct program){ctx, input->image, input->arch, input, objects, .code = code};
+    TRY(parallel_pair(ctx, (struct task){analyze_references, &analysis},
+                      (struct task){analyze_registers, program}));
+    context_free(scratch);
+    return 0;
 }

@@ -121,6 +121,13 @@ static inline bool insn_is_push(const struct insn *insn, unsigned stack_pointer)
            insn->changes == register_bit(stack_pointer);
 }
 
+/* Whether an instruction only adds a constant to all 64 bits of a register. */
+static inline bool insn_is_step(const struct insn *insn)
+{
+    return insn->operation == OP_LINEAR && insn->base == insn->result &&
+           insn->index == NO_REGISTER && !(insn->traits & (TRAIT_NARROW | TRAIT_PC_RELATIVE));
+}
+
 static inline bool insn_falls_through(const struct insn *insn)
 {
     return insn->flow == FLOW_NEXT || insn->flow == FLOW_BRANCH || insn_is_call(insn);

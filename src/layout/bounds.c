@@ -22,7 +22,7 @@ struct planner {
 static uint64_t base_of(const struct planner *planner, const struct derived_access *access)
 {
     const struct program *program = planner->program;
-    return program->references.at[access->reference].target +
+    return program->references->at[access->reference].target +
            (program->arch->anchor_reach ? (uint64_t)(int64_t)access->offset : 0);
 }
 
@@ -31,10 +31,11 @@ static bool needs_bounds(const struct planner *planner, const struct reference *
 {
     const struct program *program = planner->program;
     const struct scope *scope = &reference->scope;
-    const struct jump_table *table = table_starting_at(program, reference->target);
+    const struct jump_table *table = table_starting_at(program->code, reference->target);
     bool is_open = scope->kind == SCOPE_UNKNOWN;
-    size_t first = is_open ? 0 : objects_ending_below(program, scope->start + 1);
-    size_t end = is_open ? program->objects.count : objects_starting_below(program, scope->end);
+    size_t first = is_open ? 0 : objects_ending_below(program->objects, scope->start + 1);
+    size_t end =
+        is_open ? program->objects->count : objects_starting_below(program->objects, scope->end);
     return !(table && table->is_confirmed) && first < end &&
            planner->bounded_below[end] > planner->bounded_below[first];
 }
@@ -49,14 +50,14 @@ static bool is_followed_by_orphan(const struct planner *planner, const struct ob
         !(section->flags & SHF_WRITE) || text_starts(section->name, ".data.rel.ro");
     uint64_t at = object->end, limit = object->end + BOUNDS_FIRST_REACH;
     for (const struct object *next = object + 1; at < limit; at = next++->end) {
-        bool has_next = next <= LAST(&program->objects) && next->section == object->section;
+        bool has_next = next <= LAST(program->objects) && next->section == object->section;
         uint64_t end = has_next ? next->start : section->address + section->size;
         if (!section_is_padding(section, at, end) && addresses_next(&planner->targets, at) >= end)
             return true;
         if (!has_next || next->start >= limit)
             break;
         if ((next->is_static || is_constant) &&
-            !planner->defences[next - program->objects.at].is_addressed &&
+            !planner->defences[next - program->objects->at].is_addressed &&
             addresses_next(&planner->targets, next->start) >= next->end)
             return true;
     }
@@ -68,14 +69,15 @@ static uint32_t expected_global(const struct planner *planner, const struct deri
 {
     const struct program *program = planner->program;
     uint64_t base = base_of(planner, access);
-    const struct object *object = object_at(program, base);
+    const struct object *object = object_at(program->objects, base);
     if (!object || base - object->start >= access->step ||
         object->end - object->start <= access->step)
         return NONE;
-    uint32_t index = (uint32_t)(object - program->objects.at);
-    uint32_t file = planner->files[function_of(program, access->insn) - program->functions.at];
+    uint32_t index = (uint32_t)(object - program->objects->at);
+    uint32_t file =
+        planner->files[function_of(program->code, access->insn) - program->code->functions.at];
     uint64_t first =
-        program->references.at[access->reference].target + (uint64_t)(int64_t)access->offset;
+        program->references->at[access->reference].target + (uint64_t)(int64_t)access->offset;
     if (access->is_biased || (first >= object->end && first - object->start <= INT32_MAX))
         planner->is_decoy[index] |= access->is_biased || access->starts_at_offset;
     else if (planner->defences[index].has_bounds &&
@@ -92,7 +94,8 @@ static uint8_t closed_bytes_before(const struct planner *planner, const struct o
     const struct program *program = planner->program;
     uint64_t distance = object->start - planner->handle;
     if (planner->handle && distance <= BOUNDS_FIRST_REACH &&
-        objects_starting_below(program, planner->handle) == (size_t)(object - program->objects.at))
+        objects_starting_below(program->objects, planner->handle) ==
+            (size_t)(object - program->objects->at))
         return (uint8_t)distance;
     uint8_t count = 0;
     while (count < BOUNDS_FIRST_REACH &&
@@ -109,7 +112,7 @@ static struct bounds_check check_of(const struct program *program,
         .flags = (uint8_t)((access->is_in_loop ? BOUNDS_IN_LOOP : 0) |
                            (access->is_downward ? BOUNDS_DOWNWARD : 0) |
                            (access->frame.uses_frame_pointer ? BOUNDS_BY_FRAME_POINTER : 0)),
-        .size = (uint8_t)program->insns.at[access->insn].size,
+        .size = (uint8_t)program->code->insns.at[access->insn].size,
         .step = access->step,
         .depth = access->frame.depth,
         .offset = access->offset,
@@ -122,13 +125,13 @@ static void add_access(struct planner *planner, const struct derived_access *acc
     const struct program *program = planner->program;
     struct bounds_check check = check_of(program, access);
     if (access->reference != NONE) {
-        check.global = proven_owner(program, &program->references.at[access->reference]);
+        check.global = proven_owner(program, &program->references->at[access->reference]);
         check.flags |= check.global == NONE ? 0 : BOUNDS_PROVEN;
         if (check.global == NONE)
             check.global = expected_global(planner, access);
         if (check.global != NONE &&
-            base_of(planner, access) == program->objects.at[check.global].start)
-            check.front = closed_bytes_before(planner, &program->objects.at[check.global]);
+            base_of(planner, access) == program->objects->at[check.global].start)
+            check.front = closed_bytes_before(planner, &program->objects->at[check.global]);
     }
     PUSH(planner->ctx, &planner->bounds.accesses,
          (struct bounded_access){access->insn, access->reference});
@@ -176,7 +179,7 @@ static void link_siblings(struct planner *planner)
     const struct program *program = planner->program;
     struct bounds *bounds = &planner->bounds;
     struct bounds_check *checks = bounds->checks.at + bounds->roots.count;
-    bool *is_looped = NEW(planner->scratch, bool, program->references.count);
+    bool *is_looped = NEW(planner->scratch, bool, program->references->count);
     member_vec members = {0};
     for (size_t i = 0; i < bounds->accesses.count; i++)
         if (checks[i].kind == BOUNDS_REFERENCE && checks[i].flags & BOUNDS_IN_LOOP)
@@ -190,10 +193,10 @@ static void link_siblings(struct planner *planner)
             checks[i].global = NONE;
         else
             PUSH(planner->scratch, &members,
-                 (struct member){(uint64_t)function_of(program, (uint32_t)access->insn)->family
-                                         << 32 |
-                                     checks[i].global,
-                                 (uint32_t)(bounds->roots.count + i)});
+                 (struct member){
+                     (uint64_t)function_of(program->code, (uint32_t)access->insn)->family << 32 |
+                         checks[i].global,
+                     (uint32_t)(bounds->roots.count + i)});
     }
     link_members(planner, &members, true);
 }
@@ -242,15 +245,15 @@ static uint32_t *add_roots(struct planner *planner)
 static void survey(struct planner *planner)
 {
     const struct program *program = planner->program;
-    const struct symbol *handle = symbols_find(&program->image->symbols, "__dso_handle");
+    const struct symbol *handle = program->input->landmarks.symbols[LANDMARK_DSO_HANDLE];
     planner->handle = handle && !handle->size ? handle->value : 0;
-    planner->files = find_source_files(planner->scratch, program);
-    planner->is_decoy = NEW(planner->scratch, bool, program->objects.count);
-    EACH(const struct reference, reference, &program->references)
-        if (!function_at(program, reference->target))
+    planner->files = find_source_files(planner->scratch, program->code, program->references);
+    planner->is_decoy = NEW(planner->scratch, bool, program->objects->count);
+    EACH(const struct reference, reference, program->references)
+        if (!function_at(program->code, reference->target))
             PUSH(planner->scratch, &planner->targets, reference->target);
     EACH(const struct address_use, use, &planner->provenance->uses)
-        if (use->address != program->references.at[use->reference].target)
+        if (use->address != program->references->at[use->reference].target)
             PUSH(planner->scratch, &planner->targets, use->address);
     addresses_sort(&planner->targets);
 }
@@ -266,8 +269,8 @@ struct bounds plan_bounds(struct context *ctx, const struct plan *plan,
                               plan,
                               protection->of,
                               provenance,
-                              .bounded_below = NEW(scratch, uint32_t, program->objects.count + 1)};
-    for (size_t i = 0; i < program->objects.count; i++)
+                              .bounded_below = NEW(scratch, uint32_t, program->objects->count + 1)};
+    for (size_t i = 0; i < program->objects->count; i++)
         planner.bounded_below[i + 1] = planner.bounded_below[i] + protection->of[i].has_bounds;
     survey(&planner);
     const uint32_t *numbers = protection->has_pointer_bounds ? add_roots(&planner) : NULL;
@@ -275,7 +278,7 @@ struct bounds plan_bounds(struct context *ctx, const struct plan *plan,
     EACH(const struct derived_access, access, &provenance->accesses) {
         if (access->reference == NONE
                 ? !protection->has_pointer_bounds
-                : !needs_bounds(&planner, &program->references.at[access->reference]))
+                : !needs_bounds(&planner, &program->references->at[access->reference]))
             continue;
         for (size_t i = 0; i < COUNT_OF(access->roots); i++)
             if (numbers && access->roots[i] != NONE)

@@ -2,23 +2,23 @@
 
 static void mark(const struct program *program, bool *is_marked, uint64_t address)
 {
-    const struct object *object = object_at(program, address);
+    const struct object *object = object_at(program->objects, address);
     if (object)
-        is_marked[object - program->objects.at] = true;
+        is_marked[object - program->objects->at] = true;
 }
 
 /* By object: whether anything but an access at a fixed place inside it can reach it. */
 static bool *find_addressed(struct context *scratch, const struct program *program)
 {
-    bool *is_addressed = NEW(scratch, bool, program->objects.count);
-    EACH(const struct reference, reference, &program->references) {
+    bool *is_addressed = NEW(scratch, bool, program->objects->count);
+    EACH(const struct reference, reference, program->references) {
         if (reference->owner == NONE)
             continue;
-        const struct object *owner = &program->objects.at[reference->owner];
+        const struct object *owner = &program->objects->at[reference->owner];
         is_addressed[reference->owner] |=
             reference->kind != REFERENCE_ACCESS ||
-            !range_fits(reference->target - owner->start, program->insns.at[reference->insn].size,
-                        owner->end - owner->start);
+            !range_fits(reference->target - owner->start,
+                        program->code->insns.at[reference->insn].size, owner->end - owner->start);
     }
     EACH(const struct symbol, symbol, &program->image->dynamic_symbols)
         if (symbol_in_section(symbol) && symbol->type != STT_TLS)
@@ -26,13 +26,14 @@ static bool *find_addressed(struct context *scratch, const struct program *progr
     return is_addressed;
 }
 
-static void pin_unaddressed(struct context *scratch, struct program *program)
+static void pin_unaddressed(struct context *scratch, struct plan *plan)
 {
+    const struct program *program = plan->program;
     const bool *is_addressed = find_addressed(scratch, program);
-    struct object *objects = program->objects.at;
-    for (size_t i = 0; i < program->objects.count; i++)
-        if (!is_addressed[i] && !objects[i].joined.reason && !(i && objects[i - 1].joined.reason))
-            doubt_raise(&objects[i].pinned, REASON_NOT_ADDRESSED, 0);
+    const struct doubt *joined = program->joined;
+    for (size_t i = 0; i < program->objects->count; i++)
+        if (!is_addressed[i] && !joined[i].all && !(i && joined[i - 1].all))
+            doubt_raise(&plan->pinned[i], REASON_NOT_ADDRESSED, 0);
 }
 
 /* A slot that the loader fills with the address of one of this file's exported globals. */
@@ -42,7 +43,8 @@ struct export_slot {
 
 struct early_search {
     struct context *scratch;
-    struct program *program;
+    const struct program *program;
+    struct plan *plan;
     VEC(struct export_slot) slots; /* By site. */
     bool *is_seen;                 /* By object. */
     index_vec pending;
@@ -54,41 +56,43 @@ static int by_site(const void *left, const void *right)
                  ((const struct export_slot *)right)->site);
 }
 
-static void reach(struct early_search *search, struct object *object, uint64_t site)
+static void reach(struct early_search *search, const struct object *object, uint64_t site)
 {
     const struct program *program = search->program;
-    if (!object || search->is_seen[object - program->objects.at])
+    if (!object || search->is_seen[object - program->objects->at])
         return;
-    search->is_seen[object - program->objects.at] = true;
-    PUSH(search->scratch, &search->pending, (uint32_t)(object - program->objects.at));
+    search->is_seen[object - program->objects->at] = true;
+    PUSH(search->scratch, &search->pending, (uint32_t)(object - program->objects->at));
     if (program->image->sections.at[object->section].bytes) /* Zeros are there from the start. */
-        doubt_raise(&object->pinned, REASON_READ_EARLY, site);
+        plan_pin(search->plan, object, REASON_READ_EARLY, site);
 }
 
 /* Follows the addresses that a range holds. Code may take one more step, through the GOT. */
 static void follow(struct early_search *search, uint64_t start, uint64_t end, bool is_code)
 {
     const struct program *program = search->program;
-    for (size_t i = COUNT_BELOW(&program->references, site, start);
-         i < program->references.count && program->references.at[i].site < end; i++) {
-        const struct reference *reference = &program->references.at[i];
+    for (size_t i = COUNT_BELOW(program->references, site, start);
+         i < program->references->count && program->references->at[i].site < end; i++) {
+        const struct reference *reference = &program->references->at[i];
         if (reference->owner != NONE)
-            reach(search, &program->objects.at[reference->owner], reference->site);
-        else if (object_at(program, reference->target))
-            reach(search, object_at(program, reference->target), reference->site);
+            reach(search, &program->objects->at[reference->owner], reference->site);
+        else if (object_at(program->objects, reference->target))
+            reach(search, object_at(program->objects, reference->target), reference->site);
         else if (is_code)
             follow(search, reference->target, reference->target + 1, false);
     }
     for (size_t i = COUNT_BELOW(&search->slots, site, start);
          i < search->slots.count && search->slots.at[i].site < end; i++)
-        reach(search, object_at(program, search->slots.at[i].target), search->slots.at[i].site);
+        reach(search, object_at(program->objects, search->slots.at[i].target),
+              search->slots.at[i].site);
 }
 
 /* The loader may call an IFUNC resolver before it has the first values copied in. */
-static void pin_read_early(struct context *scratch, struct program *program)
+static void pin_read_early(struct context *scratch, struct plan *plan)
 {
-    struct early_search search = {scratch, program,
-                                  .is_seen = NEW(scratch, bool, program->objects.count)};
+    const struct program *program = plan->program;
+    struct early_search search = {scratch, program, plan,
+                                  .is_seen = NEW(scratch, bool, program->objects->count)};
     EACH(const struct reloc, reloc, &program->image->relocs) {
         const symbol_vec *symbols = &program->image->dynamic_symbols;
         if (reloc->symbol && symbol_in_section(&symbols->at[reloc->symbol]))
@@ -96,39 +100,41 @@ static void pin_read_early(struct context *scratch, struct program *program)
                  (struct export_slot){reloc->address, symbols->at[reloc->symbol].value});
     }
     SORT(&search.slots, by_site);
-    EACH(const struct function, function, &program->functions)
-        if (function->is_early)
+    EACH(const struct function, function, &program->code->functions)
+        if (function_is_early(program, function))
             follow(&search, function->start, function->end, true);
     while (search.pending.count) {
         const struct object *object =
-            &program->objects.at[search.pending.at[--search.pending.count]];
+            &program->objects->at[search.pending.at[--search.pending.count]];
         follow(&search, object->start, object->end, false);
     }
 }
 
 /* Even constants would move to a writable segment, where a collector would meet their guards. */
-static void pin_all_if_scanned(struct program *program)
+static void pin_all_if_scanned(struct plan *plan)
 {
+    const struct program *program = plan->program;
     struct doubt scan = {0};
-    EACH(const struct object, object, &program->objects) {
+    EACH(const struct object, object, program->objects) {
         if (!(program->image->sections.at[object->section].flags & SHF_WRITE))
             continue;
-        if (!doubt_has(&object->pinned, REASON_DATA_SCAN))
+        if (!doubt_has(why_pinned(plan, object), REASON_DATA_SCAN))
             return; /* A walk between two labels goes no further. */
-        scan = object->pinned;
+        scan = *why_pinned(plan, object);
     }
-    if (scan.reason)
-        EACH(struct object, object, &program->objects)
-            doubt_raise(&object->pinned, REASON_DATA_SCAN, scan.site);
+    if (scan.all)
+        EACH(const struct object, object, program->objects)
+            plan_pin(plan, object, REASON_DATA_SCAN, scan.site);
 }
 
-void pin_unguardable(struct program *program)
+void pin_unguardable(struct plan *plan)
 {
+    const struct program *program = plan->program;
     struct context *scratch = context_child(program->ctx);
-    pin_all_if_scanned(program);
-    if (!program->is_static)
-        pin_read_early(scratch, program);
-    pin_unaddressed(scratch, program);
+    pin_all_if_scanned(plan);
+    if (!program->input->is_static)
+        pin_read_early(scratch, plan);
+    pin_unaddressed(scratch, plan);
     context_free(scratch);
 }
 

@@ -5,7 +5,7 @@
 #include "layout/plan.h"
 
 /* Pins the globals that need no guard, and those that cannot have one. */
-void pin_unguardable(struct program *program);
+void pin_unguardable(struct plan *plan);
 
 /* Sets the group's offset past all that its area holds, and returns the area's new size. */
 uint64_t place_against_guard(const struct plan *plan, struct group *group, uint64_t alignment,

@@ -18,16 +18,18 @@ const char *plan_keep_reason(const struct plan_options *options, const struct se
     return NULL;
 }
 
-static void pin_kept_sections(struct program *program, const struct plan_options *options)
+static void pin_kept_sections(struct plan *plan, const struct plan_options *options)
 {
+    const struct program *program = plan->program;
     uint32_t section = 0;
     bool is_kept = false;
-    EACH(struct object, object, &program->objects) {
+    EACH(const struct object, object, program->objects) {
         if (object->section != section)
             is_kept = plan_keep_reason(options, &program->image->sections.at[object->section]);
         section = object->section;
         if (is_kept)
-            doubt_raise_for_option(&object->pinned, REASON_USER_KEPT_SECTION, NULL);
+            doubt_raise_for_option(&plan->pinned[object_number(program->objects, object)],
+                                   REASON_USER_KEPT_SECTION, NULL);
     }
 }
 
@@ -43,22 +45,23 @@ enum area_kind area_of(const struct image *image, const struct object *object)
 }
 
 /* A run of joined objects moves whole or not at all. */
-static void form_groups(struct program *program, struct plan *plan)
+static void form_groups(struct plan *plan)
 {
-    struct object *objects = program->objects.at;
+    const struct program *program = plan->program;
+    const struct object *objects = program->objects->at;
     plan->groups.count = 0;
-    for (uint32_t first = 0, last; first < program->objects.count; first = last + 1) {
-        for (last = first; last + 1 < program->objects.count && objects[last].joined.reason;)
+    for (uint32_t first = 0, last; first < program->objects->count; first = last + 1) {
+        for (last = first; last + 1 < program->objects->count && program->joined[last].all;)
             last++;
         struct group group = {first, last, .area = area_of(program->image, &objects[first])};
         bool is_pinned = false;
         for (uint32_t i = first; i <= last; i++)
-            is_pinned |= objects[i].pinned.reason != REASON_NONE;
+            is_pinned |= plan->pinned[i].all != 0;
         for (uint32_t i = first; i <= last; i++) {
             plan->group_of[i] = is_pinned ? NONE : (uint32_t)plan->groups.count;
             if (is_pinned)
-                doubt_raise(&objects[i].pinned, REASON_PINNED_GROUP,
-                            objects[i == last && i != first ? i - 1 : i].joined.site);
+                doubt_raise(&plan->pinned[i], REASON_PINNED_GROUP,
+                            program->joined[i == last && i != first ? i - 1 : i].site);
         }
         if (!is_pinned)
             PUSH(program->ctx, &plan->groups, group);
@@ -71,7 +74,8 @@ static void form_groups(struct program *program, struct plan *plan)
 static uint64_t kept_alignment(const struct program *program, const struct object *object)
 {
     uint64_t limit = MAX(program->image->sections.at[object->section].align, 1);
-    const extent_vec *sections = program->link ? &program->link->input_sections : &(extent_vec){0};
+    const extent_vec *sections =
+        program->input->link ? &program->input->link->input_sections : &(extent_vec){0};
     size_t after = COUNT_BELOW(sections, start, object->start + 1);
     if (!after || sections->at[after - 1].end < object->end)
         return limit;
@@ -83,7 +87,7 @@ static uint64_t alignment_of(const struct plan *plan, const struct group *group)
 {
     uint64_t alignment = 1;
     for (uint32_t i = group->first; i <= group->last; i++)
-        alignment = MAX(alignment, kept_alignment(plan->program, &plan->program->objects.at[i]));
+        alignment = MAX(alignment, kept_alignment(plan->program, &plan->program->objects->at[i]));
     return alignment;
 }
 
@@ -137,21 +141,24 @@ static uint64_t place_groups(const struct plan_options *options, struct plan *pl
     return total;
 }
 
-void plan_layout(struct program *program, const struct plan_options *options, struct plan *plan)
+void plan_layout(const struct program *program, const struct plan_options *options,
+                 struct plan *plan)
 {
-    *plan = (struct plan){program, .group_of = NEW(program->ctx, uint32_t, program->objects.count),
+    *plan = (struct plan){program, .group_of = NEW(program->ctx, uint32_t, program->objects->count),
                           .guards = options->guards};
-    pin_kept_sections(program, options);
+    plan->pinned =
+        context_copy(program->ctx, program->pinned, program->objects->count * sizeof *plan->pinned);
+    pin_kept_sections(plan, options);
     if (plan->guards)
-        pin_unguardable(program);
-    form_groups(program, plan);
+        pin_unguardable(plan);
+    form_groups(plan);
     /* The largest stay behind until the rest fit. */
     for (uint64_t limit = options->room; place_groups(options, plan) > options->room; limit /= 2) {
         EACH(const struct group, group, &plan->groups)
             if (group_end(plan, group) - group_start(plan, group) > limit)
                 for (uint32_t i = group->first; i <= group->last; i++)
-                    doubt_raise(&program->objects.at[i].pinned, REASON_TOO_LARGE, 0);
-        form_groups(program, plan);
+                    doubt_raise(&plan->pinned[i], REASON_TOO_LARGE, 0);
+        form_groups(plan);
     }
 }
 
@@ -171,7 +178,7 @@ uint64_t plan_shift(const struct plan *plan, uint32_t object)
 
 const struct group *plan_group_at(const struct plan *plan, uint64_t address)
 {
-    size_t after = objects_starting_below(plan->program, address + 1);
+    size_t after = objects_starting_below(plan->program->objects, address + 1);
     if (!after || plan->group_of[after - 1] == NONE)
         return NULL;
     const struct group *group = &plan->groups.at[plan->group_of[after - 1]];

@@ -46,13 +46,14 @@ struct plan_options {
 struct plan {
     const struct program *program;
     VEC(struct group) groups; /* By old address. */
+    struct doubt *pinned;     /* By object: the analysis's pins, and the planner's own. */
     uint32_t *group_of;       /* By object; NONE for a pinned one. */
     struct area areas[AREA_COUNT];
     enum guards guards;
 };
 
-/* Also gives each object that it leaves in place its reason. */
-void plan_layout(struct program *program, const struct plan_options *options, struct plan *plan);
+void plan_layout(const struct program *program, const struct plan_options *options,
+                 struct plan *plan);
 
 /* Why the options keep a section of ordinary globals, or NULL. */
 const char *plan_keep_reason(const struct plan_options *options, const struct section *section);
@@ -75,14 +76,26 @@ static inline bool area_is_stored(const struct plan *plan, enum area_kind kind)
     return kind != AREA_BSS && !plan->guards;
 }
 
+/* Why an object stays in place. The doubt is empty for one that moves. */
+static inline const struct doubt *why_pinned(const struct plan *plan, const struct object *object)
+{
+    return &plan->pinned[object_number(plan->program->objects, object)];
+}
+
+static inline void plan_pin(struct plan *plan, const struct object *object, enum reason reason,
+                            uint64_t site)
+{
+    doubt_raise(&plan->pinned[object_number(plan->program->objects, object)], reason, site);
+}
+
 static inline uint64_t group_start(const struct plan *plan, const struct group *group)
 {
-    return plan->program->objects.at[group->first].start;
+    return plan->program->objects->at[group->first].start;
 }
 
 static inline uint64_t group_end(const struct plan *plan, const struct group *group)
 {
-    return plan->program->objects.at[group->last].end;
+    return plan->program->objects->at[group->last].end;
 }
 
 #endif

@@ -2,7 +2,6 @@
  * that no checked access reaches. */
 #include "layout/poison.h"
 
-#include "analyze/passes.h"
 #include "runtime/abi.h"
 
 enum {
@@ -25,7 +24,7 @@ struct finder {
 
 static void occupy(struct context *scratch, struct finder *finder, uint64_t address)
 {
-    if (!object_at(finder->program, address))
+    if (!object_at(finder->program->objects, address))
         PUSH(scratch, &finder->occupied, address);
 }
 
@@ -38,8 +37,7 @@ static void survey_symbols(struct context *scratch, struct finder *finder,
             image->sections.at[symbol->section].flags & SHF_EXECINSTR)
             continue;
         finder->lists_statics |= symbol->size && symbol->file;
-        if (symbol->name[0] != '$' && !is_standard_marker(symbol->name) &&
-            !is_clone_table_marker(symbol->name))
+        if (!is_toolchain_marker(symbol->name))
             occupy(scratch, finder, symbol->value);
     }
 }
@@ -47,11 +45,11 @@ static void survey_symbols(struct context *scratch, struct finder *finder,
 static void survey(struct context *scratch, struct finder *finder)
 {
     const struct program *program = finder->program;
-    finder->is_accessed = NEW(scratch, bool, program->objects.count);
-    EACH(const struct reference, reference, &program->references) {
-        const struct object *object = object_at(program, reference->target);
+    finder->is_accessed = NEW(scratch, bool, program->objects->count);
+    EACH(const struct reference, reference, program->references) {
+        const struct object *object = object_at(program->objects, reference->target);
         if (reference->kind == REFERENCE_ACCESS && object)
-            finder->is_accessed[object - program->objects.at] = true;
+            finder->is_accessed[object - program->objects->at] = true;
         else if (reference->kind == REFERENCE_ACCESS && reference->owner == NONE)
             occupy(scratch, finder, reference->target);
         else if (reference->kind == REFERENCE_POINTER)
@@ -79,9 +77,9 @@ static uint64_t end_of_room_after(const struct image *image, const struct sectio
 static uint64_t padding_end(const struct finder *finder, uint32_t index)
 {
     const struct program *program = finder->program;
-    const struct object *object = &program->objects.at[index];
+    const struct object *object = &program->objects->at[index];
     const struct section *section = &program->image->sections.at[object->section];
-    bool is_last = object == LAST(&program->objects) || object[1].section != object->section;
+    bool is_last = object == LAST(program->objects) || object[1].section != object->section;
     uint64_t end = is_last ? section->address + section->size : object[1].start;
     if (!section_is_padding(section, object->end, end))
         return object->end;
@@ -97,7 +95,7 @@ static uint64_t padding_end(const struct finder *finder, uint32_t index)
 static bool can_lend(const struct finder *finder, uint32_t index)
 {
     const struct program *program = finder->program;
-    const struct object *object = &program->objects.at[index];
+    const struct object *object = &program->objects->at[index];
     uint64_t size = object->end - object->start;
     bool is_writable = program->image->sections.at[object->section].flags & SHF_WRITE;
     if (!finder->lends || program->arch->anchor_reach || !finder->is_accessed[index] ||
@@ -106,7 +104,7 @@ static bool can_lend(const struct finder *finder, uint32_t index)
     for (uint64_t at =
              addresses_next(finder->unproven, object->start - MIN(object->start, BIAS_WINDOW));
          at <= object->end; at = addresses_next(finder->unproven, at + 1)) {
-        const struct object *inside = object_at(program, at);
+        const struct object *inside = object_at(program->objects, at);
         if (!inside || inside->start != at || at == object->end)
             return false;
     }
@@ -114,14 +112,16 @@ static bool can_lend(const struct finder *finder, uint32_t index)
 }
 
 /* A short overrun of a global on the ignore list is what the user asked not to hear of. */
-static struct extent spare_ignored(const struct program *program, const struct extent whole)
+static struct extent spare_ignored(const struct plan *plan, const struct extent whole)
 {
+    const struct program *program = plan->program;
     struct extent rest = whole;
-    for (size_t i = objects_ending_below(program, whole.start - MIN(whole.start, IGNORED_MARGIN));
-         i < program->objects.count && program->objects.at[i].start < whole.end + IGNORED_MARGIN;
+    for (size_t i =
+             objects_ending_below(program->objects, whole.start - MIN(whole.start, IGNORED_MARGIN));
+         i < program->objects->count && program->objects->at[i].start < whole.end + IGNORED_MARGIN;
          i++) {
-        const struct object *object = &program->objects.at[i];
-        if (!doubt_has(&object->pinned, REASON_IGNORE_LIST))
+        const struct object *object = &program->objects->at[i];
+        if (!doubt_has(&plan->pinned[i], REASON_IGNORE_LIST))
             continue;
         if (object->end <= whole.start)
             rest.start = MAX(rest.start, object->end + IGNORED_MARGIN);
@@ -136,7 +136,7 @@ static struct extent spare_ignored(const struct program *program, const struct e
 static uint32_t poison_from(const struct finder *finder, uint32_t first)
 {
     const struct program *program = finder->program;
-    const struct object *objects = program->objects.at;
+    const struct object *objects = program->objects->at;
     const uint32_t *group_of = finder->plan->group_of;
     struct defence *defences = finder->protection->of;
     const bool stays = group_of[first] == NONE;
@@ -146,12 +146,12 @@ static uint32_t poison_from(const struct finder *finder, uint32_t first)
         free.end = padding_end(finder, last);
         bool wants_more =
             stays && defences[first].escapes && align_down(free.end, SHADOW_GRANULE) <= free.start;
-        if (last + 1 == program->objects.count || objects[last + 1].start != free.end ||
+        if (last + 1 == program->objects->count || objects[last + 1].start != free.end ||
             objects[last + 1].section != objects[last].section ||
             (group_of[last + 1] == NONE && !(wants_more && can_lend(finder, last + 1))))
             break;
     }
-    struct extent poison = spare_ignored(program, free);
+    struct extent poison = spare_ignored(finder->plan, free);
     poison.end = align_down(poison.end, SHADOW_GRANULE);
     if (stays && poison.start == free.start && poison.start < poison.end) {
         defences[first].redzone = poison.end - poison.start;
@@ -174,8 +174,8 @@ void find_free_redzones(struct context *ctx, const struct plan *plan, const addr
     struct context *scratch = context_child(ctx);
     struct finder finder = {ctx, program, plan, unproven, .lends = lends, .protection = protection};
     survey(scratch, &finder);
-    for (uint32_t i = 0; i < program->objects.count; i++)
-        if (may_be_defended(&program->objects.at[i]))
+    for (uint32_t i = 0; i < program->objects->count; i++)
+        if (may_be_defended(plan, &program->objects->at[i]))
             i = poison_from(&finder, i);
     context_free(scratch);
 }

@@ -1,7 +1,6 @@
 #include "layout/protection.h"
 
 #include "layout/poison.h"
-#include "support/text.h"
 
 /* Programs walk across these, or they are not the program's own. */
 static const reason_set undefended =
@@ -15,15 +14,15 @@ static const reason_set reached_unseen =
     REASON_BIT(REASON_UNREACHED_BYTES) | REASON_BIT(REASON_RELATIVE_OFFSET) |
     REASON_BIT(REASON_MAYBE_UNNAMED) | REASON_BIT(REASON_STRING_TAIL) | undefended;
 
-bool may_be_defended(const struct object *object)
+bool may_be_defended(const struct plan *plan, const struct object *object)
 {
-    return !(object->pinned.all & undefended);
+    return !(why_pinned(plan, object)->all & undefended);
 }
 
 uint32_t proven_owner(const struct program *program, const struct reference *reference)
 {
     const struct object *owner =
-        reference->owner == NONE ? NULL : &program->objects.at[reference->owner];
+        reference->owner == NONE ? NULL : &program->objects->at[reference->owner];
     return owner && reference->scope.kind >= SCOPE_INPUT_SECTION &&
                    reference->scope.start >= owner->start && reference->scope.end <= owner->end
                ? reference->owner
@@ -35,55 +34,58 @@ static void mark(const struct program *program, struct defence *defences,
 {
     if (!object)
         return;
-    defences[object - program->objects.at].is_addressed = true;
-    defences[object - program->objects.at].escapes |= escapes;
+    defences[object - program->objects->at].is_addressed = true;
+    defences[object - program->objects->at].escapes |= escapes;
 }
 
 /* An address that starts nothing may be the end of the global before, or a base of the next. */
 static void mark_by_position(const struct program *program, struct defence *defences,
                              const struct address_use *use)
 {
-    const struct object *inside = object_at(program, use->address);
+    const struct object *inside = object_at(program->objects, use->address);
     const uint8_t *first = image_bytes_at(program->image, use->address, 1);
-    mark(program, defences, inside ? inside : object_at(program, use->address - 1), use->escapes);
+    mark(program, defences, inside ? inside : object_at(program->objects, use->address - 1),
+         use->escapes);
     /* An array's end pointer looks just like the start of what follows it. */
-    const struct object *before = object_at(program, use->address - 1);
+    const struct object *before = object_at(program->objects, use->address - 1);
     if (use->escapes && before && before->end == use->address &&
         before->end - before->start > sizeof(uint64_t))
         mark(program, defences, before, true);
     if (inside ? inside->start == use->address : first && *first)
         return;
-    size_t next = objects_starting_below(program, use->address + 1);
-    if (next < program->objects.count &&
-        program->objects.at[next].start - use->address <= BIAS_WINDOW)
-        mark(program, defences, &program->objects.at[next], use->escapes);
+    size_t next = objects_starting_below(program->objects, use->address + 1);
+    if (next < program->objects->count &&
+        program->objects->at[next].start - use->address <= BIAS_WINDOW)
+        mark(program, defences, &program->objects->at[next], use->escapes);
 }
 
 /* crtstuff takes the address of its empty clone table, which often stands at a global's edge. */
 static bool is_start_up_code(const struct program *program, const struct reference *reference)
 {
-    const char *name = reference->insn == NONE ? NULL : function_of(program, reference->insn)->name;
-    return name && text_ends(name, "register_tm_clones");
+    const char *name =
+        reference->insn == NONE ? NULL : function_of(program->code, reference->insn)->name;
+    return uses_clone_table(name);
 }
 
 /* __dso_handle holds its own address. */
 static bool is_handle(const struct program *program, const struct reference *reference)
 {
-    return reference->site == reference->target && !object_at(program, reference->site);
+    return reference->site == reference->target && !object_at(program->objects, reference->site);
 }
 
 /* Returns the addresses in use whose owners are not known, sorted. */
-static address_vec mark_uses(struct context *scratch, const struct program *program,
+static address_vec mark_uses(struct context *scratch, const struct plan *plan,
                              const struct provenance *provenance, struct defence *defences)
 {
+    const struct program *program = plan->program;
     address_vec unproven = {0};
     EACH(const struct address_use, use, &provenance->uses) {
-        const struct reference *reference = &program->references.at[use->reference];
+        const struct reference *reference = &program->references->at[use->reference];
         uint32_t owner = proven_owner(program, reference);
         if (owner != NONE) {
-            mark(program, defences, &program->objects.at[owner], use->escapes);
+            mark(program, defences, &program->objects->at[owner], use->escapes);
         } else if (!is_start_up_code(program, reference) && !is_handle(program, reference) &&
-                   !function_at(program, use->address)) {
+                   !function_at(program->code, use->address)) {
             mark_by_position(program, defences, use);
             if (reference->owner == NONE)
                 PUSH(scratch, &unproven, use->address);
@@ -91,9 +93,9 @@ static address_vec mark_uses(struct context *scratch, const struct program *prog
     }
     EACH(const struct symbol, symbol, &program->image->dynamic_symbols)
         if (symbol_occupies_memory(program->image, symbol))
-            mark(program, defences, object_at(program, symbol->value), true);
-    EACH(const struct object, object, &program->objects)
-        if (object->pinned.all & reached_unseen)
+            mark(program, defences, object_at(program->objects, symbol->value), true);
+    EACH(const struct object, object, program->objects)
+        if (why_pinned(plan, object)->all & reached_unseen)
             mark(program, defences, object, true);
     addresses_sort(&unproven);
     return unproven;
@@ -102,9 +104,9 @@ static address_vec mark_uses(struct context *scratch, const struct program *prog
 static void give_bounds(const struct plan *plan, const struct protection_options *options,
                         struct protection *protection, uint32_t index)
 {
-    const struct object *object = &plan->program->objects.at[index];
+    const struct object *object = &plan->program->objects->at[index];
     struct defence *defence = &protection->of[index];
-    if (!options->has_checks || !options->infers || !may_be_defended(object) ||
+    if (!options->has_checks || !options->infers || !may_be_defended(plan, object) ||
         plan_moves_alone(plan, index))
         return;
     defence->has_bounds = defence->is_inferred = true;
@@ -126,16 +128,16 @@ struct protection plan_protection(struct context *ctx, const struct plan *plan,
 {
     const struct program *program = plan->program;
     struct context *scratch = context_child(ctx);
-    struct protection protection = {.of = NEW(ctx, struct defence, program->objects.count)};
-    address_vec unproven = mark_uses(scratch, program, provenance, protection.of);
+    struct protection protection = {.of = NEW(ctx, struct defence, program->objects->count)};
+    address_vec unproven = mark_uses(scratch, plan, provenance, protection.of);
     EACH(const struct group, group, &plan->groups)
         protection.of[group->last].redzone = group->redzone;
     if (options->has_shadow)
         find_free_redzones(ctx, plan, &unproven, options->has_checks && options->infers,
                            &protection);
-    for (uint32_t i = 0; i < program->objects.count; i++)
+    for (uint32_t i = 0; i < program->objects->count; i++)
         give_bounds(plan, options, &protection, i);
-    for (uint32_t i = 0; i < program->objects.count; i++) {
+    for (uint32_t i = 0; i < program->objects->count; i++) {
         protection.of[i].has_pointer_bounds &= protection.has_pointer_bounds;
         protection.of[i].state = (uint8_t)state_of(plan, &protection.of[i], i);
     }

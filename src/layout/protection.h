@@ -39,7 +39,7 @@ struct protection plan_protection(struct context *ctx, const struct plan *plan,
                                   const struct protection_options *options);
 
 /* Whether a global may have poison after it, and bounds. */
-bool may_be_defended(const struct object *object);
+bool may_be_defended(const struct plan *plan, const struct object *object);
 /* The one global that the linker's records give a reference, or NONE. */
 uint32_t proven_owner(const struct program *program, const struct reference *reference);
 

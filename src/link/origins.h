@@ -2,7 +2,7 @@
 #ifndef LINK_ORIGINS_H
 #define LINK_ORIGINS_H
 
-#include "analyze/program.h"
+#include "analyze/input/input.h"
 #include "link/map.h"
 
 struct evidence {

@@ -1,12 +1,12 @@
 #include "policy/apply.h"
 
-#include "analyze/input/names.h"
-#include "analyze/input/sources.h"
+#include "analyze/names.h"
+#include "analyze/sources.h"
 #include "support/text.h"
 
 struct judge {
     struct context *scratch;
-    struct program *program;
+    const struct program *program;
     const struct ignorelist *list;
     string_vec *object_names, *function_names; /* Every alias, and each as its source spells it. */
 };
@@ -27,14 +27,15 @@ static void collect_names(const struct judge *judge)
     EACH(const struct symbol, symbol, &program->image->symbols) {
         if (!symbol_in_section(symbol) || symbol->type == STT_TLS || symbol->type == STT_SECTION)
             continue;
-        const struct object *object = symbol->size ? object_at(program, symbol->value) : NULL;
-        const struct function *function = function_at(program, symbol->value);
+        const struct object *object =
+            symbol->size ? object_at(program->objects, symbol->value) : NULL;
+        const struct function *function = function_at(program->code, symbol->value);
         if (object && judge->list->entries[ENTITY_GLOBAL].count)
             name_spellings(judge->scratch, symbol->name,
-                           &judge->object_names[object - program->objects.at]);
+                           &judge->object_names[object - program->objects->at]);
         if (function && function->start == symbol->value &&
             judge->list->entries[ENTITY_FUNCTION].count)
-            add_function_name(judge, &judge->function_names[function - program->functions.at],
+            add_function_name(judge, &judge->function_names[function - program->code->functions.at],
                               symbol->name);
     }
 }
@@ -79,17 +80,22 @@ static void judge_thing(const struct judge *judge, enum entity entity, const str
                                context_format(judge->program->ctx, "%s names it", entry->place));
 }
 
-void leave_ignored_alone(struct program *program, const struct ignorelist *list)
+static struct doubt *copy_doubts(struct context *ctx, const struct doubt *doubts, size_t count)
+{
+    return context_copy(ctx, doubts, count * sizeof *doubts);
+}
+
+struct program leave_ignored_alone(const struct program *program, const struct ignorelist *list)
 {
     size_t entries = 0;
     for (enum entity entity = 0; entity < ENTITY_COUNT; entity++)
         entries += list->entries[entity].count;
     if (!entries)
-        return;
+        return *program;
     struct context *scratch = context_child(program->ctx);
     const struct judge judge = {scratch, program, list,
-                                NEW(scratch, string_vec, program->objects.count),
-                                NEW(scratch, string_vec, program->functions.count)};
+                                NEW(scratch, string_vec, program->objects->count),
+                                NEW(scratch, string_vec, program->code->functions.count)};
     collect_names(&judge);
     struct sources sources = {0};
     if (list->entries[ENTITY_SOURCE].count || list->entries[ENTITY_MAIN_FILE].count)
@@ -100,13 +106,31 @@ void leave_ignored_alone(struct program *program, const struct ignorelist *list)
                      "bare file name; compile with -g",
                      program->image->path);
 
-    for (size_t i = 0; i < program->objects.count; i++)
+    struct doubt *pinned = copy_doubts(program->ctx, program->pinned, program->objects->count);
+    struct doubt *unchecked =
+        copy_doubts(program->ctx, program->unchecked, program->code->functions.count);
+    for (size_t i = 0; i < program->objects->count; i++)
         judge_thing(&judge, ENTITY_GLOBAL, &judge.object_names[i],
-                    sources.of_object ? &sources.of_object[i] : NULL, program->objects.at[i].start,
-                    &program->objects.at[i].pinned);
-    for (size_t i = 0; i < program->functions.count; i++)
+                    sources.of_object ? &sources.of_object[i] : NULL, program->objects->at[i].start,
+                    &pinned[i]);
+    for (size_t i = 0; i < program->code->functions.count; i++)
         judge_thing(&judge, ENTITY_FUNCTION, &judge.function_names[i],
                     sources.of_function ? &sources.of_function[i] : NULL,
-                    program->functions.at[i].start, &program->functions.at[i].unchecked);
+                    program->code->functions.at[i].start, &unchecked[i]);
     context_free(scratch);
+    struct program result = *program;
+    result.pinned = pinned;
+    result.unchecked = unchecked;
+    return result;
+}
+
+struct program leave_all_unchecked(const struct program *program)
+{
+    struct doubt *unchecked =
+        copy_doubts(program->ctx, program->unchecked, program->code->functions.count);
+    for (size_t i = 0; i < program->code->functions.count; i++)
+        doubt_raise_first(&unchecked[i], REASON_NO_CHECKS, NULL);
+    struct program result = *program;
+    result.unchecked = unchecked;
+    return result;
 }

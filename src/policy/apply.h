@@ -1,4 +1,5 @@
-/* Applying the user's ignore list to a program. */
+/* Applying the user's choices to a program. Each function returns a program that has more pins or
+ * unchecked functions, and shares the rest with the one that it is given. */
 #ifndef POLICY_APPLY_H
 #define POLICY_APPLY_H
 
@@ -6,6 +7,8 @@
 #include "policy/ignorelist.h"
 
 /* Pins the globals that the list names, and leaves its functions unchecked. */
-void leave_ignored_alone(struct program *program, const struct ignorelist *list);
+struct program leave_ignored_alone(const struct program *program, const struct ignorelist *list);
+
+struct program leave_all_unchecked(const struct program *program);
 
 #endif

@@ -1,13 +1,8 @@
 /* Keeps the symbol tables true, and the relocations that --emit-relocs left for other tools. */
 #include <stddef.h>
 
+#include "analyze/input/landmarks.h"
 #include "repair/edits.h"
-#include "support/text.h"
-
-/* The linker files these under the last section before them, but they are not its bounds. */
-static const char *const data_bounds[] = {
-    "_edata", "edata", "__bss_start", "__bss_start__", "_end", "end", "__TMC_END__", "__TMC_LIST__",
-};
 
 static const struct records *home_of(const struct repair *repair, const struct symbol *symbol)
 {
@@ -15,7 +10,7 @@ static const struct records *home_of(const struct repair *repair, const struct s
         uint64_t offset = symbol->value - records->section->address;
         if (symbol->section != records->section->index || offset > records->section->size)
             continue;
-        bool follows = records_are_wrappers(records) || TEXT_AMONG(symbol->name, data_bounds);
+        bool follows = records_are_wrappers(records) || is_trailing_marker(symbol->name);
         return offset == records->section->size && follows ? NULL : records;
     }
     return NULL;

@@ -60,7 +60,7 @@ static uint64_t new_target(const struct plan *plan, const marker_vec *markers,
 static struct insn *edit_insn(struct patched_operands *operands, uint32_t index)
 {
     if (!operands->number_of[index]) {
-        PUSH(operands->program->ctx, &operands->insns, operands->program->insns.at[index]);
+        PUSH(operands->program->ctx, &operands->insns, operands->program->code->insns.at[index]);
         operands->number_of[index] = (uint32_t)operands->insns.count;
     }
     return &operands->insns.at[operands->number_of[index] - 1];
@@ -71,9 +71,9 @@ int patch_instructions(struct draft *draft, const struct plan *plan,
 {
     const struct program *program = plan->program;
     *operands = (struct patched_operands){
-        program, .number_of = NEW(program->ctx, uint32_t, program->insns.count)};
+        program, .number_of = NEW(program->ctx, uint32_t, program->code->insns.count)};
     marker_vec markers = find_moved_markers(draft);
-    EACH(const struct reference, reference, &program->references) {
+    EACH(const struct reference, reference, program->references) {
         uint64_t target = reference->insn == NONE ? 0 : new_target(plan, &markers, reference);
         if (reference->insn == NONE || target == reference->target)
             continue;
@@ -120,7 +120,7 @@ int patch_pointers(struct draft *draft, const struct plan *plan, const struct co
     marker_vec markers = find_moved_markers(draft);
     EACH(const struct reloc, reloc, &draft->image->relocs)
         PUSH(draft->ctx, relocs, *reloc);
-    EACH(const struct reference, reference, &plan->program->references) {
+    EACH(const struct reference, reference, plan->program->references) {
         if (reference->insn != NONE)
             continue;
         uint64_t target = reference->is_label && reference->owner == NONE

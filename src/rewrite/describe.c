@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analyze/input/names.h"
+#include "analyze/names.h"
 #include "layout/guards.h"
 #include "records/sections.h"
 #include "support/text.h"
@@ -17,22 +17,24 @@ static enum result_state state_of(const struct defence *defence)
 /* Why a global stays in place, else why it is grouped; or no reason. */
 static struct doubt doubt_of(const struct plan *plan, uint32_t object)
 {
-    const struct object *it = &plan->program->objects.at[object];
+    const struct doubt *joined = &plan->program->joined[object];
     if (plan->group_of[object] == NONE || plan_moves_alone(plan, object))
-        return it->pinned;
-    return it->joined.reason ? it->joined : it[-1].joined;
+        return plan->pinned[object];
+    return joined->all ? *joined : joined[-1];
 }
 
-static const struct doubt *doubt_of_function(const struct function *function)
+static const struct doubt *doubt_of_function(const struct program *program,
+                                             const struct function *function)
 {
-    return function->unchecked.reason ? &function->unchecked : &function->skipped;
+    return function_is_checked(program, function) ? &function->skipped
+                                                  : why_unchecked(program, function);
 }
 
 static struct rewrite_totals count(const struct rewrite *rewrite)
 {
     const struct program *program = &rewrite->program;
-    struct rewrite_totals totals = {.functions = program->functions.count};
-    for (uint32_t i = 0; i < program->objects.count; i++) {
+    struct rewrite_totals totals = {.functions = program->code->functions.count};
+    for (uint32_t i = 0; i < program->objects->count; i++) {
         const struct defence *defence = &rewrite->protection.of[i];
         totals.globals[state_of(defence)]++;
         if (defence->state == GLOBAL_PROTECTED) {
@@ -44,10 +46,11 @@ static struct rewrite_totals count(const struct rewrite *rewrite)
         totals.curable += reason_text(doubt_of(&rewrite->plan, i).reason)->remedy ==
                           reason_text(REASON_UNPROVEN)->remedy;
     }
-    EACH(const struct function, function, &program->functions) {
+    EACH(const struct function, function, &program->code->functions) {
         totals.code += function->end - function->start;
-        totals.checked += !function->unchecked.reason;
-        totals.checked_code += function->unchecked.reason ? 0 : function->end - function->start;
+        totals.checked += function_is_checked(program, function);
+        totals.checked_code +=
+            function_is_checked(program, function) ? function->end - function->start : 0;
     }
     return totals;
 }
@@ -73,7 +76,7 @@ static struct unmet_result describe_unmet(const struct rewrite *rewrite,
     const struct doubt doubt = doubt_of(&rewrite->plan, unmet->object);
     return (struct unmet_result){
         .pattern = unmet->pattern,
-        .global = source_name(rewrite->ctx, rewrite->program.objects.at[unmet->object].name),
+        .global = source_name(rewrite->ctx, rewrite->program.objects->at[unmet->object].name),
         .state = state_of(&rewrite->protection.of[unmet->object]),
         .why = doubt.detail ? doubt.detail : reason_text(doubt.reason)->text,
     };
@@ -99,7 +102,7 @@ const struct rewrite_result *rewrite_summarize(const struct rewrite *rewrite)
     *result = (struct rewrite_result){
         .input = rewrite->input,
         .output = rewrite->output,
-        .is_library = rewrite->program.is_library,
+        .is_library = rewrite->program.input->is_library,
         .runtime = {runtime->kind->name, runtime->library, runtime->why,
                     runtime->kind->shadow != SHADOW_NONE},
         .totals = count(rewrite),
@@ -126,8 +129,8 @@ static const char *function_name(struct context *ctx, const struct function *fun
 /* The instruction or pointer at an address, by the function, global or section that holds it. */
 static const char *place_text(struct context *ctx, const struct program *program, uint64_t site)
 {
-    const struct function *function = function_at(program, site);
-    const struct object *object = object_at(program, site);
+    const struct function *function = function_at(program->code, site);
+    const struct object *object = object_at(program->objects, site);
     const struct section *section = image_section_at(program->image, site);
     if (function)
         return context_format(ctx, "%s+%#" PRIx64, function_name(ctx, function),
@@ -143,14 +146,14 @@ static const char *place_text(struct context *ctx, const struct program *program
 static address_vec *find_bounded_references(struct context *ctx, const struct rewrite *rewrite)
 {
     const struct bounds *bounds = &rewrite->bounds;
-    address_vec *sites = NEW(ctx, address_vec, rewrite->program.objects.count);
+    address_vec *sites = NEW(ctx, address_vec, rewrite->program.objects->count);
     for (size_t i = 0; i < bounds->accesses.count; i++) {
         uint32_t global = bounds->checks.at[bounds->roots.count + i].global;
         if (global != NONE)
             PUSH(ctx, &sites[global],
-                 rewrite->program.references.at[bounds->accesses.at[i].reference].site);
+                 rewrite->program.references->at[bounds->accesses.at[i].reference].site);
     }
-    for (size_t i = 0; i < rewrite->program.objects.count; i++)
+    for (size_t i = 0; i < rewrite->program.objects->count; i++)
         addresses_sort(&sites[i]);
     return sites;
 }
@@ -175,7 +178,7 @@ static struct global_result describe_global(const struct rewrite *rewrite, uint3
                                             address_vec references, reason_set *shown)
 {
     const struct plan *plan = &rewrite->plan;
-    const struct object *object = &rewrite->program.objects.at[index];
+    const struct object *object = &rewrite->program.objects->at[index];
     const struct defence *defence = &rewrite->protection.of[index];
     const struct doubt doubt = doubt_of(plan, index);
     return (struct global_result){
@@ -201,12 +204,13 @@ static struct global_result describe_global(const struct rewrite *rewrite, uint3
 static struct function_result describe_function(const struct rewrite *rewrite,
                                                 const struct function *function, reason_set *shown)
 {
+    const struct program *program = &rewrite->program;
     return (struct function_result){
         .name = function_name(rewrite->ctx, function),
         .address = function->start,
         .size = function->end - function->start,
-        .is_checked = !function->unchecked.reason,
-        .cause = describe_doubt(rewrite, doubt_of_function(function), shown),
+        .is_checked = function_is_checked(program, function),
+        .cause = describe_doubt(rewrite, doubt_of_function(program, function), shown),
     };
 }
 
@@ -219,16 +223,16 @@ int rewrite_explain(const struct rewrite *rewrite, const char *glob,
     reason_set shown = 0;
 
     index_vec objects = glob ? objects_matching(program, glob) : (index_vec){0};
-    for (uint32_t i = 0; !glob && i < program->objects.count; i++)
+    for (uint32_t i = 0; !glob && i < program->objects->count; i++)
         PUSH(ctx, &objects, i);
     const address_vec *references = find_bounded_references(ctx, rewrite);
     EACH(const uint32_t, index, &objects)
         PUSH(ctx, &explanation->globals,
              describe_global(rewrite, *index, references[*index], &shown));
-    EACH(const struct function, function, &program->functions) {
-        enum reason reason = doubt_of_function(function)->reason;
+    EACH(const struct function, function, &program->code->functions) {
+        const struct doubt *doubt = doubt_of_function(program, function);
         if (glob ? function->name && name_matches(ctx, glob, function->name)
-                 : reason && reason != REASON_NO_CHECKS)
+                 : doubt->all && !doubt_has(doubt, REASON_NO_CHECKS))
             PUSH(ctx, &explanation->functions, describe_function(rewrite, function, &shown));
     }
     for (enum reason reason = REASON_NONE + 1; reason < REASON_COUNT; reason++)

@@ -1,6 +1,6 @@
 #include "rewrite/require.h"
 
-#include "analyze/input/names.h"
+#include "analyze/names.h"
 
 unmet_vec check_requirements(const struct program *program, const struct protection *protection,
                              const char *const *patterns)

@@ -1,7 +1,6 @@
 /* The pipeline. src/layout chooses offsets, this folder changes bytes, src/verify judges them. */
 #include "rewrite/rewrite.h"
 
-#include "analyze/known/routines.h"
 #include "policy/apply.h"
 #include "rewrite/code/trampolines.h"
 #include "rewrite/data.h"
@@ -26,8 +25,8 @@ static uint64_t room_for_data(const struct rewrite *rewrite)
 {
     const struct program *program = &rewrite->program;
     uint64_t taken = image_top(program->image) + NEW_LOADS * program->arch->page_size +
-                     program->arch->reach / 64 + program->objects.count * ASAN_WORKSPACE_PER_ENTRY;
-    EACH(const struct function, function, &program->functions)
+                     program->arch->reach / 64 + program->objects->count * ASAN_WORKSPACE_PER_ENTRY;
+    EACH(const struct function, function, &program->code->functions)
         taken += CODE_GROWTH * (function->end - function->start);
     uint64_t reach = program->arch->reach;
     if (rewrite->runtime.kind->shadow == SHADOW_WINDOW) /* The shadow lies in between. */
@@ -35,28 +34,13 @@ static uint64_t room_for_data(const struct rewrite *rewrite)
     return reach - MIN(taken, reach);
 }
 
-static int find_owners_of(struct context *ctx, void *argument)
-{
-    (void)ctx;
-    struct rewrite *rewrite = argument;
-    return program_find_owners(&rewrite->program);
-}
-
-static int find_free_registers(struct context *ctx, void *argument)
-{
-    struct rewrite *rewrite = argument;
-    find_liveness(ctx, &rewrite->program);
-    rewrite->reserved_regs = find_reserved_regs(ctx, &rewrite->program);
-    return 0;
-}
-
 /* Guard pages stand only beside globals that move. */
 static int check_guards(const struct rewrite *rewrite)
 {
     const struct program *program = &rewrite->program;
     bool lacks_evidence = false;
-    EACH(const struct object, object, &program->objects)
-        lacks_evidence |= doubt_has(&object->pinned, REASON_UNPROVEN);
+    EACH(const struct object, object, program->objects)
+        lacks_evidence |= doubt_has(why_pinned(&rewrite->plan, object), REASON_UNPROVEN);
     if (!rewrite->plan.guards || rewrite->plan.groups.count || !lacks_evidence)
         return 0;
     return fail(rewrite->ctx, ERR_UNSUPPORTED,
@@ -86,17 +70,15 @@ static void plan_defences(struct rewrite *rewrite)
 int rewrite_prepare(struct rewrite *rewrite)
 {
     const struct rewrite_options *options = &rewrite->options;
-    struct program *program = &rewrite->program;
-    TRY(read_input(rewrite->ctx, rewrite->input, options->debug_file, rewrite->link, program));
-    TRY(runtime_choose(program, options, &rewrite->runtime));
-    TRY(program_read_code(program));
-    TRY(parallel_pair(rewrite->ctx, (struct task){find_owners_of, rewrite},
-                      (struct task){find_free_registers, rewrite}));
-    leave_string_functions_unchecked(program);
-    leave_ignored_alone(program, &options->ignored);
+    const struct program *program = &rewrite->program;
+    struct program analyzed;
+    TRY(read_input(rewrite->ctx, rewrite->input, options->debug_file, rewrite->link,
+                   &rewrite->file));
+    TRY(runtime_choose(&rewrite->file, options, &rewrite->runtime));
+    TRY(analyze_program(&rewrite->file, &analyzed));
+    rewrite->program = leave_ignored_alone(&analyzed, &options->ignored);
     if (options->checks == CHECKS_NONE || rewrite->runtime.kind->shadow == SHADOW_NONE)
-        EACH(struct function, function, &program->functions)
-            doubt_raise_first(&function->unchecked, REASON_NO_CHECKS, NULL);
+        rewrite->program = leave_all_unchecked(program);
 
     const struct plan_options layout = {options->redzone, options->keep_sections,
                                         room_for_data(rewrite), .guards = rewrite->runtime.guards};
@@ -168,7 +150,7 @@ static int add_code(struct rewrite *rewrite)
         .handler = runtime_entry(runtime, runtime->config.check),
     };
     site_vec sites = choose_sites(&rewrite->operands, &rewrite->plan, &rewrite->bounds,
-                                  rewrite->reserved_regs, &rewrite->options, &setup);
+                                  &rewrite->options, &setup);
     uint64_t site = copies_write(&rewrite->copies, sites, &setup, rewrite->runtime.image,
                                  runtime->config.unwind_start);
     return site ? out_of_reach(draft, site) : 0;
@@ -240,7 +222,7 @@ static int verify_same_records(const struct rewrite *rewrite, struct image *imag
                                finding_vec *findings)
 {
     finding_vec before = {0};
-    TRY(verify_records(rewrite->program.image, &before));
+    TRY(verify_records(rewrite->file.image, &before));
     if (!before.count)
         return verify_records(image, findings);
     context_warn(rewrite->ctx, "%s: the records in %s were unsound already; see 'postsan verify'",
@@ -257,7 +239,7 @@ static int verify_output(struct rewrite *rewrite, const char *path)
     image->path = rewrite->output;
     const struct note *note;
     TRY(note_read(image, &note));
-    TRY(verify_rewritten(image, note, rewrite->program.image, &findings));
+    TRY(verify_rewritten(image, note, rewrite->file.image, &findings));
     TRY(verify_same_records(rewrite, image, &findings));
     if (findings.count)
         return fail(rewrite->ctx, ERR_INTERNAL,

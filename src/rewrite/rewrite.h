@@ -12,8 +12,8 @@ struct rewrite {
     const struct link_evidence *link; /* NULL without a link. */
 
     /* What rewrite_prepare() decides. */
+    struct input file;
     struct program program;
-    const struct reserved_regs *reserved_regs;
     struct runtime_choice runtime;
     struct plan plan;
     struct protection protection;

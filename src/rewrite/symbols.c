@@ -6,7 +6,7 @@ static void follow_data(const struct draft *draft, const struct plan *plan, stru
         return;
     const struct section *old = &draft->image->sections.at[symbol->section];
     const struct group *group = plan_group_at(plan, symbol->value);
-    const struct object *first = group ? &plan->program->objects.at[group->first] : NULL;
+    const struct object *first = group ? &plan->program->objects->at[group->first] : NULL;
     /* A symbol of no size at a group's very start marks an edge, as __bss_start does. */
     if (group && first->section == symbol->section &&
         (symbol->size || symbol->value > first->start)) {
@@ -36,7 +36,7 @@ static void add_local(struct table *table, struct symbol symbol, const char *nam
 
 static void follow_code(const struct copies *copies, struct table *table, struct symbol *symbol)
 {
-    const struct function *function = function_at(copies->program, symbol->value);
+    const struct function *function = function_at(copies->program->code, symbol->value);
     if (symbol->type != STT_FUNC || !symbol_in_section(symbol) || !function ||
         !copies_has(copies, function))
         return;

@@ -80,7 +80,8 @@ static void merged_tests_cover_their_members(struct context *ctx)
         given[i].displacement = origin + (int32_t)(random_below(spread) * stride);
     }
 
-    struct program program = {.insns = {insns, count, count}};
+    const struct code code = {.insns = {insns, count, count}};
+    const struct program program = {.code = &code};
     bool merges = random_below(4), chains = random_below(2);
     struct site *sites = context_copy(ctx, given, count * sizeof *given);
     batch_arrange(&program, sites, count, merges, chains);

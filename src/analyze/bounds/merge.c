@@ -56,7 +56,7 @@ static void enter(const struct merge *m, struct state *state)
 {
     const struct program *program = m->flow->program;
     const struct abi *abi = &program->arch->abi;
-    if (m->block->first != program->functions.at[m->block->function].first)
+    if (m->block->first != program->code->functions.at[m->block->function].first)
         return;
     value_set(state, abi->stack_pointer, (struct value){FRAME_ENTRY, .kind = VALUE_FRAME});
     for (unsigned i = 0; i < abi->argument_count; i++)
@@ -180,8 +180,8 @@ static void start_from(const struct graph *graph, const struct packed_state *fro
 void merge_into(struct dataflow *flow, struct graph *graph, uint32_t index, struct state *state)
 {
     const struct program *program = flow->program;
-    const struct block *block = &program->blocks.at[index];
-    const uint32_t family = program->functions.at[block->function].family;
+    const struct block *block = &program->code->blocks.at[index];
+    const uint32_t family = program->code->functions.at[block->function].family;
     const struct abi *abi = &program->arch->abi;
     struct node *node = &graph->nodes[index];
     struct merge m = {flow,
@@ -200,8 +200,9 @@ void merge_into(struct dataflow *flow, struct graph *graph, uint32_t index, stru
         enter(&m, state);
     for (int is_back = 0; is_back < 2; is_back++) {
         for (uint32_t i = 0; i < block->predecessor_count; i++) {
-            uint32_t from = block_predecessor(program, block, i);
-            if (program->functions.at[program->blocks.at[from].function].family != family)
+            uint32_t from = block_predecessor(program->code, block, i);
+            if (program->code->functions.at[program->code->blocks.at[from].function].family !=
+                family)
                 continue;
             const struct node *source = &graph->nodes[from];
             is_loop |= source->order >= node->order;

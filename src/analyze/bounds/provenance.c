@@ -36,16 +36,16 @@ struct solver {
 
 static uint32_t family_at(const struct program *program, uint32_t block)
 {
-    return program->functions.at[program->blocks.at[block].function].family;
+    return program->code->functions.at[program->code->blocks.at[block].function].family;
 }
 
 /* The start of a fragment has a symbol, but only its own function jumps there. */
 static bool is_fragment_start(const struct program *program, uint32_t index, const bool *is_called)
 {
-    const struct block *block = &program->blocks.at[index];
+    const struct block *block = &program->code->blocks.at[index];
     for (uint32_t i = 0; i < block->predecessor_count && !is_called[index]; i++) {
-        uint32_t from = block_predecessor(program, block, i);
-        if (program->blocks.at[from].function != block->function &&
+        uint32_t from = block_predecessor(program->code, block, i);
+        if (program->code->blocks.at[from].function != block->function &&
             family_at(program, from) == family_at(program, index))
             return true;
     }
@@ -65,26 +65,26 @@ static void add_entry(struct job *job, uint32_t block)
 static void find_entries(struct job *job, struct context *scratch)
 {
     const struct program *program = job->program;
-    bool *is_called = NEW(scratch, bool, program->blocks.count);
-    EACH(const struct block, block, &program->blocks)
+    bool *is_called = NEW(scratch, bool, program->code->blocks.count);
+    EACH(const struct block, block, &program->code->blocks)
         if (block->is_reached && block->callee != NONE)
             is_called[block->callee] = true;
     /* Each list runs in order of address, so that landing pads come after their function's start.
      */
-    for (size_t i = program->entries.count; i--;) {
-        uint32_t insn = insn_starting_at(program, program->entries.at[i]);
-        if (insn != NONE && !(insn == function_of(program, insn)->first &&
-                              is_fragment_start(program, program->block_of[insn], is_called)))
-            add_entry(job, program->block_of[insn]);
+    for (size_t i = program->code->entries.count; i--;) {
+        uint32_t insn = insn_starting_at(program->code, program->code->entries.at[i]);
+        if (insn != NONE && !(insn == function_of(program->code, insn)->first &&
+                              is_fragment_start(program, program->code->block_of[insn], is_called)))
+            add_entry(job, program->code->block_of[insn]);
     }
-    for (uint32_t i = 0; i < program->blocks.count; i++)
+    for (uint32_t i = 0; i < program->code->blocks.count; i++)
         if (is_called[i])
             add_entry(job, i);
-    for (uint32_t i = 0; i < program->functions.count; i++)
-        job->is_followed[i] = job->first_entry[i] && !program->functions.at[i].is_opaque;
-    EACH(const struct function, function, &program->functions)
+    for (uint32_t i = 0; i < program->code->functions.count; i++)
+        job->is_followed[i] = job->first_entry[i] && !program->code->functions.at[i].is_opaque;
+    EACH(const struct function, function, &program->code->functions)
         job->is_followed[function->family] &=
-            !(function->unchecked.all & ~REASON_BIT(REASON_NO_CHECKS));
+            !(why_unchecked(program, function)->all & ~REASON_BIT(REASON_NO_CHECKS));
 }
 
 static void visit(struct solver *solver, uint32_t block)
@@ -93,7 +93,9 @@ static void visit(struct solver *solver, uint32_t block)
     if (node->order)
         return;
     node->order = 1;
-    node->live_in = live_into(solver->flow.program, &solver->flow.program->blocks.at[block]);
+    const struct program *program = solver->flow.program;
+    node->live_in =
+        live_into(program->code, &program->code->blocks.at[block], program->live_out[block]);
     PUSH(solver->flow.scratch, &solver->path, (struct visit){block, 0});
 }
 
@@ -106,13 +108,13 @@ static void order_blocks(struct solver *solver, uint32_t family)
         visit(solver, entry - 1);
         while (solver->path.count) {
             struct visit *top = LAST(&solver->path);
-            const struct block *here = &program->blocks.at[top->block];
+            const struct block *here = &program->code->blocks.at[top->block];
             if (top->next == here->successor_count) {
                 PUSH(solver->flow.scratch, &solver->postorder, top->block);
                 solver->path.count--;
                 continue;
             }
-            uint32_t next = program->successors[here->first_successor + top->next++];
+            uint32_t next = program->code->successors[here->first_successor + top->next++];
             if (family_at(program, next) == family)
                 visit(solver, next);
         }
@@ -125,9 +127,9 @@ static void order_blocks(struct solver *solver, uint32_t family)
 static bool leads_back(const struct solver *solver, uint32_t index, uint32_t family)
 {
     const struct program *program = solver->flow.program;
-    const struct block *block = &program->blocks.at[index];
+    const struct block *block = &program->code->blocks.at[index];
     for (uint32_t i = 0; i < block->successor_count; i++) {
-        uint32_t next = program->successors[block->first_successor + i];
+        uint32_t next = program->code->successors[block->first_successor + i];
         if (family_at(program, next) == family &&
             solver->graph.nodes[next].order <= solver->graph.nodes[index].order)
             return true;
@@ -146,7 +148,7 @@ static bool run_pass(struct solver *solver, uint32_t family)
     for (size_t i = solver->postorder.count; i--;) {
         uint32_t block = solver->postorder.at[i];
         merge_into(flow, &solver->graph, block, &state);
-        transfer_block(flow, &flow->program->blocks.at[block], &state);
+        transfer_block(flow, &flow->program->code->blocks.at[block], &state);
         if (store_state(flow->scratch, &solver->graph, block, &state))
             has_changed = has_changed || leads_back(solver, block, family);
     }
@@ -157,8 +159,8 @@ static bool run_pass(struct solver *solver, uint32_t family)
  */
 static uint32_t checkable_from(const struct program *program, uint32_t index, uint8_t number)
 {
-    const struct function *function = function_of(program, index);
-    for (const struct insn *insn = &program->insns.at[index]; insn->traits & TRAIT_NO_INSERT;
+    const struct function *function = function_of(program->code, index);
+    for (const struct insn *insn = &program->code->insns.at[index]; insn->traits & TRAIT_NO_INSERT;
          insn++)
         if (insn->changes & register_bit(number) || insn->access || insn->flow != FLOW_NEXT ||
             ++index == function->first + function->count)
@@ -180,8 +182,9 @@ static bool describe_root(const struct dataflow *flow, uint64_t id, struct point
         return false;
     *root = (struct pointer_root){before, location, .is_trusted = id & ROOT_TRUSTED,
                                   .frame = flow->frames[before]};
-    root->is_skipped_by_jumps = (kind == ROOT_RESULT || kind == ROOT_ARGUMENT || before != place) &&
-                                program->blocks.at[program->block_of[before]].first == before;
+    root->is_skipped_by_jumps =
+        (kind == ROOT_RESULT || kind == ROOT_ARGUMENT || before != place) &&
+        program->code->blocks.at[program->code->block_of[before]].first == before;
     if (kind == ROOT_OPERAND) {
         root->base = NO_REGISTER;
         root->is_in_memory = true;
@@ -266,8 +269,8 @@ static void solve_shard(void *argument, size_t shard, struct buffer *out)
         job,
         {scratch, program, job->checked, .frames = job->frames, .changes = job->changes},
         .graph.nodes = job->nodes};
-    for (uint32_t f = program->shards.at[shard]; f < program->shards.at[shard + 1]; f++)
-        if (program->functions.at[f].family == f && job->is_followed[f])
+    for (uint32_t f = program->code->shards.at[shard]; f < program->code->shards.at[shard + 1]; f++)
+        if (program->code->functions.at[f].family == f && job->is_followed[f])
             job->is_followed[f] = solve_family(&solver, f);
     const struct provenance *found = &solver.found;
     const size_t counts[] = {found->accesses.count, found->roots.count, found->uses.count};
@@ -303,23 +306,23 @@ static void collect_shard(void *argument, size_t shard, const struct buffer *out
 static void add_unfollowed_uses(struct job *job)
 {
     const struct program *program = job->program;
-    for (uint32_t i = 0; i < program->references.count; i++) {
-        const struct reference *reference = &program->references.at[i];
+    for (uint32_t i = 0; i < program->references->count; i++) {
+        const struct reference *reference = &program->references->at[i];
         uint32_t insn = reference->insn;
         if (reference->kind == REFERENCE_ACCESS ||
-            (insn != NONE && (program->insns.at[insn].traits & TRAIT_HIGH_HALF ||
-                              (job->is_followed[function_of(program, insn)->family] &&
-                               job->nodes[program->block_of[insn]].order))))
+            (insn != NONE && (program->code->insns.at[insn].traits & TRAIT_HIGH_HALF ||
+                              (job->is_followed[function_of(program->code, insn)->family] &&
+                               job->nodes[program->code->block_of[insn]].order))))
             continue;
         PUSH(job->ctx, &job->result.uses, (struct address_use){reference->target, i, true});
         uint64_t reach =
             insn == NONE || reference->scope.kind == SCOPE_SYMBOL ? 0 : program->arch->anchor_reach;
-        for (size_t next = objects_starting_below(program, reference->target + 1);
-             next < program->objects.count &&
-             program->objects.at[next].start < reference->target + reach;
+        for (size_t next = objects_starting_below(program->objects, reference->target + 1);
+             next < program->objects->count &&
+             program->objects->at[next].start < reference->target + reach;
              next++)
             PUSH(job->ctx, &job->result.uses,
-                 (struct address_use){program->objects.at[next].start, i, true});
+                 (struct address_use){program->objects->at[next].start, i, true});
     }
 }
 
@@ -336,17 +339,18 @@ struct provenance find_provenance(struct context *ctx, const struct program *pro
     struct job job = {ctx,
                       program,
                       checked,
-                      NEW_TOUCHED(scratch, struct node, program->blocks.count),
-                      NEW(scratch, struct frame_base, program->insns.count),
-                      NEW(scratch, regset, program->functions.count),
-                      NEW(scratch, uint32_t, program->functions.count),
-                      NEW(scratch, uint32_t, program->blocks.count),
-                      .is_followed = NEW(scratch, bool, program->functions.count)};
-    EACH(const struct block, block, &program->blocks)
+                      NEW_TOUCHED(scratch, struct node, program->code->blocks.count),
+                      NEW(scratch, struct frame_base, program->code->insns.count),
+                      NEW(scratch, regset, program->code->functions.count),
+                      NEW(scratch, uint32_t, program->code->functions.count),
+                      NEW(scratch, uint32_t, program->code->blocks.count),
+                      .is_followed = NEW(scratch, bool, program->code->functions.count)};
+    EACH(const struct block, block, &program->code->blocks)
         job.changes[block->function] |= block->changes;
     find_entries(&job, scratch);
-    for_each_shard(program, (struct parallel_work){"following addresses", .produce = solve_shard,
-                                                   .collect = collect_shard, .argument = &job});
+    for_each_shard(program->code,
+                   (struct parallel_work){"following addresses", .produce = solve_shard,
+                                          .collect = collect_shard, .argument = &job});
     add_unfollowed_uses(&job);
     SORT(&job.result.accesses, by_insn);
     context_free(scratch);

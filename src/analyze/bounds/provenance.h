@@ -51,7 +51,7 @@ struct provenance {
     VEC(struct address_use) uses; /* In no order. */
 };
 
-/* Needs liveness. `checked` says which kinds of access get checks, as enum access. */
+/* `checked` says which kinds of access get checks, as enum access. */
 struct provenance find_provenance(struct context *ctx, const struct program *program,
                                   unsigned checked);
 

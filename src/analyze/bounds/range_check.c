@@ -36,13 +36,13 @@ static int64_t of_term(struct search *search, uint32_t before, uint8_t number, i
 /* The instruction that falls into this one or, failing that, the only one that jumps to it. */
 static uint32_t previous_insn(const struct program *program, uint32_t insn)
 {
-    uint32_t index = program->block_of[insn];
-    const struct block *block = &program->blocks.at[index];
+    uint32_t index = program->code->block_of[insn];
+    const struct block *block = &program->code->blocks.at[index];
     if (insn != block->first)
         return insn - 1;
     for (uint32_t i = 0; i < MIN(block->predecessor_count, STEP_LIMIT); i++) {
-        uint32_t from = block_predecessor(program, block, i);
-        const struct block *source = &program->blocks.at[from];
+        uint32_t from = block_predecessor(program->code, block, i);
+        const struct block *source = &program->code->blocks.at[from];
         if (source->count && (from + 1 == index || block->predecessor_count == 1))
             return source->first + source->count - 1;
     }
@@ -53,8 +53,8 @@ static uint32_t previous_insn(const struct program *program, uint32_t insn)
  * an instruction writes from c goes on to be compared so, else 0. */
 static int64_t range_check_at(const struct program *program, uint32_t index)
 {
-    const struct block *block = &program->blocks.at[program->block_of[index]];
-    const struct insn *insns = program->insns.at;
+    const struct block *block = &program->code->blocks.at[program->code->block_of[index]];
+    const struct insn *insns = program->code->insns.at;
     uint8_t difference = insns[index].result;
     int64_t floor = -(int64_t)insns[index].displacement;
     for (uint32_t i = index + 1; i < MIN(block->first + block->count, index + CHECK_LENGTH); i++) {
@@ -72,7 +72,7 @@ static int64_t range_check_at(const struct program *program, uint32_t index)
 
 static int64_t of_result(struct search *search, uint32_t index)
 {
-    const struct insn *insn = &search->program->insns.at[index];
+    const struct insn *insn = &search->program->code->insns.at[index];
     /* A table for the top bits of a normalised number leaves out its lower half, as GMP's do. */
     if (insn->operation == OP_TOP_BITS)
         return if_sane(((int64_t)insn->displacement + 1) / 2);
@@ -85,7 +85,7 @@ static int64_t of_result(struct search *search, uint32_t index)
 
 static void step_back_over(struct search *search, uint32_t index)
 {
-    const struct insn *insn = &search->program->insns.at[index];
+    const struct insn *insn = &search->program->code->insns.at[index];
     bool is_offset = insn->operation == OP_LINEAR && insn->index == NO_REGISTER;
     int64_t floor = is_offset ? range_check_at(search->program, index) : 0;
     search->ahead.tested &= ~insn->changes;
@@ -99,7 +99,7 @@ static int64_t of_register(struct search *search, uint32_t before, uint8_t numbe
     int64_t floor = search->ahead.tested & register_bit(number) ? search->ahead.floor : 0;
     for (uint32_t i = before;
          ++search->steps < STEP_LIMIT && (i = previous_insn(program, i)) != NONE;) {
-        const struct insn *insn = &program->insns.at[i];
+        const struct insn *insn = &program->code->insns.at[i];
         if (insn_is_call(insn) && register_bit(number) & program->arch->abi.results)
             break;
         step_back_over(search, i);

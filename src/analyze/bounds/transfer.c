@@ -56,10 +56,10 @@ static bool is_biased_for(const struct step *s, const struct value *base, uint8_
 {
     const struct program *program = s->program;
     int64_t floor = range_check_floor(program, s->index, index) * scale;
-    uint64_t target = program->references.at[base->root].target;
+    uint64_t target = program->references->at[base->root].target;
     int64_t offset = base->offset + (s->in_operand.kind ? 0 : (int64_t)s->insn->displacement);
-    return floor > 0 &&
-           object_at(program, target) != object_at(program, target + (uint64_t)(floor + offset));
+    return floor > 0 && object_at(program->objects, target) !=
+                            object_at(program->objects, target + (uint64_t)(floor + offset));
 }
 
 static struct value add_register(const struct step *s, struct value sum, uint8_t from,
@@ -360,10 +360,12 @@ static void call(const struct step *s, const struct block *block)
     const struct abi *abi = s->abi;
     uint8_t result = (uint8_t)__builtin_ctz(abi->results);
     struct value before = register_value(s, result);
-    bool may_be_kept =
-        block->callee != NONE && before.kind >= VALUE_STATIC && !value_is_plain(s->flow, &before) &&
-        !(s->flow->changes[s->program->blocks.at[block->callee].function] & register_bit(result));
-    escape_registers(s, abi->call_inputs & block->live_out & ~abi->callee_saved);
+    bool may_be_kept = block->callee != NONE && before.kind >= VALUE_STATIC &&
+                       !value_is_plain(s->flow, &before) &&
+                       !(s->flow->changes[s->program->code->blocks.at[block->callee].function] &
+                         register_bit(result));
+    escape_registers(s,
+                     abi->call_inputs & live_after_block(s->program, block) & ~abi->callee_saved);
     /* Arguments past the registers' lie at the bottom of the frame. */
     struct value bottom = register_value(s, abi->stack_pointer);
     for (unsigned slot; (slot = find_slot(s->flow, &bottom, false)) != LOCATION_COUNT;
@@ -389,15 +391,15 @@ static void leave(const struct step *s, const struct block *block)
     regset first_result = s->abi->results & -s->abi->results;
     if (insn->flow == FLOW_RETURN) {
         regset returned = first_result;
-        for (const struct insn *at = &program->insns.at[block->first]; at < insn; at++)
+        for (const struct insn *at = &program->code->insns.at[block->first]; at < insn; at++)
             returned = (returned & ~at->reads) | (at->changes & s->abi->results) | first_result;
         escape_registers(s, returned);
     } else if (insn->flow == FLOW_JUMP_INDIRECT) {
-        escape_registers(s, block_jumps_by_table(program, block) ? 0 : s->abi->call_inputs);
+        escape_registers(s, block_jumps_by_table(program->code, block) ? 0 : s->abi->call_inputs);
     } else if (insn->flow == FLOW_JUMP || insn->flow == FLOW_BRANCH) {
-        const struct function *target = function_at(program, insn->target);
-        if (!target || target->family != program->functions.at[block->function].family)
-            escape_registers(s, s->abi->call_inputs & block->live_out);
+        const struct function *target = function_at(program->code, insn->target);
+        if (!target || target->family != program->code->functions.at[block->function].family)
+            escape_registers(s, s->abi->call_inputs & live_after_block(s->program, block));
     }
 }
 
@@ -417,10 +419,10 @@ static void read_references(struct step *s, size_t *next)
 {
     const struct program *program = s->program;
     s->in_operand = s->in_immediate = (struct value){0};
-    for (; *next < program->references.count &&
-           program->references.at[*next].site <= s->insn->address;
+    for (; *next < program->references->count &&
+           program->references->at[*next].site <= s->insn->address;
          ++*next) {
-        const struct reference *reference = &program->references.at[*next];
+        const struct reference *reference = &program->references->at[*next];
         if (reference->insn != s->index || reference->kind != REFERENCE_ADDRESS ||
             s->insn->traits & TRAIT_HIGH_HALF)
             continue;
@@ -460,11 +462,11 @@ void transfer_block(struct dataflow *flow, const struct block *block, struct sta
 {
     const struct program *program = flow->program;
     struct step s = {flow, program, &program->arch->abi, .state = state};
-    size_t next = block->count ? COUNT_BELOW(&program->references, site,
-                                             program->insns.at[block->first].address)
+    size_t next = block->count ? COUNT_BELOW(program->references, site,
+                                             program->code->insns.at[block->first].address)
                                : 0;
     for (s.index = block->first; s.index < block->first + block->count; s.index++) {
-        s.insn = &program->insns.at[s.index];
+        s.insn = &program->code->insns.at[s.index];
         read_references(&s, &next);
         transfer(&s, block);
     }

@@ -16,7 +16,7 @@ static void record_use(struct dataflow *flow, const struct value *value, bool es
 {
     const struct program *program = flow->program;
     uint64_t offset = program->arch->anchor_reach ? (uint64_t)(int64_t)value->offset : 0;
-    struct address_use use = {program->references.at[value->root].target + offset,
+    struct address_use use = {program->references->at[value->root].target + offset,
                               (uint32_t)value->root, escapes};
     PUSH(flow->scratch, &flow->uses, use);
 }
@@ -153,8 +153,8 @@ bool values_share_origin(const struct dataflow *flow, const struct value *a, con
     if (a->kind != b->kind || a->kind == VALUE_UNKNOWN)
         return false;
     if (a->kind == VALUE_STATIC)
-        return program->references.at[a->root].target == program->references.at[b->root].target &&
-               program->references.at[a->root].owner == program->references.at[b->root].owner &&
+        return program->references->at[a->root].target == program->references->at[b->root].target &&
+               program->references->at[a->root].owner == program->references->at[b->root].owner &&
                (!program->arch->anchor_reach || a->offset == b->offset);
     return a->kind == VALUE_NUMBER ||
            (a->root == b->root && a->root && (a->other == b->other || !a->other || !b->other));
@@ -193,8 +193,8 @@ bool value_is_plain(const struct dataflow *flow, const struct value *value)
         return false;
     if (value->kind == VALUE_STATIC) {
         uint64_t address =
-            program->references.at[value->root].target + (uint64_t)(int64_t)value->offset;
-        const struct object *object = object_at(program, address);
+            program->references->at[value->root].target + (uint64_t)(int64_t)value->offset;
+        const struct object *object = object_at(program->objects, address);
         return object && object->start == address && !program->arch->anchor_reach;
     }
     return value->kind == VALUE_FRAME ||

@@ -1,6 +1,6 @@
 /* Decodes each function once, from start to end. Whether an instruction is really code is
  * decided later, by whether control reaches it. */
-#include "analyze/passes.h"
+#include "analyze/code/build.h"
 
 /* The bytes of code that a thread takes at a time. */
 enum {
@@ -31,19 +31,19 @@ static bool decode(const struct arch *arch, struct decode_cache *cache, const ui
 
 /* `starts` marks the places ahead that a branch goes to. After a jump or return the bytes may be
  * data, so an instruction there gives way to a marked place that it would cover. */
-static void decode_function(const struct program *program, struct function *function,
+static void decode_function(const struct code *code, struct function *function,
                             struct decode_cache *cache, uint8_t *starts, struct buffer *out)
 {
-    const struct arch *arch = program->arch;
+    const struct arch *arch = code->arch;
     uint64_t size = function->end - function->start;
-    const uint8_t *bytes = image_bytes_at(program->image, function->start, size);
-    bool holds_data = addresses_next(&program->data_marks, function->start) < function->end;
+    const uint8_t *bytes = image_bytes_at(code->image, function->start, size);
+    bool holds_data = addresses_next(&code->input->data_marks, function->start) < function->end;
     bool may_be_data = false;
     uint64_t reserved_until = 0;
     for (uint64_t at = 0; bytes && at < size;) {
         struct insn insn;
         may_be_data &= !starts[at];
-        if ((holds_data && is_marked_as_data(program, function->start + at)) ||
+        if ((holds_data && is_marked_as_data(code, function->start + at)) ||
             !decode(arch, cache, bytes + at, size - at, function->start + at, &insn) ||
             (may_be_data && memchr(starts + at + 1, 1, insn.length - 1U))) {
             may_be_data = true;
@@ -62,14 +62,14 @@ static void decode_function(const struct program *program, struct function *func
 
 static void decode_shard(void *argument, size_t shard, struct buffer *out)
 {
-    const struct program *program = argument;
+    struct code *code = argument;
     struct buffer starts = {.ctx = context_child(out->ctx)};
-    const struct arch *arch = program->arch;
+    const struct arch *arch = code->arch;
     struct decode_cache *cache = arch->new_cache ? arch->new_cache(starts.ctx) : NULL;
-    EACH_IN_SHARD(function, program, shard)
+    EACH_IN_SHARD(struct function, function, code, shard)
     {
         starts.size = 0;
-        decode_function(program, function, cache,
+        decode_function(code, function, cache,
                         buffer_extend(&starts, function->end - function->start), out);
     }
     context_free(starts.ctx);
@@ -77,33 +77,49 @@ static void decode_shard(void *argument, size_t shard, struct buffer *out)
 
 static void collect_shard(void *argument, size_t shard, const struct buffer *out)
 {
-    struct program *program = argument;
-    uint32_t first = (uint32_t)program->insns.count;
-    EACH_IN_SHARD(function, program, shard)
+    struct code *code = argument;
+    uint32_t first = (uint32_t)code->insns.count;
+    EACH_IN_SHARD(struct function, function, code, shard)
     {
         function->first = first;
         first += function->count;
     }
-    COLLECT(program->ctx, &program->insns, out);
+    COLLECT(code->ctx, &code->insns, out);
 }
 
-static void cut_into_shards(struct program *program)
+static void cut_into_shards(struct code *code)
 {
     uint64_t size = SHARD_SIZE;
-    for (uint32_t f = 0; f < program->functions.count; f++) {
+    for (uint32_t f = 0; f < code->functions.count; f++) {
         if (size >= SHARD_SIZE) {
-            PUSH(program->ctx, &program->shards, f);
+            PUSH(code->ctx, &code->shards, f);
             size = 0;
         }
-        size += program->functions.at[f].end - program->functions.at[f].start;
+        size += code->functions.at[f].end - code->functions.at[f].start;
     }
-    PUSH(program->ctx, &program->shards, (uint32_t)program->functions.count);
+    PUSH(code->ctx, &code->shards, (uint32_t)code->functions.count);
 }
 
-void decode_functions(struct program *program)
+void decode_functions(struct code *code)
 {
-    cut_into_shards(program);
-    for_each_shard(program, (struct parallel_work){"decoding", .produce = decode_shard,
-                                                   .collect = collect_shard, .argument = program});
-    program->insn_index = KEY_INDEX(program->ctx, &program->insns, address);
+    cut_into_shards(code);
+    for_each_shard(code, (struct parallel_work){"decoding", .produce = decode_shard,
+                                                .collect = collect_shard, .argument = code});
+    code->insn_index = KEY_INDEX(code->ctx, &code->insns, address);
+}
+
+/* With -fsplit-stack, libgcc's __morestack resumes its caller on a new stack, one instruction past
+ * the return that follows the call. */
+void find_resumed_code(struct code *code)
+{
+    if (!symbols_find(&code->image->symbols, "__morestack"))
+        return;
+    EACH(const struct function, function, &code->functions) {
+        for (uint32_t i = function->first + 2; i < function->first + function->count; i++) {
+            const struct insn *insn = &code->insns.at[i];
+            if (insn_is_call(insn - 2) && insn[-1].flow == FLOW_RETURN)
+                PUSH(code->ctx, &code->entries, insn->address);
+        }
+    }
+    addresses_sort(&code->entries);
 }

@@ -3,7 +3,8 @@
  * The calling convention is not enough. gcc's -fipa-ra keeps values in scratch registers across a
  * call to a function that it knows leaves them alone, and assembly has conventions of its own. So
  * liveness flows into a direct call's callee, and from every return site back to its returns. */
-#include "analyze/passes.h"
+#include "analyze/code/liveness.h"
+#include "analyze/code/retpoline.h"
 
 struct use {
     uint32_t user, next;
@@ -11,7 +12,7 @@ struct use {
 
 /* The nodes are the blocks, then one exit for each function. */
 struct solver {
-    const struct program *program;
+    const struct code *code;
     struct context *scratch;
     struct node {
         regset live_in, live_out, kills;
@@ -26,11 +27,11 @@ regset live_before(const struct insn *insn, regset live_after)
     return (live_after & ~insn->kills) | insn->reads;
 }
 
-regset live_into(const struct program *program, const struct block *block)
+regset live_into(const struct code *code, const struct block *block, regset live_out)
 {
-    regset live = block->live_out;
+    regset live = live_out;
     for (uint32_t i = block->first + block->count; i-- > block->first;)
-        live = live_before(&program->insns.at[i], live);
+        live = live_before(&code->insns.at[i], live);
     return live;
 }
 
@@ -42,25 +43,18 @@ static void depends(struct solver *solver, uint32_t user, uint32_t source)
 
 static uint32_t exit_of(const struct solver *solver, uint32_t block)
 {
-    const struct program *program = solver->program;
-    return (uint32_t)program->blocks.count + program->blocks.at[block].function;
-}
-
-bool block_jumps_by_table(const struct program *program, const struct block *block)
-{
-    /* The families' dispatch nodes stand before the tables' own. */
-    return block->successor_count && program->tables.count &&
-           program->successors[block->first_successor] >= program->tables.at[0].dispatch_node;
+    const struct code *code = solver->code;
+    return (uint32_t)code->blocks.count + code->blocks.at[block].function;
 }
 
 /* What is live after a block's last instruction, whatever the rest of the graph says. */
 static regset live_by_convention(struct solver *solver, uint32_t index)
 {
-    const struct program *program = solver->program;
-    const struct block *block = &program->blocks.at[index];
-    const struct insn *last = &program->insns.at[block->first + block->count - 1];
-    const struct function *function = &program->functions.at[block->function];
-    const struct abi *abi = &program->arch->abi;
+    const struct code *code = solver->code;
+    const struct block *block = &code->blocks.at[index];
+    const struct insn *last = &code->insns.at[block->first + block->count - 1];
+    const struct function *function = &code->functions.at[block->function];
+    const struct abi *abi = &code->arch->abi;
     regset outside = abi->call_inputs | abi->callee_saved;
     bool is_branch = last->flow == FLOW_BRANCH || last->flow == FLOW_JUMP;
     bool is_missing_edge = block->successor_count < (last->flow == FLOW_BRANCH ? 2U : 1U);
@@ -72,36 +66,36 @@ static regset live_by_convention(struct solver *solver, uint32_t index)
     if (last->flow == FLOW_RETURN || last->flow == FLOW_JUMP_INDIRECT ||
         (is_branch && is_missing_edge))
         depends(solver, index, exit_of(solver, index));
-    if (insn_is_disguised_jump(program, last))
+    if (insn_is_disguised_jump(code, last))
         return ~abi->flags;
-    if (last->flow == FLOW_JUMP_INDIRECT && program->functions.at[function->family].is_opaque)
+    if (last->flow == FLOW_JUMP_INDIRECT && code->functions.at[function->family].is_opaque)
         return ALL_REGISTERS;
     if (last->flow == FLOW_JUMP_INDIRECT)
-        return block_jumps_by_table(program, block) ? 0 : outside;
+        return block_jumps_by_table(code, block) ? 0 : outside;
     if (last->flow == FLOW_CALL_INDIRECT)
         return outside;
     if (last->flow == FLOW_RETURN || (!is_missing_edge && last->flow != FLOW_CALL))
         return 0;
-    return last->flow != FLOW_NEXT && import_called(program, last) ? outside : ALL_REGISTERS;
+    return last->flow != FLOW_NEXT && import_called(code, last) ? outside : ALL_REGISTERS;
 }
 
 /* Code seldom sets these registers, so nothing else would end their life, and one trap's need for
  * every register would spread over the whole file. */
-static regset lost_in_plt(const struct program *program, const struct block *block)
+static regset lost_in_plt(const struct code *code, const struct block *block)
 {
-    regset scratch = program->arch->abi.plt_scratch;
+    regset scratch = code->arch->abi.plt_scratch;
     if (!scratch || !block->count)
         return 0;
-    const struct insn *last = &program->insns.at[block->first + block->count - 1];
-    return last->flow == FLOW_CALL && import_called(program, last) ? scratch : 0;
+    const struct insn *last = &code->insns.at[block->first + block->count - 1];
+    return last->flow == FLOW_CALL && import_called(code, last) ? scratch : 0;
 }
 
 static void connect(struct solver *solver, uint32_t index)
 {
-    const struct program *program = solver->program;
-    const struct block *block = &program->blocks.at[index];
+    const struct code *code = solver->code;
+    const struct block *block = &code->blocks.at[index];
     for (uint32_t i = 0; i < block->successor_count; i++) {
-        uint32_t next = program->successors[block->first_successor + i];
+        uint32_t next = code->successors[block->first_successor + i];
         if (block->callee != NONE) {
             depends(solver, exit_of(solver, block->callee), next);
             continue;
@@ -116,21 +110,21 @@ static void connect(struct solver *solver, uint32_t index)
 
 static void describe_block(struct solver *solver, uint32_t index)
 {
-    const struct program *program = solver->program;
-    const struct block *block = &program->blocks.at[index];
+    const struct code *code = solver->code;
+    const struct block *block = &code->blocks.at[index];
     struct node *node = &solver->nodes[index];
     connect(solver, index);
     if (!block->count)
         return;
     node->live_in = node->live_out = live_by_convention(solver, index);
-    if (program->functions.at[block->function].is_irregular) {
+    if (code->functions.at[block->function].is_irregular) {
         node->live_in = node->live_out = ALL_REGISTERS;
         return;
     }
-    node->kills = lost_in_plt(program, block);
+    node->kills = lost_in_plt(code, block);
     for (uint32_t i = block->first + block->count; i-- > block->first;) {
-        node->live_in = live_before(&program->insns.at[i], node->live_in);
-        node->kills |= program->insns.at[i].kills;
+        node->live_in = live_before(&code->insns.at[i], node->live_in);
+        node->kills |= code->insns.at[i].kills;
     }
 }
 
@@ -158,12 +152,12 @@ static void solve(struct solver *solver, uint32_t count)
     }
 }
 
-void find_liveness(struct context *ctx, const struct program *program)
+const regset *find_liveness(struct context *ctx, const struct code *code)
 {
-    const struct abi *abi = &program->arch->abi;
-    uint32_t blocks = (uint32_t)program->blocks.count;
-    uint32_t count = blocks + (uint32_t)program->functions.count;
-    struct solver solver = {.program = program, .scratch = context_child(ctx)};
+    const struct abi *abi = &code->arch->abi;
+    uint32_t blocks = (uint32_t)code->blocks.count;
+    uint32_t count = blocks + (uint32_t)code->functions.count;
+    struct solver solver = {.code = code, .scratch = context_child(ctx)};
     solver.nodes = NEW_TOUCHED(solver.scratch, struct node, count);
     RESERVE(solver.scratch, &solver.uses, (size_t)count + 1);
     for (uint32_t i = blocks; i < count; i++)
@@ -171,9 +165,9 @@ void find_liveness(struct context *ctx, const struct program *program)
     for (uint32_t i = 0; i < blocks; i++)
         describe_block(&solver, i);
     solve(&solver, count);
-    for (uint32_t i = 0; i < blocks; i++) {
-        struct block *block = &program->blocks.at[i];
-        block->live_out = solver.nodes[i].live_out & ~lost_in_plt(program, block);
-    }
+    regset *live_out = NEW(ctx, regset, blocks);
+    for (uint32_t i = 0; i < blocks; i++)
+        live_out[i] = solver.nodes[i].live_out & ~lost_in_plt(code, &code->blocks.at[i]);
     context_free(solver.scratch);
+    return live_out;
 }

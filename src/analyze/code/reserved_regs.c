@@ -1,7 +1,5 @@
 #include "analyze/code/reserved_regs.h"
 
-#include "rewrite/checks/available.h"
-
 /* What the instructions of a family do, taken together. */
 struct register_usage {
     regset changes, saves, pushes, restores;
@@ -9,8 +7,7 @@ struct register_usage {
     bool endangers_slot, computes_stack_address;
 };
 
-/* Whether an instruction may use the last word of the red zone, or hides from us whether one does.
- */
+/* Whether an instruction may use the last word of the red zone, or hides whether another does. */
 static bool endangers_slot(const struct abi *abi, const struct insn *insn)
 {
     if (insn->result == abi->stack_pointer)
@@ -71,11 +68,11 @@ static void observe_frame(struct register_usage *usage, const struct abi *abi,
     usage->restores |= insn_is_call(last) ? 0 : restored;
 }
 
-static void observe(struct register_usage *usage, const struct program *program,
+static void observe(struct register_usage *usage, const struct code *code,
                     const struct block *block)
 {
-    const struct abi *abi = &program->arch->abi;
-    const struct insn *first = &program->insns.at[block->first], *last = first + block->count - 1;
+    const struct abi *abi = &code->arch->abi;
+    const struct insn *first = &code->insns.at[block->first], *last = first + block->count - 1;
     for (const struct insn *insn = first; insn <= last; insn++) {
         usage->changes |= insn->changes;
         usage->endangers_slot |= endangers_slot(abi, insn);
@@ -85,7 +82,7 @@ static void observe(struct register_usage *usage, const struct program *program,
         observe_frame(usage, abi, first, last);
     /* Even a leaf may call __fentry__ before its prologue, and a retpoline as it returns. */
     usage->calls |= insn_is_call(last) && usage->has_frame &&
-                    !insn_calls_inward(&program->functions.at[block->function], last);
+                    !insn_calls_inward(&code->functions.at[block->function], last);
 }
 
 static struct reserved_regs reserved_by(const struct abi *abi, const struct register_usage *usage)
@@ -109,20 +106,20 @@ static struct reserved_regs reserved_by(const struct abi *abi, const struct regi
                                                 (usage->calls || !usage->computes_stack_address)};
 }
 
-struct reserved_regs *find_reserved_regs(struct context *ctx, const struct program *program)
+struct reserved_regs *find_reserved_regs(struct context *ctx, const struct code *code)
 {
-    const struct abi *abi = &program->arch->abi;
-    struct register_usage *usage = NEW(ctx, struct register_usage, program->functions.count);
-    EACH(const struct block, block, &program->blocks)
+    const struct abi *abi = &code->arch->abi;
+    struct register_usage *usage = NEW(ctx, struct register_usage, code->functions.count);
+    EACH(const struct block, block, &code->blocks)
         if (block->count)
-            observe(&usage[program->functions.at[block->function].family], program, block);
-    EACH(const struct fde, fde, &program->unwind.fdes) {
-        const struct function *function = fde->lsda ? function_at(program, fde->start) : NULL;
+            observe(&usage[code->functions.at[block->function].family], code, block);
+    EACH(const struct fde, fde, &code->input->unwind.fdes) {
+        const struct function *function = fde->lsda ? function_at(code, fde->start) : NULL;
         if (function)
             usage[function->family].catches = true;
     }
-    struct reserved_regs *reserved_regs = NEW(ctx, struct reserved_regs, program->functions.count);
-    for (size_t i = 0; i < program->functions.count; i++)
+    struct reserved_regs *reserved_regs = NEW(ctx, struct reserved_regs, code->functions.count);
+    for (size_t i = 0; i < code->functions.count; i++)
         reserved_regs[i] = reserved_by(abi, &usage[i]);
     return reserved_regs;
 }

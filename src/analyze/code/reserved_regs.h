@@ -2,7 +2,7 @@
 #ifndef ANALYZE_CODE_RESERVED_REGS_H
 #define ANALYZE_CODE_RESERVED_REGS_H
 
-#include "analyze/program.h"
+#include "analyze/code/code.h"
 
 struct reserved_regs {
     regset registers;   /* Not to be changed even where they look dead. */
@@ -10,6 +10,6 @@ struct reserved_regs {
 };
 
 /* Returns one for each function, of which that of a family's head holds for the family. */
-struct reserved_regs *find_reserved_regs(struct context *ctx, const struct program *program);
+struct reserved_regs *find_reserved_regs(struct context *ctx, const struct code *code);
 
 #endif

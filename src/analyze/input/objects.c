@@ -1,5 +1,4 @@
-/* The globals of a file, from its symbols. */
-#include "analyze/passes.h"
+#include "analyze/input/objects.h"
 #include "records/sections.h"
 #include "support/text.h"
 
@@ -28,45 +27,10 @@ static int by_extent(const void *left, const void *right, void *argument)
     return order ? order : ORDER(a->symbol, b->symbol);
 }
 
-/* Vtables, VTTs, construction vtables, type records and names, and guard variables. Pointers to a
- * vtable aim inside it or at its very end, and programs do not index any of them. */
-static bool is_compiler_made(const char *name)
+struct objects find_objects(const struct input *input)
 {
-    return (text_starts(name, "_ZT") && name[3] && strchr("VTCIS", name[3])) ||
-           text_starts(name, "_ZGV");
-}
-
-/* clang puts a constant string whose address does not matter among the literals, where the linker
- * may store it as the tail of a longer one. No text has a byte of 0xff, but jump tables end so. */
-static bool may_be_tail(const struct program *program, const struct object *object, unsigned width)
-{
-    const struct section *section = &program->image->sections.at[object->section];
-    uint64_t size = object->end - object->start, offset = object->start - section->address;
-    if (!section->bytes || section->flags & SHF_WRITE || (size | object->start) % width ||
-        offset < width || object_at(program, object->start - 1))
-        return false;
-    const uint8_t *text = section->bytes + offset - width;
-    uint64_t length = 0;
-    while (length <= size && load_le(text + length, width))
-        length += width;
-    return length == size && text[width - 1] != 0xff;
-}
-
-static void pin_by_kind(const struct program *program, struct object *object)
-{
-    const char *kept = section_keep_reason(&program->image->sections.at[object->section]);
-    if (kept)
-        doubt_raise_first(&object->pinned, REASON_KEPT_SECTION, kept);
-    else if (is_compiler_made(object->name))
-        doubt_raise(&object->pinned, REASON_COMPILER_MADE, 0);
-    for (unsigned width = 1; width <= 4; width *= 2)
-        if (may_be_tail(program, object, width))
-            doubt_raise(&object->pinned, REASON_STRING_TAIL, 0);
-}
-
-void find_objects(struct program *program)
-{
-    const struct image *image = program->image;
+    struct objects found = {0};
+    const struct image *image = input->image;
     for (uint32_t i = 1; i < image->symbols.count; i++) {
         const struct symbol *symbol = &image->symbols.at[i];
         if (!names_object(image, symbol))
@@ -74,7 +38,7 @@ void find_objects(struct program *program)
         /* gold, lld and mold list a hidden global as a local, with its visibility. */
         bool is_static =
             symbol->bind == STB_LOCAL && GELF_ST_VISIBILITY(symbol->other) == STV_DEFAULT;
-        PUSH(program->ctx, &program->objects,
+        PUSH(input->ctx, &found,
              (struct object){.start = symbol->value,
                              .end = symbol->value + symbol->size,
                              .name = symbol->name,
@@ -83,11 +47,11 @@ void find_objects(struct program *program)
                              .file = is_static ? symbol->file : 0,
                              .is_static = is_static});
     }
-    if (!program->objects.count)
-        return;
-    struct object *objects = program->objects.at, *last = objects;
-    qsort_r(objects, program->objects.count, sizeof *objects, by_extent, image->symbols.at);
-    for (struct object *next = objects + 1; next < objects + program->objects.count; next++) {
+    if (!found.count)
+        return found;
+    struct object *objects = found.at, *last = objects;
+    qsort_r(objects, found.count, sizeof *objects, by_extent, image->symbols.at);
+    for (struct object *next = objects + 1; next < objects + found.count; next++) {
         if (next->start >= last->end) {
             *++last = *next;
             continue;
@@ -96,24 +60,15 @@ void find_objects(struct program *program)
         last->file = last->file == next->file ? last->file : 0;
         last->is_static |= next->is_static; /* A section symbol may stand for either name. */
     }
-    program->objects.count = (size_t)(last + 1 - objects);
-    program->object_starts = KEY_INDEX(program->ctx, &program->objects, start);
-    program->object_ends = KEY_INDEX(program->ctx, &program->objects, end);
-    EACH(struct object, object, &program->objects)
-        pin_by_kind(program, object);
+    found.count = (size_t)(last + 1 - objects);
+    found.starts = KEY_INDEX(input->ctx, &found, start);
+    found.ends = KEY_INDEX(input->ctx, &found, end);
+    return found;
 }
 
-void pin_range(struct program *program, uint64_t start, uint64_t end, enum reason reason,
-               uint64_t site)
+const struct object *object_at(const struct objects *objects, uint64_t address)
 {
-    for (size_t i = objects_ending_below(program, start + 1);
-         i < program->objects.count && program->objects.at[i].start < end; i++)
-        doubt_raise(&program->objects.at[i].pinned, reason, site);
-}
-
-void pin_around(struct program *program, uint64_t target, bool is_offset, enum reason reason,
-                uint64_t site)
-{
-    uint64_t low = target - MIN(target, is_offset), high = target + (is_offset ? BIAS_WINDOW : 0);
-    pin_range(program, low, high + 1, reason, site);
+    size_t after = objects_starting_below(objects, address + 1);
+    const struct object *object = after ? &objects->at[after - 1] : NULL;
+    return object && address < object->end ? object : NULL;
 }

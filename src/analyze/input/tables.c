@@ -1,16 +1,17 @@
-/* The linker's tables that analysis starts from: relocations, imports and unwind records. */
-#include "analyze/passes.h"
+/* The linker's tables that analysis starts from: relocations, imports, marks and unwind records. */
+#include "analyze/input/input.h"
 #include "records/sections.h"
+#include "support/text.h"
 
-static int read_static_relocs(struct program *program)
+static int read_static_relocs(struct input *input)
 {
-    struct image *image = program->image;
+    struct image *image = input->image;
     for (uint32_t i = 1; i < image->sections.count; i++) {
         const struct section *target = static_relocs_target(image, &image->sections.at[i]);
         if (target && (target->flags & SHF_EXECINSTR || section_holds_data(target)))
-            TRY(image_read_rela(image, i, RELOC_TABLE_STATIC, &program->static_relocs));
+            TRY(image_read_rela(image, i, RELOC_TABLE_STATIC, &input->static_relocs));
     }
-    relocs_sort(&program->static_relocs);
+    relocs_sort(&input->static_relocs);
     return 0;
 }
 
@@ -36,32 +37,32 @@ static bool has_version(const struct section *versions, uint32_t symbol)
 }
 
 /* A static file reaches its string functions through slots that only their resolvers name. */
-static void find_imports(struct program *program)
+static void find_imports(struct input *input)
 {
-    const struct image *image = program->image;
+    const struct image *image = input->image;
     const struct section *versions = image_section_typed(image, SHT_GNU_versym);
     VEC(struct import) resolvers = {0};
     EACH(const struct symbol, symbol, &image->symbols)
         if (symbol->type == STT_GNU_IFUNC && symbol_in_section(symbol))
-            PUSH(program->ctx, &resolvers, (struct import){0, symbol->name, symbol->value, true});
+            PUSH(input->ctx, &resolvers, (struct import){0, symbol->name, symbol->value, true});
     SORT(&resolvers, by_definition);
 
     EACH(const struct reloc, reloc, &image->relocs) {
-        enum reloc_kind kind = program->arch->classify(reloc->type).kind;
+        enum reloc_kind kind = input->arch->classify(reloc->type).kind;
         if (reloc->symbol && (kind == RELOC_PLT_SLOT || kind == RELOC_GOT_SLOT)) {
             const struct symbol *symbol = &image->dynamic_symbols.at[reloc->symbol];
             uint64_t definition = symbol_in_section(symbol) ? symbol->value : 0;
-            PUSH(program->ctx, &program->imports,
+            PUSH(input->ctx, &input->imports,
                  (struct import){reloc->address, symbol->name, definition,
                                  has_version(versions, reloc->symbol)});
         } else if (kind == RELOC_IRELATIVE) {
             size_t i = COUNT_BELOW(&resolvers, definition, (uint64_t)reloc->addend);
             if (i < resolvers.count && resolvers.at[i].definition == (uint64_t)reloc->addend)
-                PUSH(program->ctx, &program->imports,
+                PUSH(input->ctx, &input->imports,
                      (struct import){reloc->address, resolvers.at[i].name, 0, true});
         }
     }
-    SORT(&program->imports, by_slot);
+    SORT(&input->imports, by_slot);
 }
 
 static struct table_reader reader_at(const struct section *section, uint64_t address)
@@ -71,25 +72,25 @@ static struct table_reader reader_at(const struct section *section, uint64_t add
                                  address};
 }
 
-static int read_unwind(struct program *program)
+static int read_unwind(struct input *input)
 {
-    const struct image *image = program->image;
+    const struct image *image = input->image;
     const struct section *frames = image_section_named(image, ".eh_frame");
     if (frames && frames->bytes &&
-        !unwind_read(program->ctx, reader_at(frames, frames->address), &program->unwind))
+        !unwind_read(input->ctx, reader_at(frames, frames->address), &input->unwind))
         return image_damaged(image, "the unwind table is malformed");
 
-    program->lsdas = NEW(program->ctx, struct lsda, program->unwind.fdes.count);
+    input->lsdas = NEW(input->ctx, struct lsda, input->unwind.fdes.count);
     uint64_t sites = 0;
-    for (size_t i = 0; i < program->unwind.fdes.count; i++) {
-        const struct fde *fde = &program->unwind.fdes.at[i];
+    for (size_t i = 0; i < input->unwind.fdes.count; i++) {
+        const struct fde *fde = &input->unwind.fdes.at[i];
         if (!fde->lsda)
             continue;
         const struct section *section = image_section_at(image, fde->lsda);
         if (!section || !section->bytes || sites > image->file->size ||
-            !lsda_read(program->ctx, reader_at(section, fde->lsda), fde->start, &program->lsdas[i]))
+            !lsda_read(input->ctx, reader_at(section, fde->lsda), fde->start, &input->lsdas[i]))
             return image_damaged(image, "an exception table is malformed");
-        sites += program->lsdas[i].sites.count + program->lsdas[i].types.count;
+        sites += input->lsdas[i].sites.count + input->lsdas[i].types.count;
     }
     return 0;
 }
@@ -112,11 +113,11 @@ static bool can_hold_pointers(const struct section *section)
 
 /* A relocation elsewhere would land in what the rewrite moves or adds. That of an empty copy may
  * stand at a section's end. */
-static int check_reloc_places(const struct program *program)
+static int check_reloc_places(const struct input *input)
 {
-    const struct image *image = program->image;
+    const struct image *image = input->image;
     EACH(const struct reloc, reloc, &image->relocs) {
-        enum reloc_kind kind = program->arch->classify(reloc->type).kind;
+        enum reloc_kind kind = input->arch->classify(reloc->type).kind;
         if ((kind != RELOC_NONE || reloc->address) &&
             !can_hold_pointers(image_section_at(image, reloc->address)) &&
             !(kind == RELOC_COPY && can_hold_pointers(image_section_at(image, reloc->address - 1))))
@@ -125,13 +126,46 @@ static int check_reloc_places(const struct program *program)
     return 0;
 }
 
-int read_tables(struct program *program)
+/* Some ABIs require a mapping symbol wherever code gives way to data, or data to code. */
+static void find_mapping_symbols(struct input *input)
 {
-    TRY(image_read_relocs(program->image));
-    TRY(read_static_relocs(program));
-    TRY(refuse_relocated_table(program->image, ".eh_frame"));
-    TRY(refuse_relocated_table(program->image, ".gcc_except_table"));
-    TRY(check_reloc_places(program));
-    find_imports(program);
-    return read_unwind(program);
+    const struct image *image = input->image;
+    if (!input->arch->mapping_of)
+        return;
+    EACH(const struct symbol, symbol, &image->symbols) {
+        if (!symbol_in_section(symbol) ||
+            !section_occupies_memory(&image->sections.at[symbol->section]))
+            continue;
+        enum mapping mapping = input->arch->mapping_of(symbol->name);
+        if (mapping == MAPPING_DATA)
+            PUSH(input->ctx, &input->data_marks, symbol->value);
+        else if (mapping == MAPPING_CODE)
+            PUSH(input->ctx, &input->code_marks, symbol->value);
+    }
+    addresses_sort(&input->data_marks);
+    addresses_sort(&input->code_marks);
+}
+
+int read_tables(struct input *input)
+{
+    TRY(image_read_relocs(input->image));
+    TRY(read_static_relocs(input));
+    TRY(refuse_relocated_table(input->image, ".eh_frame"));
+    TRY(refuse_relocated_table(input->image, ".gcc_except_table"));
+    TRY(check_reloc_places(input));
+    find_imports(input);
+    find_mapping_symbols(input);
+    input->landmarks = find_landmarks(input->ctx, input->image);
+    return read_unwind(input);
+}
+
+bool address_is_in_got(const struct input *input, uint64_t address)
+{
+    const struct section *section = image_section_at(input->image, address);
+    return section && text_equal(section->name, ".got");
+}
+
+bool section_is_plt(const struct section *section)
+{
+    return text_starts(section->name, ".plt") || text_equal(section->name, ".iplt");
 }

@@ -1,12 +1,14 @@
-/* Code that the dynamic loader runs before any start-up code: IFUNC resolvers and what they call.
- */
-#include "analyze/passes.h"
+/* Marks the resolvers, and then all that marked functions call. If one of them calls through a
+ * pointer, any function whose address a marked one can obtain is marked too. */
+#include "analyze/known/ifunc.h"
+#include "analyze/code/retpoline.h"
 
 struct pointer {
     uint64_t site, target;
 };
 
-/* Where an address stands. Code may lead to a GOT slot, and either may lead to a global. */
+/* Where the search found an address. It follows one from code into a GOT slot, and from either
+ * into a global, but no further. */
 enum holder {
     IN_CODE,
     IN_GOT,
@@ -14,29 +16,33 @@ enum holder {
 };
 
 struct search {
-    struct program *program;
+    const struct code *code;
+    const reference_vec *references;
     struct context *scratch;
-    index_vec found;
-    VEC(struct pointer) pointers; /* Sorted, and empty until they are needed. */
+    bool *is_early;               /* By function. */
+    index_vec found;              /* The early functions, in the order of marking. */
+    VEC(struct pointer) pointers; /* By site. Only an indirect call needs them. */
 };
 
 static void mark_early(struct search *search, uint64_t address)
 {
-    struct function *function = function_at(search->program, address);
-    if (function && !function->is_early) {
-        function->is_early = true;
-        PUSH(search->scratch, &search->found, (uint32_t)(function - search->program->functions.at));
-    }
+    const struct function *function = function_at(search->code, address);
+    if (!function)
+        return;
+    uint32_t number = function_number(search->code, function);
+    if (!search->is_early[number])
+        PUSH(search->scratch, &search->found, number);
+    search->is_early[number] = true;
 }
 
 /* Returns whether the function calls through a pointer. */
 static bool mark_callees(struct search *search, const struct function *function)
 {
-    const struct program *program = search->program;
+    const struct code *code = search->code;
     bool calls_indirectly = false;
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const struct insn *insn = &program->insns.at[i];
-        const struct import *import = import_called(program, insn);
+        const struct insn *insn = &code->insns.at[i];
+        const struct import *import = import_called(code, insn);
         if (import)
             mark_early(search, import->definition);
         else if (insn_is_direct_branch(insn))
@@ -44,7 +50,7 @@ static bool mark_callees(struct search *search, const struct function *function)
         else
             calls_indirectly |= insn->flow == FLOW_CALL_INDIRECT ||
                                 insn->flow == FLOW_JUMP_INDIRECT ||
-                                insn_is_disguised_jump(program, insn);
+                                insn_is_disguised_jump(code, insn);
     }
     return calls_indirectly;
 }
@@ -54,15 +60,16 @@ static int by_site(const void *left, const void *right)
     return ORDER(((const struct pointer *)left)->site, ((const struct pointer *)right)->site);
 }
 
-/* The references, and the addresses that are none since they follow their symbol by themselves. */
+/* Lists every place that holds an address. The references are not enough: they leave out
+ * relocations against a function or a dynamic symbol, which never need patching. */
 static void list_pointers(struct search *search)
 {
-    const struct program *program = search->program;
-    const struct image *image = program->image;
-    EACH(const struct reference, reference, &program->references)
+    const struct code *code = search->code;
+    const struct image *image = code->image;
+    EACH(const struct reference, reference, search->references)
         PUSH(search->scratch, &search->pointers,
              (struct pointer){reference->site, reference->target});
-    EACH(const struct reloc, reloc, &program->static_relocs) {
+    EACH(const struct reloc, reloc, &code->input->static_relocs) {
         const struct symbol *symbol = &image->symbols.at[reloc->symbol];
         if (symbol->type == STT_FUNC)
             PUSH(search->scratch, &search->pointers,
@@ -77,21 +84,22 @@ static void list_pointers(struct search *search)
 
 static void mark_pointed_to(struct search *search, uint64_t start, uint64_t end, enum holder in);
 
-/* Marks the function at an address or behind its PLT entry, or follows what is stored there. */
+/* If `target` is a function or its PLT entry, marks the function. If it is a global or a GOT slot,
+ * goes on to the addresses that are stored there. */
 static void mark_target(struct search *search, uint64_t target, enum holder in)
 {
-    const struct program *program = search->program;
+    const struct code *code = search->code;
     const struct import *import =
-        import_called(program, &(struct insn){.flow = FLOW_CALL, .target = target});
+        import_called(code, &(struct insn){.flow = FLOW_CALL, .target = target});
     mark_early(search, import ? import->definition : target);
-    const struct object *object = object_at(program, target);
+    const struct object *object = object_at(code->objects, target);
     if (object && in != IN_GLOBAL)
         mark_pointed_to(search, object->start, object->end, IN_GLOBAL);
-    else if (in == IN_CODE && address_is_in_got(program, target))
+    else if (in == IN_CODE && address_is_in_got(code->input, target))
         mark_pointed_to(search, target, target + 1, IN_GOT);
 }
 
-/* Marks the functions whose addresses lie in [start, end). */
+/* Follows each address that is stored in [start, end). */
 static void mark_pointed_to(struct search *search, uint64_t start, uint64_t end, enum holder in)
 {
     for (size_t i = COUNT_BELOW(&search->pointers, site, start);
@@ -103,36 +111,38 @@ static void mark_pointed_to(struct search *search, uint64_t start, uint64_t end,
 static void mark_got_offsets(struct search *search, const struct function *function, uint64_t got)
 {
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const struct insn *insn = &search->program->insns.at[i];
+        const struct insn *insn = &search->code->insns.at[i];
         if (insn->traits & TRAIT_WIDE_IMMEDIATE)
             mark_target(search, got + insn->target, IN_CODE);
     }
 }
 
-void find_early_code(struct program *program)
+const bool *find_early_code(const struct code *code, const reference_vec *references)
 {
-    struct search search = {.program = program, .scratch = context_child(program->ctx)};
-    EACH(const struct symbol, symbol, &program->image->symbols)
+    struct search search = {code, references, context_child(code->ctx),
+                            .is_early = NEW(code->ctx, bool, code->functions.count)};
+    EACH(const struct symbol, symbol, &code->image->symbols)
         if (symbol->type == STT_GNU_IFUNC && symbol_in_section(symbol))
             mark_early(&search, symbol->value);
-    EACH(const struct reloc, reloc, &program->image->relocs)
-        if (program->arch->classify(reloc->type).kind == RELOC_IRELATIVE)
+    EACH(const struct reloc, reloc, &code->image->relocs)
+        if (code->arch->classify(reloc->type).kind == RELOC_IRELATIVE)
             mark_early(&search, (uint64_t)reloc->addend);
 
-    /* The addresses that a resolver takes are normally its answers, which run much later. They
-     * count only once some early function calls through a pointer. */
-    const struct symbol *got = symbols_find(&program->image->symbols, "_GLOBAL_OFFSET_TABLE_");
+    /* A resolver takes the addresses of the functions that it chooses between, but those run much
+     * later. So taking an address counts only once some early function calls through a pointer. */
+    const struct symbol *got = code->input->landmarks.symbols[LANDMARK_GOT];
     bool calls_indirectly = false;
     for (size_t next = 0, scanned = 0; next < search.found.count;) {
-        calls_indirectly |= mark_callees(&search, &program->functions.at[search.found.at[next++]]);
+        calls_indirectly |= mark_callees(&search, &code->functions.at[search.found.at[next++]]);
         if (calls_indirectly && !scanned)
             list_pointers(&search);
         for (; calls_indirectly && scanned < next; scanned++) {
-            const struct function *function = &program->functions.at[search.found.at[scanned]];
+            const struct function *function = &code->functions.at[search.found.at[scanned]];
             mark_pointed_to(&search, function->start, function->end, IN_CODE);
             if (got)
                 mark_got_offsets(&search, function, got->value);
         }
     }
     context_free(search.scratch);
+    return search.is_early;
 }

@@ -2,13 +2,13 @@
  * to match them: compilers pair only halves of one expression, which their relocations repeat. */
 #include <stdlib.h>
 
-#include "analyze/passes.h"
+#include "analyze/owners/steps.h"
 #include "analyze/refs/hilo.h"
 
-static bool is_patchable(const struct program *program, const struct half *half)
+static bool is_patchable(const struct code *code, const struct half *half)
 {
-    return half->insn != NONE && !half->is_short && insn_is_reached(program, half->insn) &&
-           !function_of(program, half->insn)->is_irregular;
+    return half->insn != NONE && !half->is_short && insn_is_reached(code, half->insn) &&
+           !function_of(code, half->insn)->is_irregular;
 }
 
 static int by_expression(const struct half *a, const struct half *b)
@@ -45,32 +45,29 @@ static bool has_half(struct run run, bool is_high)
     return false;
 }
 
-static uint32_t object_number(const struct program *program, uint64_t address)
-{
-    const struct object *object = object_at(program, address);
-    return object ? (uint32_t)(object - program->objects.at) : NONE;
-}
-
 /* Makes all halves of a run move alike. High halves stand alone where they serve another
  * expression's low halves, or where their address starts a page. */
-static void unite(struct program *program, struct run run)
+static void unite(const struct code *code, const reference_vec *references,
+                  struct constraints *constraints, struct run run)
 {
     struct constraint_set set = EMPTY_CONSTRAINT_SET;
     enum reason pinned = REASON_MAYBE_UNNAMED;
     if (!has_half(run, false))
-        constraint_set_add(&set, object_number(program, run.first->scope.kind == SCOPE_SYMBOL
-                                                            ? run.first->scope.start
-                                                            : run.first->target));
+        constraint_set_add(
+            &set, object_number(code->objects,
+                                object_at(code->objects, run.first->scope.kind == SCOPE_SYMBOL
+                                                             ? run.first->scope.start
+                                                             : run.first->target)));
     for (const struct half *half = run.first; half < run.end; half++) {
-        const struct reference *reference = reference_of_half(program, half);
+        const struct reference *reference = reference_of_half(references, half);
         if (reference)
             constraint_set_add(&set, reference->owner);
-        if (!is_patchable(program, half)) {
+        if (!is_patchable(code, half)) {
             constraint_set_add(&set, NONE);
             pinned = half->is_short ? REASON_TOO_LARGE : REASON_UNREACHED_BYTES;
         }
     }
-    constraint_set_settle(program, set, REASON_AT_BOUNDARY, pinned, run.first->site);
+    constraint_set_settle(constraints, set, REASON_AT_BOUNDARY, pinned, run.first->site);
     for (struct half *half = run.first; half < run.end; half++)
         half->owner = set.first;
 }
@@ -85,7 +82,8 @@ static struct run family_run(struct half *first, const struct half *end)
 
 /* One expression can mean two objects in two functions, as a section's symbol plus an offset does.
  * So each function is taken alone, unless one has only half a pair, as outlined code may. */
-static void unite_expression(struct program *program, struct run all)
+static void unite_expression(const struct code *code, const reference_vec *references,
+                             struct constraints *constraints, struct run all)
 {
     bool is_whole = true;
     for (struct run run = {.end = all.first}; run.end < all.end;) {
@@ -94,83 +92,94 @@ static void unite_expression(struct program *program, struct run all)
     }
     for (struct run run = {.end = all.first}; run.end < all.end;) {
         run = is_whole ? family_run(run.end, all.end) : all;
-        unite(program, run);
+        unite(code, references, constraints, run);
     }
 }
 
 /* A high half that the low one's family takes of `target`, in the same scope; or NULL. */
-static const struct half *find_high_half(const struct program *program, const struct half *low,
+static const struct half *find_high_half(const half_vec *halves, const struct half *low,
                                          uint64_t target)
 {
     struct half key = {
         .target = target, .scope = low->scope, .family = low->family, .is_high = true};
-    return bsearch(&key, program->address_halves.at, program->address_halves.count, sizeof key,
-                   by_expression_and_family);
+    return bsearch(&key, halves->at, halves->count, sizeof key, by_expression_and_family);
 }
 
 /* Where alignment keeps the first bytes of an object in one page, the high half of its start also
  * serves low halves with a small offset. Alignment is kept, so only the owners need to agree.
  * Returns whether the family has a high half that may serve. */
-static bool adopt_low_half(struct program *program, const struct half *low)
+static bool adopt_low_half(const struct code *code, struct constraints *constraints,
+                           const half_vec *halves, const struct half *low)
 {
-    bool is_served = find_high_half(program, low, low->target) != NULL;
-    uint32_t object = object_number(program, low->target);
-    for (uint64_t target = low->target; target % program->arch->split->page;) {
+    bool is_served = find_high_half(halves, low, low->target) != NULL;
+    uint32_t object = object_number(code->objects, object_at(code->objects, low->target));
+    for (uint64_t target = low->target; target % code->arch->split->page;) {
         target &= target - 1;
-        if (is_served && (object == NONE || target < program->objects.at[object].start))
+        if (is_served && (object == NONE || target < code->objects->at[object].start))
             break;
-        const struct half *high = find_high_half(program, low, target);
+        const struct half *high = find_high_half(halves, low, target);
         if (!high)
             continue;
         struct constraint_set set = EMPTY_CONSTRAINT_SET;
         constraint_set_add(&set, low->owner);
         constraint_set_add(&set, high->owner);
-        constraint_set_settle(program, set, REASON_USED_ACROSS, REASON_MAYBE_UNNAMED, low->site);
+        constraint_set_settle(constraints, set, REASON_USED_ACROSS, REASON_MAYBE_UNNAMED,
+                              low->site);
         is_served = true;
     }
     return is_served;
 }
 
-static void adopt_low_halves(struct program *program, struct run run)
+static void adopt_low_halves(const struct code *code, struct constraints *constraints,
+                             const half_vec *halves, struct run run)
 {
     bool has_high = has_half(run, true);
     for (const struct half *low = run.first; low < run.end; low++)
-        if (!low->is_high && is_patchable(program, low) && !adopt_low_half(program, low) &&
-            !has_high && low->owner != NONE)
-            doubt_raise(&program->objects.at[low->owner].pinned, REASON_UNREACHED_BYTES, low->site);
+        if (!low->is_high && is_patchable(code, low) &&
+            !adopt_low_half(code, constraints, halves, low) && !has_high && low->owner != NONE)
+            pin_object(constraints, &code->objects->at[low->owner], REASON_UNREACHED_BYTES,
+                       low->site);
 }
 
-static void pin_unpatchable(struct program *program, const struct half *half)
+static void pin_unpatchable(struct constraints *constraints, const struct half *half)
 {
     enum reason reason = half->is_short ? REASON_TOO_LARGE : REASON_UNREACHED_BYTES;
     if (half->scope.kind >= SCOPE_INPUT_SECTION)
-        pin_around(program, half->scope.start, false, reason, half->site);
+        pin_around(constraints, half->scope.start, false, reason, half->site);
     if (half->scope.kind != SCOPE_SYMBOL)
-        pin_around(program, half->target, half->scope.kind < SCOPE_INPUT_SECTION, reason,
+        pin_around(constraints, half->target, half->scope.kind < SCOPE_INPUT_SECTION, reason,
                    half->site);
 }
 
-void pair_address_halves(struct program *program)
+half_vec pair_halves(const struct code *code, const reference_vec *references,
+                     struct constraints *constraints, const half_vec *found)
 {
-    if (!program->address_halves.count)
-        return;
-    EACH(struct half, half, &program->address_halves) {
-        half->family = half->insn == NONE ? NONE : function_of(program, half->insn)->family;
-        if (!is_patchable(program, half))
-            pin_unpatchable(program, half);
+    half_vec paired = {0};
+    EACH(const struct half, half, found)
+        PUSH(code->ctx, &paired, *half);
+    if (!paired.count)
+        return paired;
+    EACH(struct half, half, &paired) {
+        half->family = half->insn == NONE ? NONE : function_of(code, half->insn)->family;
+        if (!is_patchable(code, half))
+            pin_unpatchable(constraints, half);
     }
-    SORT(&program->address_halves, by_expression_and_site);
-    const struct half *end = LAST(&program->address_halves) + 1;
-    for (struct run run = {.end = program->address_halves.at}; run.end < end;) {
+    SORT(&paired, by_expression_and_site);
+    const struct half *end = LAST(&paired) + 1;
+    for (struct run run = {.end = paired.at}; run.end < end;) {
         for (run.first = run.end; run.end < end && !by_expression(run.first, run.end);)
             run.end++;
-        unite_expression(program, run);
-        adopt_low_halves(program, run);
+        unite_expression(code, references, constraints, run);
+        adopt_low_halves(code, constraints, &paired, run);
     }
+    return paired;
+}
 
-    EACH(const struct half, half, &program->address_halves)
-        if (half->is_high && is_patchable(program, half))
-            PUSH(program->ctx, &program->references,
+void add_high_references(const struct code *code, const half_vec *halves, reference_vec *references)
+{
+    EACH(const struct half, half, halves)
+        if (half->is_high && is_patchable(code, half))
+            PUSH(code->ctx, references,
                  (struct reference){.site = half->site,
                                     .target = half->target,
                                     .scope = half->scope,
@@ -179,5 +188,5 @@ void pair_address_halves(struct program *program)
                                     .owner = half->owner,
                                     .kind = REFERENCE_ADDRESS,
                                     .field = FIELD_PC_RELATIVE});
-    sort_references(program);
+    sort_references(references);
 }

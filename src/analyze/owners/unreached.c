@@ -1,12 +1,12 @@
 /* Bytes in code sections that control is not known to reach. They may be data, so they are never
  * patched; they may be code, so whatever they appear to refer to stays where it is. */
-#include "analyze/passes.h"
+#include "analyze/owners/steps.h"
 
 /* Decodes from every offset, since it is not known where instructions start. */
-static void pin_from_range(struct program *program, const struct section *section, uint64_t start,
-                           uint64_t end)
+static void pin_from_range(const struct code *code, struct constraints *constraints,
+                           const struct section *section, uint64_t start, uint64_t end)
 {
-    const struct arch *arch = program->arch;
+    const struct arch *arch = code->arch;
     struct insn insn;
     uint64_t at = start;
     while (at < end &&
@@ -16,48 +16,60 @@ static void pin_from_range(struct program *program, const struct section *sectio
     for (; at < end; at += arch->insn_align) {
         const uint8_t *bytes = section->bytes + (at - section->address);
         if (arch->decode(bytes, end - at, at, &insn) && insn.traits & TRAIT_PC_RELATIVE &&
-            !is_marked_as_data(program, at))
-            pin_around(program, insn.target, !insn.access, REASON_UNREACHED_BYTES, at);
+            !is_marked_as_data(code, at))
+            pin_around(constraints, insn.target, !insn.access, REASON_UNREACHED_BYTES, at);
     }
 }
 
-static void pin_from_section(struct program *program, const struct section *section)
+static void pin_from_section(const struct code *code, struct constraints *constraints,
+                             const struct section *section)
 {
     uint64_t at = section->address, end = section->address + section->size;
-    size_t first = key_index_count_below(&program->insn_index, at);
-    size_t after = key_index_count_below(&program->insn_index, end);
-    for (size_t i = first; i < after; i += program->blocks.at[program->block_of[i]].count) {
-        const struct block *block = &program->blocks.at[program->block_of[i]];
-        if (!block->is_reached || program->functions.at[block->function].is_irregular)
+    size_t first = key_index_count_below(&code->insn_index, at);
+    size_t after = key_index_count_below(&code->insn_index, end);
+    for (size_t i = first; i < after; i += code->blocks.at[code->block_of[i]].count) {
+        const struct block *block = &code->blocks.at[code->block_of[i]];
+        if (!block->is_reached || code->functions.at[block->function].is_irregular)
             continue;
-        pin_from_range(program, section, at, program->insns.at[i].address);
-        at = insn_end(&program->insns.at[i + block->count - 1]);
+        pin_from_range(code, constraints, section, at, code->insns.at[i].address);
+        at = insn_end(&code->insns.at[i + block->count - 1]);
     }
-    pin_from_range(program, section, at, end);
+    pin_from_range(code, constraints, section, at, end);
 }
 
-void pin_targets_of_unreached_bytes(struct program *program)
+static bool is_patchable(const struct code *code, const struct reference *reference)
 {
-    EACH(const uint32_t, index, &program->image->loaded) {
-        const struct section *section = &program->image->sections.at[*index];
+    return reference->insn == NONE || (insn_is_reached(code, reference->insn) &&
+                                       !function_of(code, reference->insn)->is_irregular);
+}
+
+void pin_targets_of_unreached_bytes(const struct code *code, const reference_vec *references,
+                                    struct constraints *constraints)
+{
+    EACH(const uint32_t, index, &code->image->loaded) {
+        const struct section *section = &code->image->sections.at[*index];
         if (section->flags & SHF_EXECINSTR && section->bytes && !section_is_plt(section))
-            pin_from_section(program, section);
+            pin_from_section(code, constraints, section);
     }
 
-    /* From here on, the references are only those that may be patched. */
-    size_t kept = 0;
-    EACH(const struct reference, reference, &program->references) {
-        if (reference->insn == NONE || (insn_is_reached(program, reference->insn) &&
-                                        !function_of(program, reference->insn)->is_irregular)) {
-            program->references.at[kept++] = *reference;
+    EACH(const struct reference, reference, references) {
+        if (is_patchable(code, reference))
             continue;
-        }
         bool is_named = reference->scope.kind >= SCOPE_INPUT_SECTION;
         if (is_named)
-            pin_around(program, reference->scope.start, false, REASON_UNREACHED_BYTES,
+            pin_around(constraints, reference->scope.start, false, REASON_UNREACHED_BYTES,
                        reference->site);
-        pin_around(program, reference->target, reference->kind != REFERENCE_ACCESS,
+        pin_around(constraints, reference->target, reference->kind != REFERENCE_ACCESS,
                    REASON_UNREACHED_BYTES, reference->site);
     }
-    program->references.count = kept;
+}
+
+reference_vec patchable_references(const struct code *code, const reference_vec *references)
+{
+    reference_vec patchable = {0};
+    RESERVE(code->ctx, &patchable, references->count);
+    EACH(const struct reference, reference, references)
+        if (is_patchable(code, reference))
+            PUSH(code->ctx, &patchable, *reference);
+    return patchable;
 }

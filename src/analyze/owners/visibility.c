@@ -17,13 +17,13 @@ static bool is_made_by_gcc(const struct image *image)
     return names_gcc;
 }
 
-bool sections_mean_statics(const struct program *program)
+bool sections_mean_statics(const struct code *code, const reference_vec *references)
 {
     /* An anchor reaches any global by its section. */
-    if (program->arch->anchor_reach || !is_made_by_gcc(program->image))
+    if (code->arch->anchor_reach || !is_made_by_gcc(code->image))
         return false;
-    EACH(const struct reference, reference, &program->references) {
-        const struct object *object = object_at(program, reference->target);
+    EACH(const struct reference, reference, references) {
+        const struct object *object = object_at(code->objects, reference->target);
         if (reference->kind == REFERENCE_ACCESS && object && !object->is_static &&
             scope_is_section(&reference->scope))
             return false;
@@ -39,28 +39,28 @@ static bool learn_file(uint32_t *known, uint32_t file)
     return agrees;
 }
 
-const uint32_t *find_source_files(struct context *ctx, const struct program *program)
+const uint32_t *find_source_files(struct context *ctx, const struct code *code,
+                                  const reference_vec *references)
 {
-    uint32_t *files = NEW(ctx, uint32_t, program->functions.count);
+    uint32_t *files = NEW(ctx, uint32_t, code->functions.count);
     bool agree = true;
-    for (size_t i = 0; i < program->functions.count; i++)
-        files[i] = program->functions.at[i].file;
-    EACH(const struct block, block, &program->blocks)
+    for (size_t i = 0; i < code->functions.count; i++)
+        files[i] = code->functions.at[i].file;
+    EACH(const struct block, block, &code->blocks)
         if (block->is_reached && block->callee != NONE)
-            agree &=
-                learn_file(&files[block->function],
-                           program->functions.at[program->blocks.at[block->callee].function].file);
-    EACH(const struct reference, reference, &program->references) {
-        const struct object *object =
-            reference->kind == REFERENCE_ACCESS ? object_at(program, reference->target) : NULL;
+            agree &= learn_file(&files[block->function],
+                                code->functions.at[code->blocks.at[block->callee].function].file);
+    EACH(const struct reference, reference, references) {
+        const struct object *object = reference->kind == REFERENCE_ACCESS
+                                          ? object_at(code->objects, reference->target)
+                                          : NULL;
         if (object)
-            agree &=
-                learn_file(&files[program->blocks.at[program->block_of[reference->insn]].function],
-                           object->file);
+            agree &= learn_file(&files[code->blocks.at[code->block_of[reference->insn]].function],
+                                object->file);
     }
     /* A version script or a folding linker makes locals that several files share; any large file
      * that has them soon shows a function which seems to be of two files. */
     if (!agree)
-        memset(files, 0, program->functions.count * sizeof *files);
+        memset(files, 0, code->functions.count * sizeof *files);
     return files;
 }

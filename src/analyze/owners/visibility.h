@@ -2,7 +2,7 @@
 #ifndef ANALYZE_OWNERS_VISIBILITY_H
 #define ANALYZE_OWNERS_VISIBILITY_H
 
-#include "analyze/program.h"
+#include "analyze/refs/references.h"
 
 static inline bool scope_is_section(const struct scope *scope)
 {
@@ -10,10 +10,11 @@ static inline bool scope_is_section(const struct scope *scope)
 }
 
 /* Whether a relocation against a section can mean only a static. */
-bool sections_mean_statics(const struct program *program);
+bool sections_mean_statics(const struct code *code, const reference_vec *references);
 
 /* By function: the STT_FILE symbol of its source, or 0 when unknown. No other file's static is
  * within its reach. */
-const uint32_t *find_source_files(struct context *ctx, const struct program *program);
+const uint32_t *find_source_files(struct context *ctx, const struct code *code,
+                                  const reference_vec *references);
 
 #endif

@@ -1,23 +1,25 @@
-/* What halves.c and pairs.c share. */
+/* Addresses that are split over two instructions: a high half and a low half. */
 #ifndef ANALYZE_REFS_HILO_H
 #define ANALYZE_REFS_HILO_H
 
-#include "analyze/program.h"
+#include "analyze/refs/references.h"
+
+/* One of the instructions that an address is split over. */
+struct half {
+    uint64_t site, target;
+    struct scope scope;
+    uint32_t insn; /* NONE if no instruction there holds the address. */
+    uint32_t family, owner;
+    bool is_high, is_short;
+};
+typedef VEC(struct half) half_vec;
+
+/* Gives each such instruction the whole address as its target, and lists them in no order. */
+half_vec complete_halves(struct code *code);
+/* Gives the references of low halves the scopes that their relocations have. */
+void scope_low_halves(const half_vec *halves, reference_vec *references);
 
 /* NULL for a high half, and for a low one that may not be patched. */
-struct reference *reference_of_half(const struct program *program, const struct half *half);
-
-/* The globals that must all move by one distance, or else all stay. */
-struct constraint_set {
-    uint32_t first, last; /* NONE while it has no object. */
-    bool has_fixed_member;
-};
-#define EMPTY_CONSTRAINT_SET ((struct constraint_set){NONE, NONE, false})
-
-/* NONE stands for something that does not move. */
-void constraint_set_add(struct constraint_set *set, uint32_t object);
-/* Joins the objects for one reason, or pins them for the other. */
-void constraint_set_settle(struct program *program, struct constraint_set set, enum reason joined,
-                           enum reason pinned, uint64_t site);
+const struct reference *reference_of_half(const reference_vec *references, const struct half *half);
 
 #endif

@@ -16,7 +16,7 @@ static inline const struct insn *patched_insn(const struct patched_operands *ope
                                               uint32_t index)
 {
     uint32_t number = operands->number_of[index];
-    return number ? &operands->insns.at[number - 1] : &operands->program->insns.at[index];
+    return number ? &operands->insns.at[number - 1] : &operands->program->code->insns.at[index];
 }
 
 #endif

@@ -110,7 +110,7 @@ struct solver {
 
 static uint32_t family_at(const struct program *program, uint32_t block)
 {
-    return program->functions.at[program->blocks.at[block].function].family;
+    return program->code->functions.at[program->code->blocks.at[block].function].family;
 }
 
 static void enqueue(const struct solver *solver, uint32_t *stack, uint32_t block)
@@ -127,14 +127,14 @@ static void solve_block(const struct solver *solver, uint32_t *stack, uint32_t i
                         uint32_t family)
 {
     const struct program *program = solver->program;
-    const struct block *block = &program->blocks.at[index];
+    const struct block *block = &program->code->blocks.at[index];
     struct facts facts = solver->facts[index];
     solver->marks[index].is_stale = false;
     for (uint32_t i = block->first; i < block->first + block->count; i++)
         facts_step(&facts, &program->arch->abi, patched_insn(solver->operands, i),
                    solver->is_wanted[i]);
     for (uint32_t i = 0; i < block->successor_count; i++) {
-        uint32_t next = program->successors[block->first_successor + i];
+        uint32_t next = program->code->successors[block->first_successor + i];
         if (family_at(program, next) != family)
             continue;
         if (!solver->marks[next].is_set)
@@ -157,7 +157,7 @@ static void solve_family(const struct solver *solver, uint32_t family)
         stack = marks[block].next;
         marks[block].is_stacked = false;
         /* Going on in address order reads memory in order, however far the branches lead. */
-        while (block < program->blocks.count && family_at(program, block) == family &&
+        while (block < program->code->blocks.count && family_at(program, block) == family &&
                marks[block].is_stale)
             solve_block(solver, &stack, block++, family);
     }
@@ -167,7 +167,7 @@ static void solve_shard(void *argument, size_t shard, struct buffer *out)
 {
     (void)out;
     const struct solver *solver = argument;
-    const index_vec *shards = &solver->program->shards;
+    const index_vec *shards = &solver->program->code->shards;
     for (uint32_t function = shards->at[shard]; function < shards->at[shard + 1]; function++)
         solve_family(solver, function);
 }
@@ -185,26 +185,27 @@ const struct facts *facts_find(struct context *ctx, const struct patched_operand
     struct solver solver = {program,
                             operands,
                             is_wanted,
-                            NEW(ctx, struct facts, program->blocks.count),
-                            NEW_TOUCHED(ctx, struct mark, program->blocks.count),
-                            NEW(ctx, uint32_t, program->functions.count)};
-    for (size_t i = 0; i < program->functions.count; i++)
+                            NEW(ctx, struct facts, program->code->blocks.count),
+                            NEW_TOUCHED(ctx, struct mark, program->code->blocks.count),
+                            NEW(ctx, uint32_t, program->code->functions.count)};
+    for (size_t i = 0; i < program->code->functions.count; i++)
         solver.stack[i] = NONE;
-    EACH(const uint64_t, entry, &program->entries) {
-        uint32_t insn = insn_starting_at(program, *entry);
+    EACH(const uint64_t, entry, &program->code->entries) {
+        uint32_t insn = insn_starting_at(program->code, *entry);
         if (insn != NONE)
-            enter(&solver, program->block_of[insn]);
+            enter(&solver, program->code->block_of[insn]);
     }
-    EACH(const struct block, block, &program->blocks) {
+    EACH(const struct block, block, &program->code->blocks) {
         if (block->callee != NONE)
             enter(&solver, block->callee);
         for (uint32_t i = 0; block->is_reached && i < block->successor_count; i++) {
-            uint32_t next = program->successors[block->first_successor + i];
-            if (family_at(program, next) != program->functions.at[block->function].family)
+            uint32_t next = program->code->successors[block->first_successor + i];
+            if (family_at(program, next) != program->code->functions.at[block->function].family)
                 enter(&solver, next);
         }
     }
-    for_each_shard(program, (struct parallel_work){"following registers", .produce = solve_shard,
-                                                   .argument = &solver});
+    for_each_shard(
+        program->code,
+        (struct parallel_work){"following registers", .produce = solve_shard, .argument = &solver});
     return solver.facts;
 }

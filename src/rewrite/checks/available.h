@@ -35,11 +35,4 @@ bool facts_cover(const struct facts *facts, const struct insn *insn);
 void facts_step(struct facts *facts, const struct abi *abi, const struct insn *insn,
                 bool is_wanted);
 
-/* Whether an instruction only adds a constant to all 64 bits of a register. */
-static inline bool insn_is_step(const struct insn *insn)
-{
-    return insn->operation == OP_LINEAR && insn->base == insn->result &&
-           insn->index == NO_REGISTER && !(insn->traits & (TRAIT_NARROW | TRAIT_PC_RELATIVE));
-}
-
 #endif

@@ -26,7 +26,7 @@ struct test {
 static struct test own_test(const struct batch *batch, size_t i)
 {
     unsigned size = SHADOW_GRANULE;
-    while (size < WIDEST_TEST && size < batch->program->insns.at[batch->sites[i].access].size)
+    while (size < WIDEST_TEST && size < batch->program->code->insns.at[batch->sites[i].access].size)
         size *= 2;
     return (struct test){batch->sites[i].displacement, size, 1U << i};
 }

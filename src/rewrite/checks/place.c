@@ -1,6 +1,6 @@
 #include "rewrite/checks/place.h"
 
-#include "analyze/known/routines.h"
+#include "analyze/known/libc.h"
 #include "rewrite/checks/available.h"
 #include "rewrite/checks/coalesce.h"
 #include "runtime/abi.h"
@@ -23,11 +23,10 @@ struct chooser {
     const struct check_setup *setup;
     struct context *scratch;
     bool *is_wanted;
-    const struct reserved_regs *reserved_regs; /* By the head of a family. */
-    const struct facts *facts;                 /* By block. */
-    VEC(regset) live;                          /* Before each instruction of the block in hand. */
-    site_vec sites;                            /* Of the shard in hand. */
-    size_t next_root, next_access;             /* In `bounds`: the first that are not yet passed. */
+    const struct facts *facts;     /* By block. */
+    VEC(regset) live;              /* Before each instruction of the block in hand. */
+    site_vec sites;                /* Of the shard in hand. */
+    size_t next_root, next_access; /* In `bounds`: the first that are not yet passed. */
     VEC(struct waiting_root) waiting;
     uint32_t floor; /* No bounds check may stand above this instruction, where a root is read. */
     site_vec *result;
@@ -45,12 +44,12 @@ static bool wants_check(const struct chooser *chooser, const struct insn *insn, 
 static void spare_table_loads(struct chooser *chooser)
 {
     const struct program *program = chooser->program;
-    EACH(const struct block, block, &program->blocks) {
+    EACH(const struct block, block, &program->code->blocks) {
         if (!program->arch->loads_table_entry || block->count < TABLE_JUMP_LENGTH ||
-            !block_jumps_by_table(program, block))
+            !block_jumps_by_table(program->code, block))
             continue;
         uint32_t load = block->first + block->count - TABLE_JUMP_LENGTH;
-        if (program->arch->loads_table_entry(&program->insns.at[load]))
+        if (program->arch->loads_table_entry(&program->code->insns.at[load]))
             chooser->is_wanted[load] = false;
     }
 }
@@ -60,13 +59,13 @@ static void find_wanted(void *argument, size_t shard, struct buffer *out)
     (void)out;
     const struct chooser *chooser = argument;
     const struct program *program = chooser->program;
-    EACH_IN_SHARD(function, program, shard)
+    EACH_IN_SHARD(const struct function, function, program->code, shard)
     {
-        const struct insn *insns = &program->insns.at[function->first];
+        const struct insn *insns = &program->code->insns.at[function->first];
         bool runs_downward = false;
         for (uint32_t i = 0; i < function->count; i++)
             runs_downward |= (insns[i].traits & TRAIT_DOWNWARD) != 0;
-        for (uint32_t i = 0; i < function->count && !function->unchecked.reason; i++)
+        for (uint32_t i = 0; i < function->count && function_is_checked(program, function); i++)
             chooser->is_wanted[function->first + i] =
                 wants_check(chooser, &insns[i], runs_downward) &&
                 (insns[i].base != NO_REGISTER || insns[i].index != NO_REGISTER);
@@ -77,17 +76,17 @@ static void find_wanted(void *argument, size_t shard, struct buffer *out)
 static void judge_fixed_accesses(struct chooser *chooser, const struct plan *plan)
 {
     const struct program *program = chooser->program;
-    EACH(const struct reference, reference, &program->references) {
+    EACH(const struct reference, reference, program->references) {
         if (reference->kind != REFERENCE_ACCESS || reference->owner == NONE ||
             plan->group_of[reference->owner] == NONE)
             continue;
         const struct group *group = &plan->groups.at[plan->group_of[reference->owner]];
-        const struct insn *insn = &program->insns.at[reference->insn];
+        const struct insn *insn = &program->code->insns.at[reference->insn];
         chooser->is_wanted[reference->insn] =
             !range_fits(reference->target - group_start(plan, group), insn->size,
                         group_end(plan, group) - group_start(plan, group)) &&
             wants_check(chooser, insn, false) &&
-            !function_of(program, reference->insn)->unchecked.reason;
+            function_is_checked(program, function_of(program->code, reference->insn));
     }
 }
 
@@ -100,7 +99,7 @@ static bool hoist(const struct chooser *chooser, const struct block *block, stru
     if (site->before == block->first || site->access - site->before == HOIST_LIMIT ||
         (site->bounds != NONE && site->before <= chooser->floor))
         return false;
-    const struct insn *access = &program->insns.at[site->access];
+    const struct insn *access = &program->code->insns.at[site->access];
     const struct insn *insn = patched_insn(chooser->operands, site->before - 1);
     if (insn->traits & TRAIT_NO_INSERT ||
         (insn->reads & abi->scratch) == abi->scratch /* A system call. */ ||
@@ -131,7 +130,8 @@ static unsigned cost_of(const struct abi *abi, regset live)
 static bool are_alike(const struct program *program, const struct site *one,
                       const struct site *other)
 {
-    const struct insn *a = &program->insns.at[one->access], *b = &program->insns.at[other->access];
+    const struct insn *a = &program->code->insns.at[one->access],
+                      *b = &program->code->insns.at[other->access];
     int64_t distance = (int64_t)other->displacement - one->displacement;
     return one->before == other->before && !one->routine && !other->routine &&
            one->bounds == NONE && other->bounds == NONE && a->base == b->base &&
@@ -200,7 +200,7 @@ static uint32_t cheapest_place(const struct chooser *chooser, const struct block
          !root->is_in_memory && !(root->is_skipped_by_jumps && block->is_target) &&
          cost_of(abi, live[best - block->first]) && i + 1 < block->first + block->count;
          i++) {
-        const struct insn *insn = &program->insns.at[i];
+        const struct insn *insn = &program->code->insns.at[i];
         if ((insn->reads | insn->changes) & register_bit(root->base) || insn->changes & frame ||
             insn[1].traits & TRAIT_NO_INSERT)
             break;
@@ -262,12 +262,12 @@ static void choose_in_block(struct chooser *chooser, const struct block *block, 
     size_t first_site = chooser->sites.count;
     chooser->live.count = 0;
     RESERVE(chooser->scratch, &chooser->live, block->count);
-    regset live = block->live_out;
-    const struct reserved_regs *reserved_regs =
-        &chooser->reserved_regs[program->functions.at[block->function].family];
+    regset live = live_after_block(program, block);
+    const struct reserved_regs *reserved =
+        &program->reserved_regs[program->code->functions.at[block->function].family];
     for (uint32_t i = block->count; i--;) {
-        live = live_before(&program->insns.at[block->first + i], live);
-        chooser->live.at[i] = live | reserved_regs->registers;
+        live = live_before(&program->code->insns.at[block->first + i], live);
+        chooser->live.at[i] = live | reserved->registers;
     }
 
     for (uint32_t i = block->first; i < block->first + block->count; i++) {
@@ -282,7 +282,7 @@ static void choose_in_block(struct chooser *chooser, const struct block *block, 
                             insn->displacement,
                             chooser->live.at[i - block->first],
                             (uint8_t)routine,
-                            .has_free_slot = reserved_regs->has_free_slot,
+                            .has_free_slot = reserved->has_free_slot,
                             .bounds = NONE};
         place_roots(chooser, block, site);
         if (chooser->is_wanted[i] && !facts_cover(&facts, insn))
@@ -290,7 +290,8 @@ static void choose_in_block(struct chooser *chooser, const struct block *block, 
         /* ASan's library checks the ranges given to the C library, but knows of no bounds. */
         site.displacement = 0;
         site.routine = chooser->setup->shadow == SHADOW_WINDOW || chooser->setup->pointers
-                           ? routine_called(program, insn, chooser->options->checks != CHECKS_ALL)
+                           ? routine_called(program->code, program->unchecked, insn,
+                                            chooser->options->checks != CHECKS_ALL)
                            : ROUTINE_NONE;
         if (site.routine)
             place(chooser, block, site);
@@ -305,18 +306,18 @@ static void choose_in_shard(void *argument, size_t shard, struct buffer *out)
     struct chooser chooser = *(const struct chooser *)argument;
     const struct program *program = chooser.program;
     const struct bounds *bounds = chooser.bounds;
-    const uint32_t first = program->functions.at[program->shards.at[shard]].first;
+    const uint32_t first = program->code->functions.at[program->code->shards.at[shard]].first;
     chooser.scratch = context_child(out->ctx);
     chooser.next_root = COUNT_BELOW(&bounds->roots, before, first);
     chooser.next_access = COUNT_BELOW(&bounds->accesses, insn, first);
-    EACH_IN_SHARD(function, program, shard)
+    EACH_IN_SHARD(const struct function, function, program->code, shard)
     {
-        if (!function->count || function->unchecked.reason)
+        if (!function->count || !function_is_checked(program, function))
             continue;
-        for (uint32_t i = program->block_of[function->first];
-             i <= program->block_of[function->first + function->count - 1]; i++)
-            if (program->blocks.at[i].is_reached)
-                choose_in_block(&chooser, &program->blocks.at[i], chooser.facts[i]);
+        for (uint32_t i = program->code->block_of[function->first];
+             i <= program->code->block_of[function->first + function->count - 1]; i++)
+            if (program->code->blocks.at[i].is_reached)
+                choose_in_block(&chooser, &program->code->blocks.at[i], chooser.facts[i]);
     }
     buffer_append(out, chooser.sites.at, chooser.sites.count * sizeof(struct site));
     context_free(chooser.scratch);
@@ -338,28 +339,25 @@ static void number_stubs(site_vec *sites, const struct bounds *bounds)
 }
 
 site_vec choose_sites(const struct patched_operands *operands, const struct plan *plan,
-                      const struct bounds *bounds, const struct reserved_regs *reserved_regs,
-                      const struct rewrite_options *options, const struct check_setup *setup)
+                      const struct bounds *bounds, const struct rewrite_options *options,
+                      const struct check_setup *setup)
 {
     const struct program *program = plan->program;
     struct context *scratch = context_child(program->ctx);
     site_vec result = {0};
-    struct chooser chooser = {program,
-                              operands,
-                              options,
-                              bounds,
-                              setup,
-                              .is_wanted = NEW(scratch, bool, program->insns.count),
-                              .reserved_regs = reserved_regs,
-                              .result = &result};
-    for_each_shard(program, (struct parallel_work){"finding accesses", .produce = find_wanted,
-                                                   .argument = &chooser});
+    struct chooser chooser = {
+        program,          operands, options,
+        bounds,           setup,    .is_wanted = NEW(scratch, bool, program->code->insns.count),
+        .result = &result};
+    for_each_shard(program->code, (struct parallel_work){"finding accesses", .produce = find_wanted,
+                                                         .argument = &chooser});
     judge_fixed_accesses(&chooser, plan);
     if (!options->unoptimized)
         spare_table_loads(&chooser);
     chooser.facts = facts_find(scratch, operands, chooser.is_wanted);
-    for_each_shard(program, (struct parallel_work){"placing checks", .produce = choose_in_shard,
-                                                   .collect = collect_shard, .argument = &chooser});
+    for_each_shard(program->code,
+                   (struct parallel_work){"placing checks", .produce = choose_in_shard,
+                                          .collect = collect_shard, .argument = &chooser});
     number_stubs(&result, bounds);
     context_free(scratch);
     return result;

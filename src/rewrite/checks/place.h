@@ -2,7 +2,6 @@
 #ifndef REWRITE_CHECKS_PLACE_H
 #define REWRITE_CHECKS_PLACE_H
 
-#include "analyze/code/reserved_regs.h"
 #include "layout/bounds.h"
 #include "rewrite/base/operands.h"
 #include "rewrite/base/options.h"
@@ -26,8 +25,8 @@ typedef VEC(struct site) site_vec;
 
 /* In the order in which they are emitted. */
 site_vec choose_sites(const struct patched_operands *operands, const struct plan *plan,
-                      const struct bounds *bounds, const struct reserved_regs *reserved_regs,
-                      const struct rewrite_options *options, const struct check_setup *setup);
+                      const struct bounds *bounds, const struct rewrite_options *options,
+                      const struct check_setup *setup);
 
 /* The root that a site reads, or NULL. */
 static inline const struct pointer_root *site_root(const struct bounds *bounds,

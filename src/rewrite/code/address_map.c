@@ -5,14 +5,14 @@ static void add_section(struct context *ctx, struct code_map *map, const struct 
     const struct program *program = map->copies->program;
     uint64_t at = section->address, end = section->address + section->size;
     size_t first = map->spans.count;
-    for (size_t i = COUNT_BELOW(&program->functions, start, at);
-         i < program->functions.count && program->functions.at[i].start < end; i++) {
-        const struct function *function = &program->functions.at[i];
+    for (size_t i = COUNT_BELOW(&program->code->functions, start, at);
+         i < program->code->functions.count && program->code->functions.at[i].start < end; i++) {
+        const struct function *function = &program->code->functions.at[i];
         if (!copies_has(map->copies, function))
             continue;
         if (at < function->start)
             PUSH(ctx, &map->spans, (struct span){at, function->start, 0, NULL});
-        at = i + 1 < program->functions.count ? MIN(function[1].start, end) : end;
+        at = i + 1 < program->code->functions.count ? MIN(function[1].start, end) : end;
         if (at - function->end >= section->align) /* More than padding. */
             at = function->end;
         PUSH(ctx, &map->spans, (struct span){function->start, at, 0, function});
@@ -71,13 +71,13 @@ uint64_t code_return(struct code_map *map, uint64_t address)
     uint64_t end = translate(map, span, address);
     if (!span || !span->function)
         return end;
-    uint32_t next = address < span->function->end ? insn_starting_at(program, address) : NONE;
-    if (next != NONE && insn_is_reached(program, next))
+    uint32_t next = address < span->function->end ? insn_starting_at(program->code, address) : NONE;
+    if (next != NONE && insn_is_reached(program->code, next))
         return end;
 
     const struct section *section = draft_section(map->copies->draft, map->copies->section);
-    const struct insn *insns = &program->insns.at[span->function->first];
-    size_t after = insns_below(program, span->function, address);
+    const struct insn *insns = &program->code->insns.at[span->function->first];
+    size_t after = insns_below(program->code, span->function, address);
     uint64_t found = end;
     struct insn insn;
     for (uint64_t at = after ? translate(map, span, insns[after - 1].address) : end;
@@ -92,12 +92,13 @@ uint64_t code_within_call(struct code_map *map, uint64_t address, uint64_t other
 {
     const struct program *program = map->copies->program;
     const struct span *span = code_span_at(map, address);
-    if (!span || !span->function || insn_starting_at(program, address) != NONE)
+    if (!span || !span->function || insn_starting_at(program->code, address) != NONE)
         return otherwise;
-    uint32_t after = insns_below(program, span->function, address);
+    uint32_t after = insns_below(program->code, span->function, address);
     uint32_t index = span->function->first + after - 1;
-    if (!after || !insn_is_call(&program->insns.at[index]) ||
-        insn_end(&program->insns.at[index]) != address + 1 || !insn_is_reached(program, index))
+    if (!after || !insn_is_call(&program->code->insns.at[index]) ||
+        insn_end(&program->code->insns.at[index]) != address + 1 ||
+        !insn_is_reached(program->code, index))
         return otherwise;
     return code_return(map, address + 1) - 1;
 }

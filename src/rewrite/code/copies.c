@@ -36,19 +36,19 @@ struct writer {
 
 static bool is_copied(const struct program *program, const struct function *function)
 {
-    return !function->unchecked.reason && function->count &&
-           insn_is_reached(program, function->first);
+    return function_is_checked(program, function) && function->count &&
+           insn_is_reached(program->code, function->first);
 }
 
 void copies_place_tables(struct copies *copies)
 {
     const struct program *program = copies->program;
     uint64_t start = draft_next_address(copies->draft, sizeof(int32_t)), size = 0;
-    copies->table_address = NEW(program->ctx, uint64_t, program->tables.count);
-    for (size_t i = 0; i < program->tables.count; i++) {
-        const struct jump_table *table = &program->tables.at[i];
+    copies->table_address = NEW(program->ctx, uint64_t, program->code->tables.count);
+    for (size_t i = 0; i < program->code->tables.count; i++) {
+        const struct jump_table *table = &program->code->tables.at[i];
         if (!table->is_confirmed || table->form.width ||
-            !is_copied(program, &program->functions.at[table->family]))
+            !is_copied(program, &program->code->functions.at[table->family]))
             continue;
         copies->table_address[i] = start + size;
         size += (uint64_t)table->count * table->entry_size;
@@ -61,8 +61,9 @@ void copies_place_tables(struct copies *copies)
 uint64_t copies_destination(const struct copies *copies, uint64_t address)
 {
     const struct program *program = copies->program;
-    uint32_t insn = insn_starting_at(program, address);
-    const struct block *block = insn == NONE ? NULL : &program->blocks.at[program->block_of[insn]];
+    uint32_t insn = insn_starting_at(program->code, address);
+    const struct block *block =
+        insn == NONE ? NULL : &program->code->blocks.at[program->code->block_of[insn]];
     if (!block || !block->is_reached || !copies->of_function[block->function].size)
         return address;
     return copies->of_function[block->function].address + copies->offset_of[insn];
@@ -71,8 +72,8 @@ uint64_t copies_destination(const struct copies *copies, uint64_t address)
 uint64_t copies_translate(const struct copies *copies, const struct function *function,
                           uint64_t address)
 {
-    const struct copy *copy = &copies->of_function[function - copies->program->functions.at];
-    uint32_t i = insns_below(copies->program, function, address);
+    const struct copy *copy = &copies->of_function[function - copies->program->code->functions.at];
+    uint32_t i = insns_below(copies->program->code, function, address);
     return copy->address +
            (i < function->count ? copies->offset_of[function->first + i] : copy->size);
 }
@@ -81,10 +82,10 @@ static void fill_tables(const struct copies *copies)
 {
     const struct program *program = copies->program;
     uint8_t *next = draft_content(copies->draft, copies->table_section);
-    for (size_t i = 0; i < program->tables.count; i++) {
-        const struct jump_table *table = &program->tables.at[i];
+    for (size_t i = 0; i < program->code->tables.count; i++) {
+        const struct jump_table *table = &program->code->tables.at[i];
         for (uint32_t entry = 0; copies->table_address[i] && entry < table->count; entry++) {
-            uint64_t target = copies_destination(copies, table_target(program, table, entry));
+            uint64_t target = copies_destination(copies, table_target(program->code, table, entry));
             store_le(next, table->entry_size, target - copies->table_address[i]);
             next += table->entry_size;
         }
@@ -147,9 +148,9 @@ static const uint8_t *bytes_of(const struct writer *writer, const struct functio
 
 static bool stays_in_original(const struct program *program, uint64_t address)
 {
-    uint32_t insn = insn_starting_at(program, address);
-    return insn == NONE || !insn_is_reached(program, insn) ||
-           !is_copied(program, function_of(program, insn));
+    uint32_t insn = insn_starting_at(program->code, address);
+    return insn == NONE || !insn_is_reached(program->code, insn) ||
+           !is_copied(program, function_of(program->code, insn));
 }
 
 /* A long branch like `insn`, or a jump if that is NULL, to what stands for `address`. */
@@ -183,8 +184,8 @@ static void describe(const struct writer *writer, const struct function *functio
                      const uint8_t *bytes)
 {
     const struct program *program = writer->program;
-    const struct insn *insn = &program->insns.at[index];
-    const struct block *block = &program->blocks.at[program->block_of[index]];
+    const struct insn *insn = &program->code->insns.at[index];
+    const struct block *block = &program->code->blocks.at[program->code->block_of[index]];
     struct slot *slot = &writer->slots[index];
     bool is_target = block->is_target && block->first == index;
     slot->near_target = NONE;
@@ -192,7 +193,7 @@ static void describe(const struct writer *writer, const struct function *functio
         return;
     if ((insn->flow == FLOW_BRANCH || insn->flow == FLOW_JUMP) && insn->target >= function->start &&
         insn->target < function->end)
-        slot->near_target = insn_starting_at(program, insn->target);
+        slot->near_target = insn_starting_at(program->code, insn->target);
     /* A landing pad at a function's very start is a no-op that keeps its offset from being 0. */
     if (is_target || !(insn->traits & TRAIT_NO_EFFECT))
         slot->size = size_of(writer, patched_insn(writer->copies->operands, index), bytes,
@@ -202,7 +203,7 @@ static void describe(const struct writer *writer, const struct function *functio
     /* A signal handler may step over a trap. */
     if ((insn_falls_through(insn) || insn->flow == FLOW_STOP) &&
         (index + 1 == function->first + function->count || insn[1].address != insn_end(insn) ||
-         !insn_is_reached(program, index + 1))) {
+         !insn_is_reached(program->code, index + 1))) {
         struct assembly jump;
         assembly_start(&jump, 0);
         emit_long_branch(writer, &jump, NULL, NULL, insn_end(insn), 0);
@@ -234,7 +235,7 @@ static bool lengthen_branches(const struct writer *writer, const struct function
         struct slot *slot = &writer->slots[i];
         if (slot->near_target == NONE)
             continue;
-        const struct insn *insn = &writer->program->insns.at[i];
+        const struct insn *insn = &writer->program->code->insns.at[i];
         const uint8_t *bytes = code + (insn->address - function->start);
         struct assembly out;
         assembly_start(&out, offset_of[i] + slot->check_size);
@@ -271,7 +272,7 @@ static void lay_out(const struct writer *writer, const struct function *function
     measure_checks(writer, function, copy);
     for (uint32_t i = function->first; i < function->first + function->count; i++)
         describe(writer, function, i,
-                 code + (writer->program->insns.at[i].address - function->start));
+                 code + (writer->program->code->insns.at[i].address - function->start));
     unsigned round = 0;
     do
         copy->size = assign_offsets(writer, function);
@@ -283,9 +284,10 @@ static void lay_out_shard(void *argument, size_t shard, struct buffer *out)
     (void)out;
     const struct writer *writer = argument;
     const struct program *program = writer->program;
-    EACH_IN_SHARD(function, program, shard)
+    EACH_IN_SHARD(const struct function, function, program->code, shard)
     if (is_copied(program, function))
-        lay_out(writer, function, &writer->copies->of_function[function - program->functions.at]);
+        lay_out(writer, function,
+                &writer->copies->of_function[function - program->code->functions.at]);
 }
 
 /* Returns the address after the last copy. */
@@ -294,15 +296,16 @@ static uint64_t lay_out_all(struct writer *writer, uint64_t at)
     struct copies *copies = writer->copies;
     const struct program *program = writer->program;
     uint32_t site = 0;
-    for (size_t f = 0; f < program->functions.count; f++) {
+    for (size_t f = 0; f < program->code->functions.count; f++) {
         while (site < copies->sites.count &&
-               copies->sites.at[site].before < program->functions.at[f].first)
+               copies->sites.at[site].before < program->code->functions.at[f].first)
             site++;
         copies->of_function[f].first_site = site;
     }
-    for_each_shard(program, (struct parallel_work){"laying out checked code",
-                                                   .produce = lay_out_shard, .argument = writer});
-    for (size_t f = 0; f < program->functions.count; f++) {
+    for_each_shard(program->code,
+                   (struct parallel_work){"laying out checked code", .produce = lay_out_shard,
+                                          .argument = writer});
+    for (size_t f = 0; f < program->code->functions.count; f++) {
         struct copy *copy = &copies->of_function[f];
         if (!copy->size)
             continue;
@@ -328,7 +331,7 @@ static uint64_t write_check(const struct writer *writer, const struct copy *copy
                             const struct site *site, uint64_t at)
 {
     struct copies *copies = writer->copies;
-    const struct insn *access = &writer->program->insns.at[site->access];
+    const struct insn *access = &writer->program->code->insns.at[site->access];
     struct insn operand;
     struct check check = check_at(writer, site, &operand);
     struct assembly test, stub;
@@ -359,18 +362,18 @@ static void emit_insn(const struct writer *writer, struct assembly *out, const s
                                   copy->address + jump_offset(writer, slot->near_target), true);
     } else if (insn_is_direct_branch(&insn)) {
         uint32_t target =
-            insn_is_call(&insn) ? NONE : insn_starting_at(writer->program, insn.target);
-        bool is_inner = target != NONE &&
-                        function_of(writer->program, target) == function_of(writer->program, index);
+            insn_is_call(&insn) ? NONE : insn_starting_at(writer->program->code, insn.target);
+        bool is_inner = target != NONE && function_of(writer->program->code, target) ==
+                                              function_of(writer->program->code, index);
         emit_long_branch(writer, out, &insn, bytes, insn.target,
                          copies_destination(copies, insn.target) +
                              (is_inner ? writer->slots[target].skipped_size : 0));
     } else {
         bool takes_address = insn.traits & TRAIT_PC_RELATIVE && !insn.access;
         const struct jump_table *table =
-            takes_address ? table_starting_at(writer->program, insn.target) : NULL;
-        if (table && copies->table_address[table - writer->program->tables.at])
-            insn.target = copies->table_address[table - writer->program->tables.at];
+            takes_address ? table_starting_at(writer->program->code, insn.target) : NULL;
+        if (table && copies->table_address[table - writer->program->code->tables.at])
+            insn.target = copies->table_address[table - writer->program->code->tables.at];
         writer->arch->emit_copy(out, &insn, bytes);
     }
 }
@@ -383,7 +386,7 @@ static void write_function(const struct writer *writer, const struct function *f
     size_t next_site = copy->first_site;
     uint64_t at = copy->address;
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const struct insn *insn = &writer->program->insns.at[i];
+        const struct insn *insn = &writer->program->code->insns.at[i];
         struct assembly out;
         assembly_start(&out, at);
         at = copy->address + copies->offset_of[i];
@@ -406,7 +409,7 @@ static void write_function(const struct writer *writer, const struct function *f
     struct assembly padding;
     assembly_start(&padding, at);
     writer->arch->emit_padding(&padding, (unsigned)(align_up(at, writer->arch->code_align) - at));
-    store(writer, &padding, &writer->program->insns.at[function->first]);
+    store(writer, &padding, &writer->program->code->insns.at[function->first]);
 }
 
 static void write_shard(void *argument, size_t shard, struct buffer *out)
@@ -415,10 +418,10 @@ static void write_shard(void *argument, size_t shard, struct buffer *out)
     const struct program *program = writer.program;
     writer.failure = &writer.failures[shard];
     writer.depth_changes = out;
-    EACH_IN_SHARD(function, program, shard)
+    EACH_IN_SHARD(const struct function, function, program->code, shard)
     if (copies_has(writer.copies, function))
         write_function(&writer, function,
-                       &writer.copies->of_function[function - program->functions.at]);
+                       &writer.copies->of_function[function - program->code->functions.at]);
 }
 
 static void collect_shard(void *argument, size_t shard, const struct buffer *out)
@@ -437,17 +440,17 @@ uint64_t copies_write(struct copies *copies, site_vec sites, const struct check_
     copies->sites = sites;
     copies->clobbers = NEW(program->ctx, regset, sites.count);
     copies->setup = *setup;
-    copies->of_function = NEW(program->ctx, struct copy, program->functions.count);
-    copies->offset_of = NEW(program->ctx, uint32_t, program->insns.count);
+    copies->of_function = NEW(program->ctx, struct copy, program->code->functions.count);
+    copies->offset_of = NEW(program->ctx, uint32_t, program->code->insns.count);
     uint64_t start = draft_next_address(copies->draft, COPIES_ALIGN), failure = 0;
     struct writer writer = {
         .copies = copies,
         .program = program,
         .arch = program->arch,
-        .slots = NEW(scratch, struct slot, program->insns.count),
+        .slots = NEW(scratch, struct slot, program->code->insns.count),
         .is_distant = needs_veneers(program, start),
         .start = start,
-        .failures = NEW(scratch, uint64_t, program->shards.count),
+        .failures = NEW(scratch, uint64_t, program->code->shards.count),
         .failure = &failure,
     };
 
@@ -461,8 +464,9 @@ uint64_t copies_write(struct copies *copies, site_vec sites, const struct check_
     draft_section(copies->draft, copies->section)->flags |= SHF_EXECINSTR;
     writer.section = draft_content(copies->draft, copies->section);
     memcpy(writer.section, head, head_size);
-    for_each_shard(program, (struct parallel_work){"writing checked code", .produce = write_shard,
-                                                   .collect = collect_shard, .argument = &writer});
+    for_each_shard(program->code,
+                   (struct parallel_work){"writing checked code", .produce = write_shard,
+                                          .collect = collect_shard, .argument = &writer});
     fill_tables(copies);
     context_free(scratch);
     return failure;

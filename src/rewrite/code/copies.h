@@ -56,7 +56,7 @@ uint64_t copies_translate(const struct copies *copies, const struct function *fu
 
 static inline bool copies_has(const struct copies *copies, const struct function *function)
 {
-    return copies->of_function[function - copies->program->functions.at].size != 0;
+    return copies->of_function[function - copies->program->code->functions.at].size != 0;
 }
 
 #endif

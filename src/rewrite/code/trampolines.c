@@ -15,10 +15,10 @@ static uint64_t padding_end(const struct program *program, const struct function
 {
     const struct section *section = image_section_at(program->image, function->start);
     uint64_t at = function->end, limit = section->address + section->size;
-    if (function != LAST(&program->functions))
+    if (function != LAST(&program->code->functions))
         limit = MIN(limit, function[1].start);
     if (!function->count ||
-        insn_falls_through(&program->insns.at[function->first + function->count - 1]))
+        insn_falls_through(&program->code->insns.at[function->first + function->count - 1]))
         return at;
     struct insn insn;
     while (at < limit &&
@@ -32,20 +32,20 @@ static uint64_t padding_end(const struct program *program, const struct function
  * the function's entry, those run only in the copy. */
 static bool is_private_target(const struct program *program, const struct block *block)
 {
-    const struct function *function = &program->functions.at[block->function];
-    const struct function *head = &program->functions.at[function->family];
-    uint64_t address = program->insns.at[block->first].address;
+    const struct function *function = &program->code->functions.at[block->function];
+    const struct function *head = &program->code->functions.at[function->family];
+    uint64_t address = program->code->insns.at[block->first].address;
     if (head->jumps_indirectly || head->is_opaque ||
-        addresses_next(&program->entries, function->start + 1) < function->end ||
-        label_at(program, address))
+        addresses_next(&program->code->entries, function->start + 1) < function->end ||
+        label_at(program->code, address))
         return false;
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const struct block *inner = &program->blocks.at[program->block_of[i]];
-        if (program->insns.at[i].flow == FLOW_STOP)
+        const struct block *inner = &program->code->blocks.at[program->code->block_of[i]];
+        if (program->code->insns.at[i].flow == FLOW_STOP)
             return false;
         for (uint32_t p = 0;
              i == inner->first && i != function->first && p < inner->predecessor_count; p++)
-            if (program->blocks.at[block_predecessor(program, inner, p)].function !=
+            if (program->code->blocks.at[block_predecessor(program->code, inner, p)].function !=
                 block->function)
                 return false;
     }
@@ -57,15 +57,16 @@ static bool has_room(const struct patcher *patcher, uint32_t first, uint64_t siz
                      bool covers_targets)
 {
     const struct program *program = patcher->program;
-    const struct function *function = function_of(program, first);
-    uint64_t start = program->insns.at[first].address, at = insn_end(&program->insns.at[first]);
+    const struct function *function = function_of(program->code, first);
+    uint64_t start = program->code->insns.at[first].address,
+             at = insn_end(&program->code->insns.at[first]);
     if (addresses_next(&patcher->read_code, start - MIN(start, sizeof(uint64_t) - 1)) <
         start + size)
         return false;
     for (uint32_t i = first + 1; at < start + size && i < function->first + function->count; i++) {
-        const struct insn *insn = &program->insns.at[i];
-        const struct block *block = &program->blocks.at[program->block_of[i]];
-        bool may_resume = insn[-1].flow == FLOW_STOP && insn_is_reached(program, i - 1);
+        const struct insn *insn = &program->code->insns.at[i];
+        const struct block *block = &program->code->blocks.at[program->code->block_of[i]];
+        bool may_resume = insn[-1].flow == FLOW_STOP && insn_is_reached(program->code, i - 1);
         if (insn->address != at || may_resume ||
             (block->is_target && block->first == i &&
              !(covers_targets && is_private_target(program, block))) ||
@@ -97,7 +98,7 @@ static bool add_relay(struct patcher *patcher, uint32_t first, const struct func
 {
     const struct program *program = patcher->program;
     struct assembly far = jump(patcher, MAX(host->end, patcher->used_until), to, false);
-    struct assembly near = jump(patcher, program->insns.at[first].address, far.address, true);
+    struct assembly near = jump(patcher, program->code->insns.at[first].address, far.address, true);
     if (far.out_of_range || near.out_of_range || !has_room(patcher, first, near.size, false) ||
         (near.address < far.address && assembly_here(&near) > far.address) ||
         assembly_here(&far) > padding_end(program, host))
@@ -111,15 +112,16 @@ static void add_trampoline(struct patcher *patcher, uint64_t address)
 {
     const struct program *program = patcher->program;
     const struct copies *copies = patcher->copies;
-    if (copies_destination(copies, address) == address || function_at(program, address)->is_early)
+    if (copies_destination(copies, address) == address ||
+        function_is_early(program, function_at(program->code, address)))
         return;
-    const struct function *function = function_at(program, address);
-    uint32_t first = insn_starting_at(program, address);
+    const struct function *function = function_at(program->code, address);
+    uint32_t first = insn_starting_at(program->code, address);
     bool is_entry = address == function->start;
     /* What follows the marker may be a target too; the jump then serves both. */
-    if (program->insns.at[first].traits & TRAIT_LANDING) {
-        address = insn_end(&program->insns.at[first++]);
-        if (address >= function->end || insn_starting_at(program, address) != first)
+    if (program->code->insns.at[first].traits & TRAIT_LANDING) {
+        address = insn_end(&program->code->insns.at[first++]);
+        if (address >= function->end || insn_starting_at(program->code, address) != first)
             return;
     }
     uint64_t to = copies_destination(copies, address);
@@ -128,11 +130,12 @@ static void add_trampoline(struct patcher *patcher, uint64_t address)
         assembly_start(&far, address);
         emit_veneer(program, &far, NULL, NULL, address, to);
         if (!far.out_of_range && has_room(patcher, first, far.size, false) &&
-            (is_entry || !program->functions.at[function->family].is_opaque))
+            (is_entry || !program->code->functions.at[function->family].is_opaque))
             store(patcher, &far);
     } else if (!far.out_of_range && has_room(patcher, first, far.size, is_entry))
         store(patcher, &far);
-    else if (function == program->functions.at || !add_relay(patcher, first, function - 1, to))
+    else if (function == program->code->functions.at ||
+             !add_relay(patcher, first, function - 1, to))
         add_relay(patcher, first, function, to);
 }
 
@@ -141,7 +144,7 @@ static void add_trampoline(struct patcher *patcher, uint64_t address)
 static bool hides_nothing(const struct program *program, const struct function *function)
 {
     return program->arch->has_one_insn_size ||
-           !program->functions.at[function->family].hides_targets;
+           !program->code->functions.at[function->family].hides_targets;
 }
 
 void add_trampolines(struct draft *draft, const struct copies *copies)
@@ -150,21 +153,21 @@ void add_trampolines(struct draft *draft, const struct copies *copies)
     struct context *scratch = context_child(program->ctx);
     struct patcher patcher = {.draft = draft, .copies = copies, .program = program};
     address_vec places = {0};
-    EACH(const uint64_t, entry, &program->entries)
+    EACH(const uint64_t, entry, &program->code->entries)
         PUSH(scratch, &places, *entry);
-    EACH(const struct jump_table, table, &program->tables)
+    EACH(const struct jump_table, table, &program->code->tables)
         for (uint32_t entry = 0; table->form.width && entry < table->count; entry++)
-            PUSH(scratch, &places, table_target(program, table, entry));
-    EACH(const struct label, label, &program->labels)
+            PUSH(scratch, &places, table_target(program->code, table, entry));
+    EACH(const struct label, label, &program->code->labels)
         if (label->is_jumped_to && label->is_taken_by_code &&
-            hides_nothing(program, function_at(program, label->address)))
+            hides_nothing(program, function_at(program->code, label->address)))
             PUSH(scratch, &places, label->address);
-    EACH(const struct reference, reference, &program->references) {
-        const struct function *function = function_at(program, reference->target);
+    EACH(const struct reference, reference, program->references) {
+        const struct function *function = function_at(program->code, reference->target);
         if (function && reference->kind == REFERENCE_ACCESS)
             PUSH(scratch, &patcher.read_code, reference->target);
         else if (function && reference->kind == REFERENCE_POINTER && !reference->is_label &&
-                 label_at(program, reference->target) && hides_nothing(program, function))
+                 label_at(program->code, reference->target) && hides_nothing(program, function))
             PUSH(scratch, &places, reference->target);
     }
     addresses_sort(&places);

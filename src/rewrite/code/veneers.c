@@ -10,24 +10,25 @@ bool needs_veneers(const struct program *program, uint64_t start)
     const struct image *image = program->image;
     uint64_t lowest = image->sections.at[image->loaded.at[0]].address;
     return program->arch->branch_reach &&
-           start - lowest + program->insns.count * LONGEST_COPY >= program->arch->branch_reach / 2;
+           start - lowest + program->code->insns.count * LONGEST_COPY >=
+               program->arch->branch_reach / 2;
 }
 
 /* The calling convention lets a linker put a veneer before any function. */
 static bool may_change_scratch(const struct program *program, uint64_t address)
 {
-    uint32_t index = insn_starting_at(program, address);
-    if (index == NONE || !insn_is_reached(program, index))
+    uint32_t index = insn_starting_at(program->code, address);
+    if (index == NONE || !insn_is_reached(program->code, index))
         return true;
-    const struct function *function = function_of(program, index);
+    const struct function *function = function_of(program->code, index);
     uint32_t entry =
-        function->first + !!(program->insns.at[function->first].traits & TRAIT_LANDING);
-    if (index <= entry && &program->functions.at[function->family] == function)
+        function->first + !!(program->code->insns.at[function->first].traits & TRAIT_LANDING);
+    if (index <= entry && &program->code->functions.at[function->family] == function)
         return true;
-    const struct block *block = &program->blocks.at[program->block_of[index]];
-    regset live = block->live_out;
+    const struct block *block = &program->code->blocks.at[program->code->block_of[index]];
+    regset live = live_after_block(program, block);
     for (uint32_t i = block->first + block->count; i-- > index;)
-        live = live_before(&program->insns.at[i], live);
+        live = live_before(&program->code->insns.at[i], live);
     return !(live & program->arch->abi.veneer_scratch);
 }
 

@@ -12,7 +12,7 @@ struct tracker {
 static regset clobbered_after(const struct tracker *tracker, uint32_t index, regset before)
 {
     const struct program *program = tracker->copies->program;
-    const struct insn *insn = &program->insns.at[index];
+    const struct insn *insn = &program->code->insns.at[index];
     regset after = (before | tracker->by_checks[index]) & ~insn->changes;
     return insn_is_call(insn) ? after & program->arch->abi.callee_saved : after;
 }
@@ -21,16 +21,16 @@ static void propagate(const struct tracker *tracker, struct context *scratch)
 {
     const struct program *program = tracker->copies->program;
     index_vec pending = {0};
-    for (uint32_t i = (uint32_t)program->blocks.count; i--;)
+    for (uint32_t i = (uint32_t)program->code->blocks.count; i--;)
         PUSH(scratch, &pending, i);
     while (pending.count) {
         uint32_t index = pending.at[--pending.count];
-        const struct block *block = &program->blocks.at[index];
+        const struct block *block = &program->code->blocks.at[index];
         regset clobbered = tracker->on_entry[index];
         for (uint32_t i = block->first; i < block->first + block->count; i++)
             clobbered = clobbered_after(tracker, i, clobbered);
         for (uint32_t i = 0; i < block->successor_count; i++) {
-            uint32_t next = program->successors[block->first_successor + i];
+            uint32_t next = program->code->successors[block->first_successor + i];
             if (clobbered & ~tracker->on_entry[next])
                 PUSH(scratch, &pending, next);
             tracker->on_entry[next] |= clobbered;
@@ -58,8 +58,8 @@ static void mark_copy(const struct tracker *tracker, const struct function *func
     const uint32_t *offset_of = tracker->copies->offset_of;
     regset clobbered = 0, open = 0;
     for (uint32_t i = function->first, end = i + function->count; i < end; i++) {
-        if (program->blocks.at[program->block_of[i]].first == i)
-            clobbered = tracker->on_entry[program->block_of[i]];
+        if (program->code->blocks.at[program->code->block_of[i]].first == i)
+            clobbered = tracker->on_entry[program->code->block_of[i]];
         struct code_range range = {copy->address + offset_of[i],
                                    copy->address + (i + 1 < end ? offset_of[i + 1] : copy->size)};
         if (range.start < range.end)
@@ -75,15 +75,15 @@ struct clobbered *find_clobbered(struct context *ctx, const struct copies *copie
 {
     const struct program *program = copies->program;
     struct context *scratch = context_child(ctx);
-    const struct tracker tracker = {ctx, copies, NEW_TOUCHED(scratch, regset, program->insns.count),
-                                    NEW_TOUCHED(scratch, regset, program->blocks.count),
-                                    NEW(ctx, struct clobbered, 1)};
+    const struct tracker tracker = {
+        ctx, copies, NEW_TOUCHED(scratch, regset, program->code->insns.count),
+        NEW_TOUCHED(scratch, regset, program->code->blocks.count), NEW(ctx, struct clobbered, 1)};
     EACH(const struct site, site, &copies->sites)
         tracker.by_checks[site->before] |= copies->clobbers[site - copies->sites.at];
     propagate(&tracker, scratch);
-    for (size_t i = 0; i < program->functions.count; i++)
+    for (size_t i = 0; i < program->code->functions.count; i++)
         if (copies->of_function[i].size)
-            mark_copy(&tracker, &program->functions.at[i], &copies->of_function[i]);
+            mark_copy(&tracker, &program->code->functions.at[i], &copies->of_function[i]);
     for (size_t i = 0; i < REGISTER_COUNT; i++)
         tracker.result->ends[i] = KEY_INDEX(ctx, &tracker.result->of[i], end);
     context_free(scratch);

@@ -163,13 +163,13 @@ static void translate_bounds(struct entry *entry)
 static void record_definition(struct debug_job *job, Dwarf_Die *die, uint64_t address)
 {
     const struct program *program = job->plan->program;
-    const struct object *object = object_at(program, address);
+    const struct object *object = object_at(program->objects, address);
     if (!object || object->start != address || dwarf_tag(die) != DW_TAG_variable)
         return;
     const struct definition definition = definition_of(die);
     if (definition.file && definition.has_line)
         PUSH(job->scratch, &job->found,
-             (struct found_definition){(uint32_t)(object - program->objects.at), definition});
+             (struct found_definition){(uint32_t)(object - program->objects->at), definition});
 }
 
 static void translate_block(const struct entry *entry, Dwarf_Attribute *attribute)

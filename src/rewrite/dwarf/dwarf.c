@@ -108,7 +108,7 @@ int translate_debug_info(struct draft *draft, const struct plan *plan, const str
 {
     struct debug_job job = {.scratch = context_child(draft->ctx), .plan = plan};
     job.map = code_map_new(job.scratch, copies);
-    job.definitions = NEW(draft->ctx, struct definition, plan->program->objects.count);
+    job.definitions = NEW(draft->ctx, struct definition, plan->program->objects->count);
     *definitions = NULL;
     read_sections(&job, draft);
     if (!job.damage)

@@ -62,10 +62,10 @@ static tag_vec make_tags(const struct draft *draft, const struct program *progra
     set_tag(ctx, &tags, DT_RELAENT, sizeof(Elf64_Rela));
     if (image_dynamic(draft->image, DT_RELACOUNT))
         set_tag(ctx, &tags, DT_RELACOUNT, linkage->relative_count);
-    if (program->is_library) {
+    if (program->input->is_library) {
         set_tag(ctx, &tags, DT_INIT, hooks->start);
         set_tag(ctx, &tags, DT_FINI, hooks->finish);
-    } else if (!program->is_static) {
+    } else if (!program->input->is_static) {
         set_tag(ctx, &tags, DT_PREINIT_ARRAY, hooks->preinit_array);
         set_tag(ctx, &tags, DT_PREINIT_ARRAYSZ, sizeof(uint64_t));
     }
@@ -139,7 +139,7 @@ static void write_rela(struct draft *draft, const struct program *program, const
 static void keep_plt_relocs_last(struct draft *draft, const struct program *program)
 {
     const struct image *image = draft->image;
-    if (program->is_library || program->is_static)
+    if (program->input->is_library || program->input->is_static)
         return;
     EACH(const uint32_t, id, &image->loaded)
         if (image->sections.at[*id].type == SHT_RELA &&

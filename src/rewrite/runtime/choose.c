@@ -26,53 +26,53 @@ static bool has_rival_sanitizer(const struct image *image)
 
 /* The C++ library's forms of new and delete call whichever the program has replaced. ASan's do
  * not, so a block may be made by one allocator and given back to the other. */
-static bool replaces_some_operators(const struct program *program)
+static bool replaces_some_operators(const struct input *input)
 {
     static const char *const forms[] = {
         "_Znwm",   "_Znam",   "_ZnwmRKSt9nothrow_t", "_ZnamRKSt9nothrow_t", "_ZdlPv", "_ZdaPv",
         "_ZdlPvm", "_ZdaPvm",
     };
-    const struct image *image = program->image;
+    const struct image *image = input->image;
     size_t replaced = 0;
     for (size_t i = 0; i < COUNT_OF(forms); i++)
         replaced += symbols_find(&image->dynamic_symbols, forms[i]) != NULL;
-    return !program->is_library && replaced && replaced < COUNT_OF(forms) &&
+    return !input->is_library && replaced && replaced < COUNT_OF(forms) &&
            (image_needed(image, "libstdc++.so") || image_needed(image, "libc++.so")) &&
            !asan_is_built_in(image);
 }
 
 /* Why ASan's library cannot serve a file, or NULL. */
-static const char *asan_obstacle(const struct program *program)
+static const char *asan_obstacle(const struct input *input)
 {
-    const struct image *image = program->image;
-    if (program->is_static)
+    const struct image *image = input->image;
+    if (input->is_static)
         return "it is linked statically";
     if (has_rival_sanitizer(image))
         return "it uses another sanitizer";
     /* ASan's strdup and the like would hand out blocks that the program's free does not know. */
     const struct symbol *allocator = symbols_find(&image->dynamic_symbols, "malloc");
-    if (!program->is_library && allocator && !symbols_find(&image->symbols, "__asan_init"))
+    if (!input->is_library && allocator && !symbols_find(&image->symbols, "__asan_init"))
         return "it has its own malloc";
     return NULL;
 }
 
-static int try_asan(const struct program *program, const struct rewrite_options *options,
+static int try_asan(const struct input *input, const struct rewrite_options *options,
                     struct runtime_choice *choice)
 {
-    const char *obstacle = asan_obstacle(program);
-    choice->why = obstacle ? context_format(program->ctx, "ASan cannot serve it: %s", obstacle)
+    const char *obstacle = asan_obstacle(input);
+    choice->why = obstacle ? context_format(input->ctx, "ASan cannot serve it: %s", obstacle)
                            : "no shared ASan library is installed";
     if (obstacle)
-        return fail(program->ctx, ERR_UNSUPPORTED,
+        return fail(input->ctx, ERR_UNSUPPORTED,
                     "%s: ASan's library cannot serve it, as %s; use --runtime trap",
-                    program->image->path, obstacle);
-    TRY(asan_library_find(program, options->runtime_path, choice));
+                    input->image->path, obstacle);
+    TRY(asan_library_find(input, options->runtime_path, choice));
     choice->why = NULL;
-    if (replaces_some_operators(program))
-        context_warn(program->ctx,
+    if (replaces_some_operators(input))
+        context_warn(input->ctx,
                      "%s: it replaces only some forms of operator new and delete, so ASan may "
                      "report a false mismatch; if it does, use --runtime trap",
-                     program->image->path);
+                     input->image->path);
     return 0;
 }
 
@@ -100,27 +100,27 @@ int runtime_check_options(struct context *ctx, const struct rewrite_options *opt
     return 0;
 }
 
-int runtime_choose(const struct program *program, const struct rewrite_options *options,
+int runtime_choose(const struct input *input, const struct rewrite_options *options,
                    struct runtime_choice *choice)
 {
-    struct context *ctx = program->ctx;
-    const char *path = program->image->path;
+    struct context *ctx = input->ctx;
+    const char *path = input->image->path;
     *choice = (struct runtime_choice){0};
     TRY(find_kind(ctx, options->runtime ? options->runtime : "asan", &choice->kind));
     if (choice->kind->has_guards)
         choice->guards = options->guards_before ? GUARDS_BEFORE : GUARDS_AFTER;
-    int status = choice->kind->needs_asan_library ? try_asan(program, options, choice) : 0;
+    int status = choice->kind->needs_asan_library ? try_asan(input, options, choice) : 0;
     if (status && (options->runtime || options->runtime_path))
         return status;
     if (status)
         TRY(find_kind(ctx, "trap", &choice->kind));
 
-    choice->image = runtime_image(program->arch->name, choice->kind->name);
+    choice->image = runtime_image(input->arch->name, choice->kind->name);
     if (!choice->image)
         return fail(
             ctx, ERR_UNSUPPORTED,
             "%s: this postsan has no runtime for %s; build it with %s-linux-gnu-gcc installed",
-            path, program->arch->name, program->arch->name);
+            path, input->arch->name, input->arch->name);
     if (choice->kind->shadow == SHADOW_WINDOW && options->checks == CHECKS_NONE)
         context_warn(ctx, "%s: without checks the %s runtime finds nothing; try --runtime guard",
                      path, choice->kind->name);

@@ -25,7 +25,7 @@ struct runtime_choice {
 
 /* Refuses the options that are wrong whatever the file. */
 int runtime_check_options(struct context *ctx, const struct rewrite_options *options);
-int runtime_choose(const struct program *program, const struct rewrite_options *options,
+int runtime_choose(const struct input *input, const struct rewrite_options *options,
                    struct runtime_choice *choice);
 
 /* From images.c. NULL if this build has no such image. */
@@ -34,7 +34,6 @@ const uint8_t *runtime_image(const char *arch, const char *backend);
 /* From find_asan.c. Whether parts of a file were compiled with ASan. */
 bool asan_is_built_in(const struct image *image);
 /* Sets `library` and `needed`, or fails with the package to install. */
-int asan_library_find(const struct program *program, const char *given,
-                      struct runtime_choice *choice);
+int asan_library_find(const struct input *input, const char *given, struct runtime_choice *choice);
 
 #endif

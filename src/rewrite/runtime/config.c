@@ -24,7 +24,7 @@ enum {
 /* A global has its own entry and at most one vacated range, and an area one front. */
 static uint64_t most_entries(const struct program *program)
 {
-    return 2 * program->objects.count + AREA_COUNT;
+    return 2 * program->objects->count + AREA_COUNT;
 }
 
 void add_bounds_zones(struct embedded_runtime *runtime, const struct bounds *bounds)
@@ -38,9 +38,9 @@ void add_bounds_zones(struct embedded_runtime *runtime, const struct bounds *bou
 struct extent find_window(const struct embedded_runtime *runtime)
 {
     const struct program *program = runtime->program;
-    if (runtime->choice->kind->shadow != SHADOW_WINDOW || !program->objects.count)
+    if (runtime->choice->kind->shadow != SHADOW_WINDOW || !program->objects->count)
         return (struct extent){0, 0};
-    uint64_t first = align_down(program->objects.at[0].start, SHADOW_GRANULE);
+    uint64_t first = align_down(program->objects->at[0].start, SHADOW_GRANULE);
     return (struct extent){first - MIN(first, WIDEST_ACCESS),
                            draft_next_address(runtime->draft, SHADOW_GRANULE)};
 }
@@ -69,7 +69,7 @@ struct table_reader runtime_frames(const struct embedded_runtime *runtime)
 int hook_static_start(struct embedded_runtime *runtime, reloc_vec *relocs)
 {
     const struct image *image = runtime->program->image;
-    if (!runtime->program->is_static)
+    if (!runtime->program->input->is_static)
         return 0;
     const struct section *array = image_section_typed(image, SHT_PREINIT_ARRAY);
     if (!array || !array->size)
@@ -112,7 +112,7 @@ static void configure_loading(struct embedded_runtime *runtime, const struct pla
     config->rodata_size = areas[AREA_RODATA].size;
     config->rodata_is_executable = areas[AREA_RODATA].is_executable;
     config->entry_point = runtime->program->image->header.e_entry;
-    if (runtime->program->is_static)
+    if (runtime->program->input->is_static)
         runtime->draft->entry_point = runtime_entry(runtime, config->enter);
 }
 
@@ -143,11 +143,11 @@ void configure_runtime(struct embedded_runtime *runtime, const struct plan *plan
     config->page_size = draft->page_size;
     if (config->load)
         configure_loading(runtime, plan);
-    config->is_library = runtime->program->is_library;
+    config->is_library = runtime->program->input->is_library;
     if (config->is_library) {
         config->init = dynamic_value(runtime->program->image, DT_INIT);
         config->fini = dynamic_value(runtime->program->image, DT_FINI);
-    } else if (!runtime->program->is_static) {
+    } else if (!runtime->program->input->is_static) {
         config->preinit_array = dynamic_value(runtime->program->image, DT_PREINIT_ARRAY);
         config->preinit_count =
             dynamic_value(runtime->program->image, DT_PREINIT_ARRAYSZ) / sizeof(uint64_t);

@@ -19,21 +19,21 @@ static const struct place {
 };
 
 /* Gives the library's own name, which may be NULL. */
-static int inspect(const struct program *program, const char *path, const char **soname)
+static int inspect(const struct input *input, const char *path, const char **soname)
 {
-    struct context *scratch = context_child(program->ctx);
+    struct context *scratch = context_child(input->ctx);
     struct image *library;
     TRY(image_open(scratch, path, &library));
     TRY(image_read_symbols(library));
-    if (library->header.e_machine != program->arch->machine ||
+    if (library->header.e_machine != input->arch->machine ||
         !symbols_find(&library->dynamic_symbols, "__asan_register_globals"))
         return fail(
-            program->ctx, ERR_USAGE,
+            input->ctx, ERR_USAGE,
             "%s: not a shared ASan library for %s; name libasan.so or libclang_rt.asan-%s.so", path,
-            program->arch->name, program->arch->name);
+            input->arch->name, input->arch->name);
     const GElf_Dyn *entry = image_dynamic(library, DT_SONAME);
     const char *name = entry ? image_dynamic_string(library, entry->d_un.d_val) : NULL;
-    *soname = name ? context_format(program->ctx, "%s", name) : NULL;
+    *soname = name ? context_format(input->ctx, "%s", name) : NULL;
     context_free(scratch);
     return 0;
 }
@@ -43,29 +43,29 @@ static int by_version_descending(const void *left, const void *right)
     return strverscmp(*(const char *const *)right, *(const char *const *)left);
 }
 
-static string_vec candidates_in(const struct program *program, const char *pattern)
+static string_vec candidates_in(const struct input *input, const char *pattern)
 {
     const char *mark = strchr(pattern, '@');
     if (mark)
-        pattern = context_format(program->ctx, "%.*s%s%s", (int)(mark - pattern), pattern,
-                                 program->arch->name, mark + 1);
+        pattern = context_format(input->ctx, "%.*s%s%s", (int)(mark - pattern), pattern,
+                                 input->arch->name, mark + 1);
     glob_t found = {0};
     string_vec paths = {0};
     if (glob(pattern, 0, NULL, &found) == 0) // NOLINT(concurrency-mt-unsafe): only ~ is unsafe.
         for (size_t i = 0; i < found.gl_pathc; i++)
-            PUSH(program->ctx, &paths, context_format(program->ctx, "%s", found.gl_pathv[i]));
+            PUSH(input->ctx, &paths, context_format(input->ctx, "%s", found.gl_pathv[i]));
     globfree(&found);
     SORT(&paths, by_version_descending);
     return paths;
 }
 
-static bool search(const struct program *program, const struct place *place,
+static bool search(const struct input *input, const struct place *place,
                    struct runtime_choice *choice)
 {
-    string_vec paths = candidates_in(program, place->pattern);
+    string_vec paths = candidates_in(input, place->pattern);
     EACH(const char *const, path, &paths) {
         const char *soname = NULL;
-        if (inspect(program, *path, &soname) || !soname || !text_ends(*path, soname))
+        if (inspect(input, *path, &soname) || !soname || !text_ends(*path, soname))
             continue;
         choice->library = *path;
         choice->needed = place->is_on_loader_path ? soname : *path;
@@ -88,30 +88,29 @@ bool asan_is_built_in(const struct image *image)
     return needed_asan_library(image) != NULL;
 }
 
-int asan_library_find(const struct program *program, const char *given,
-                      struct runtime_choice *choice)
+int asan_library_find(const struct input *input, const char *given, struct runtime_choice *choice)
 {
-    struct context *ctx = program->ctx;
-    if (asan_is_built_in(program->image)) { /* A process can have only one runtime. */
-        choice->library = needed_asan_library(program->image);
+    struct context *ctx = input->ctx;
+    if (asan_is_built_in(input->image)) { /* A process can have only one runtime. */
+        choice->library = needed_asan_library(input->image);
         if (given)
             context_warn(ctx, "%s: it already uses an ASan runtime, so --runtime-path is ignored",
-                         program->image->path);
+                         input->image->path);
         return 0;
     }
     if (given) {
         const char *soname;
-        TRY(inspect(program, given, &soname));
+        TRY(inspect(input, given, &soname));
         char *absolute = realpath(given, NULL);
         context_defer(ctx, free, absolute);
         choice->library = choice->needed = absolute ? absolute : given;
         return 0;
     }
     for (const struct place *place = places; place < places + COUNT_OF(places); place++)
-        if (search(program, place, choice))
+        if (search(input, place, choice))
             return 0;
     return fail(ctx, ERR_UNSUPPORTED,
                 "%s: no shared ASan library for %s is installed; install libasan8, or name one "
                 "with --runtime-path",
-                program->image->path, program->arch->name);
+                input->image->path, input->arch->name);
 }

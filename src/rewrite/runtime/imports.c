@@ -39,7 +39,7 @@ static void point_slot_at(const struct linker *linker, size_t offset, uint64_t a
 {
     store_le(draft_content(linker->runtime->draft, linker->runtime->state) + offset, sizeof address,
              address);
-    if (!linker->program->is_non_pie)
+    if (!linker->program->input->is_non_pie)
         add_reloc(linker, offset, linker->program->arch->reloc_relative, 0, address);
 }
 
@@ -70,10 +70,10 @@ static void bypass_dlopen_wrapper(const struct linker *linker)
 {
     const symbol_vec *symbols = &linker->program->image->dynamic_symbols;
     uint32_t replacement = 0;
-    if (!linker->program->is_library)
+    if (!linker->program->input->is_library)
         replacement = export(linker, "dlopen", linker->runtime->config.dlopen);
     EACH(struct reloc, reloc, linker->relocs) {
-        if (!linker->program->is_library || reloc->symbol >= symbols->count ||
+        if (!linker->program->input->is_library || reloc->symbol >= symbols->count ||
             !text_equal(symbols->at[reloc->symbol].name, "dlopen"))
             continue;
         if (!replacement)
@@ -109,11 +109,11 @@ static void link_asan(const struct linker *linker)
         return;
     if (!symbols_find(&linker->program->image->dynamic_symbols, "dlopen")) {
         bypass_dlopen_wrapper(linker);
-        if (!linker->program->is_library)
+        if (!linker->program->input->is_library)
             stand_in_for_throw(linker);
     }
     const char *defaults = "__asan_default_options";
-    if (!linker->program->is_library &&
+    if (!linker->program->input->is_library &&
         !symbols_find(&linker->program->image->dynamic_symbols, defaults))
         export(linker, defaults, linker->runtime->config.default_options);
 }
@@ -125,10 +125,10 @@ void link_runtime(const struct embedded_runtime *runtime, uint32_t code_section,
         &(struct linker){runtime->program, runtime, code_section, dynsym, relocs};
     if (linker->runtime->choice->kind->needs_asan_library)
         link_asan(linker);
-    if (!linker->program->is_library && !linker->program->is_static)
+    if (!linker->program->input->is_library && !linker->program->input->is_static)
         point_slot_at(linker, offsetof(struct runtime_state, preinit),
                       runtime_entry(linker->runtime, linker->runtime->config.start));
-    if (linker->runtime->config.load && !linker->program->is_static)
+    if (linker->runtime->config.load && !linker->program->input->is_static)
         add_reloc(linker, offsetof(struct runtime_state, loaded),
                   irelative_type(linker->program->arch), 0,
                   runtime_entry(linker->runtime, linker->runtime->config.load));

@@ -1,6 +1,6 @@
 #include "rewrite/runtime/manifest.h"
 
-#include "analyze/input/names.h"
+#include "analyze/names.h"
 #include "support/text.h"
 
 struct builder {
@@ -33,7 +33,7 @@ static void add_place(struct builder *builder, uint32_t object, struct manifest_
     const struct definition *definitions = builder->definitions;
     const char *file = definitions ? definitions[object].file : NULL;
     if (!file) {
-        entry->source = add_source(builder, builder->program->objects.at[object].file);
+        entry->source = add_source(builder, builder->program->objects->at[object].file);
         return;
     }
     if (!builder->last_file || !text_equal(file, builder->last_file))
@@ -45,7 +45,7 @@ static void add_place(struct builder *builder, uint32_t object, struct manifest_
 static uint16_t flags_of(const struct builder *builder, uint32_t index)
 {
     const struct plan *plan = builder->plan;
-    const struct object *object = &builder->program->objects.at[index];
+    const struct object *object = &builder->program->objects->at[index];
     const struct defence *defence = &builder->protection->of[index];
     bool is_grouped = plan->group_of[index] != NONE && !plan_moves_alone(plan, index);
     return (
@@ -54,17 +54,18 @@ static uint16_t flags_of(const struct builder *builder, uint32_t index)
                   (defence->has_bounds ? ENTRY_BOUNDED : 0) |
                   (defence->has_pointer_bounds ? ENTRY_POINTER_BOUNDED : 0) |
                   (defence->state == GLOBAL_PROTECTED ? ENTRY_PROTECTED : 0) |
-                  (doubt_has(&object->pinned, REASON_IGNORE_LIST) ? ENTRY_IGNORED : 0));
+                  (doubt_has(why_pinned(plan, object), REASON_IGNORE_LIST) ? ENTRY_IGNORED : 0));
 }
 
 /* ASan knows of the globals that were compiled with it, and guard pages serve none that stays. */
 static void add_global(struct builder *builder, uint32_t index)
 {
-    const struct object *object = &builder->program->objects.at[index];
+    const struct object *object = &builder->program->objects->at[index];
     const struct defence *defence = &builder->protection->of[index];
     bool moves = builder->plan->group_of[index] != NONE;
-    if (!moves && (builder->plan->guards || doubt_has(&object->pinned, REASON_HAS_ASAN) ||
-                   doubt_has(&object->pinned, REASON_SANITIZER_RUNTIME)))
+    if (!moves &&
+        (builder->plan->guards || doubt_has(why_pinned(builder->plan, object), REASON_HAS_ASAN) ||
+         doubt_has(why_pinned(builder->plan, object), REASON_SANITIZER_RUNTIME)))
         return;
     struct manifest_entry entry = {
         .address = object->start + plan_shift(builder->plan, index),
@@ -112,13 +113,13 @@ static uint64_t add_bounds_table(struct draft *draft, const struct bounds *bound
                                  const struct builder *builder)
 {
     const struct program *program = builder->program;
-    uint32_t *entry_of = NEW(builder->scratch, uint32_t, program->objects.count);
+    uint32_t *entry_of = NEW(builder->scratch, uint32_t, program->objects->count);
     struct buffer out = {.ctx = draft->ctx};
     if (!bounds->checks.count)
         return 0;
     EACH(const struct manifest_entry, entry, &builder->entries)
         if (entry_is_global(entry))
-            entry_of[objects_starting_below(program, entry->origin)] =
+            entry_of[objects_starting_below(program->objects, entry->origin)] =
                 (uint32_t)(entry - builder->entries.at);
     EACH(const struct bounds_check, given, &bounds->checks) {
         struct bounds_check check = *given;
@@ -144,7 +145,7 @@ int add_manifest(struct draft *draft, const struct plan *plan, const struct prot
                               .strings = {.ctx = scratch},
                               .source_of = NEW(scratch, uint32_t, draft->image->symbols.count)};
     add_text(&builder, "");
-    for (uint32_t i = 0; i < plan->program->objects.count; i++)
+    for (uint32_t i = 0; i < plan->program->objects->count; i++)
         add_global(&builder, i);
     add_poison(&builder);
     SORT(&builder.entries, by_address);

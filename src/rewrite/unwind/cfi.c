@@ -121,7 +121,7 @@ bool lsda_translate(struct buffer *out, uint64_t section, const struct copies *c
                     const struct function *function, const struct fde *fde)
 {
     const struct program *program = copies->program;
-    const struct lsda *lsda = &program->lsdas[fde - program->unwind.fdes.at];
+    const struct lsda *lsda = &program->input->lsdas[fde - program->input->unwind.fdes.at];
     uint64_t base = copies_translate(copies, function, fde->start);
     struct buffer sites = {.ctx = out->ctx}, body = {.ctx = out->ctx};
     EACH(const struct call_site, site, &lsda->sites) {

@@ -83,7 +83,7 @@ static size_t *put_table(struct frames *frames, const struct unwind_table *table
 /* The function that a record describes, if it has a copy. */
 static const struct function *copied_function(const struct copies *copies, const struct fde *fde)
 {
-    const struct function *function = function_at(copies->program, fde->start);
+    const struct function *function = function_at(copies->program->code, fde->start);
     return function && copies_has(copies, function) ? function : NULL;
 }
 
@@ -91,7 +91,7 @@ static const struct function *copied_function(const struct copies *copies, const
 static uint64_t *add_exception_tables(struct draft *draft, const struct copies *copies,
                                       struct frames *frames)
 {
-    const struct unwind_table *table = &copies->program->unwind;
+    const struct unwind_table *table = &copies->program->input->unwind;
     uint64_t *addresses = NEW(frames->scratch, uint64_t, table->fdes.count);
     uint64_t section = draft_next_address(draft, 4);
     struct buffer out = {.ctx = draft->ctx};
@@ -111,7 +111,7 @@ static uint64_t *add_exception_tables(struct draft *draft, const struct copies *
 static void put_copies(struct frames *frames, const struct copies *copies, const size_t *cies,
                        const uint64_t *lsdas)
 {
-    const struct unwind_table *table = &copies->program->unwind;
+    const struct unwind_table *table = &copies->program->input->unwind;
     for (size_t i = 0; i < table->fdes.count; i++) {
         const struct fde *fde = &table->fdes.at[i];
         const struct function *function = copied_function(copies, fde);
@@ -192,7 +192,7 @@ int add_unwind_tables(struct draft *draft, const struct copies *copies,
     struct frames frames = {context_child(draft->ctx), {.ctx = draft->ctx}, .fits = true};
     const uint64_t *lsdas = add_exception_tables(draft, copies, &frames);
     frames.address = draft_next_address(draft, 8);
-    put_copies(&frames, copies, put_table(&frames, &copies->program->unwind), lsdas);
+    put_copies(&frames, copies, put_table(&frames, &copies->program->input->unwind), lsdas);
     if (copies->stubs_size)
         put_stubs(&frames, copies);
     struct unwind_table runtime = {0};

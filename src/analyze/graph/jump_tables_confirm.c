@@ -1,13 +1,15 @@
 /* Which of the likely jump tables and labels are real, by following their addresses. */
-#include "analyze/code/track.h"
-#include "analyze/passes.h"
+#include "analyze/graph/graph.h"
+#include "analyze/graph/jump_tables.h"
+#include "analyze/refs/track.h"
 #include "records/sections.h"
 
 struct claims {
-    struct program *program;
+    struct code *code;
+    const reference_vec *references;
     uint32_t
         *dispatch_node_of_jump; /* By block: the one table that it jumps by, or a value below. */
-    bool *family_is_unsure, *family_takes_labels;
+    bool *family_is_unsure;
 };
 #define UNCLAIMED 0
 #define CONTESTED NONE
@@ -15,8 +17,8 @@ struct claims {
 /* A reference to a table or a label, and what its function does with it. */
 struct sighting {
     const struct reference *reference;
-    struct jump_table *table;
-    struct label *label;
+    const struct jump_table *table;
+    const struct label *label;
     struct uses uses;
 };
 
@@ -36,61 +38,49 @@ static void confirm_table(struct claims *claims, struct jump_table *table, struc
 static void confirm_label(struct claims *claims, const struct reference *reference,
                           struct label *label, struct uses uses)
 {
-    const struct program *program = claims->program;
-    uint32_t family = function_at(program, label->address)->family;
+    struct code *code = claims->code;
+    uint32_t family = function_at(code, label->address)->family;
     if (reference->kind == REFERENCE_POINTER) {
         label->is_jumped_to = true;
         return;
     }
     label->is_taken_by_code = true;
     label->is_jumped_to |= !uses.is_read;
-    claims->family_takes_labels[family] = true;
+    code->functions.at[family].takes_labels = true;
     if (uses.jump_count)
-        suspect_hidden_targets(program, family);
+        suspect_hidden_targets(code, family);
 }
 
-/* Code may compare a label with a pointer to it, or count from one to another. Where it takes
- * none itself, pointers to labels are only ever jumped through. */
-static void mark_label_pointers(struct program *program, const struct claims *claims)
-{
-    EACH(struct reference, reference, &program->references) {
-        if (reference->kind != REFERENCE_POINTER || !label_at(program, reference->target))
-            continue;
-        const struct section *home = image_section_at(program->image, reference->site);
-        reference->is_label =
-            home && !section_keep_reason(home) &&
-            !claims->family_takes_labels[function_at(program, reference->target)->family];
-    }
-}
-
-/* Each shard needs a tracker, whose size is that of the program. */
-static size_t shard_count(const struct program *program)
+/* Each shard needs a tracker, whose size is that of the code. */
+static size_t shard_count(const struct code *code)
 {
     enum {
         MOST_SHARDS = 12
     };
-    return MIN(program->shards.count - 1, MOST_SHARDS);
+    return MIN(code->shards.count - 1, MOST_SHARDS);
 }
 
 static void track_shard(void *argument, size_t shard, struct buffer *out)
 {
-    const struct program *program = ((const struct claims *)argument)->program;
+    const struct claims *claims = argument;
+    const struct code *code = claims->code;
+    const reference_vec *references = claims->references;
     struct context *scratch = context_child(out->ctx);
     struct tracker *tracker = NULL;
-    size_t count = program->references.count, shards = shard_count(program);
+    size_t count = references->count, shards = shard_count(code);
     for (size_t i = count * shard / shards; i < count * (shard + 1) / shards; i++) {
-        const struct reference *reference = &program->references.at[i];
+        const struct reference *reference = &references->at[i];
         const struct jump_table *table = reference->kind == REFERENCE_ADDRESS
-                                             ? table_starting_at(program, reference->target)
+                                             ? table_starting_at(code, reference->target)
                                              : NULL;
         struct sighting seen = {.reference = reference};
         if (table && !table->form.width)
-            seen.table = &program->tables.at[table - program->tables.at];
+            seen.table = table;
         else if (reference->kind == REFERENCE_ACCESS ||
-                 !(seen.label = label_at(program, reference->target)))
+                 !(seen.label = label_at(code, reference->target)))
             continue;
         if (reference->kind == REFERENCE_ADDRESS) {
-            tracker = tracker ? tracker : tracker_new(scratch, program);
+            tracker = tracker ? tracker : tracker_new(scratch, code);
             seen.uses = track_reference(tracker, reference, TRACK_WHOLE_FUNCTION);
         }
         buffer_append(out, &seen, sizeof seen);
@@ -101,19 +91,22 @@ static void track_shard(void *argument, size_t shard, struct buffer *out)
 static void confirm_shard(void *argument, size_t shard, const struct buffer *out)
 {
     (void)shard;
+    struct claims *claims = argument;
+    struct code *code = claims->code;
     for (size_t at = 0; at < out->size; at += sizeof(struct sighting)) {
         const struct sighting *seen = (const struct sighting *)(out->bytes + at);
         if (seen->table)
-            confirm_table(argument, seen->table, seen->uses);
+            confirm_table(claims, &code->tables.at[seen->table - code->tables.at], seen->uses);
         else
-            confirm_label(argument, seen->reference, seen->label, seen->uses);
+            confirm_label(claims, seen->reference, &code->labels.at[seen->label - code->labels.at],
+                          seen->uses);
     }
 }
 
 /* A function's address is loaded or taken, whereas a case's is a sum. */
-static bool jumps_to_sum(const struct program *program, const struct block *block)
+static bool jumps_to_sum(const struct code *code, const struct block *block)
 {
-    const struct insn *first = &program->insns.at[block->first], *jump = first + block->count - 1;
+    const struct insn *first = &code->insns.at[block->first], *jump = first + block->count - 1;
     if (jump->flow != FLOW_JUMP_INDIRECT)
         return false;
     for (const struct insn *insn = jump; insn-- > first;)
@@ -124,31 +117,29 @@ static bool jumps_to_sum(const struct program *program, const struct block *bloc
     return false;
 }
 
-void confirm_indirect_targets(struct program *program)
+void confirm_indirect_targets(struct code *code, const reference_vec *references)
 {
-    struct context *scratch = context_child(program->ctx);
-    struct claims claims = {program, NEW(scratch, uint32_t, program->blocks.count),
-                            NEW(scratch, bool, program->functions.count),
-                            NEW(scratch, bool, program->functions.count)};
-    parallel_run(scratch, &(struct parallel_work){"following jump tables", shard_count(program),
+    struct context *scratch = context_child(code->ctx);
+    struct claims claims = {code, references, NEW(scratch, uint32_t, code->blocks.count),
+                            NEW(scratch, bool, code->functions.count)};
+    parallel_run(scratch, &(struct parallel_work){"following jump tables", shard_count(code),
                                                   track_shard, confirm_shard, &claims});
-    mark_label_pointers(program, &claims);
 
     /* A jump that one table alone feeds needs no edge to the rest of its family's targets. */
-    EACH(const struct jump_table, table, &program->tables) {
+    EACH(const struct jump_table, table, &code->tables) {
         claims.family_is_unsure[table->family] |= !table->is_confirmed;
         if (table->form.width)
-            claims.dispatch_node_of_jump[program->block_of[table->jump]] = table->dispatch_node;
+            claims.dispatch_node_of_jump[code->block_of[table->jump]] = table->dispatch_node;
     }
-    for (uint32_t i = 0; i < program->blocks.count; i++) {
-        const struct block *block = &program->blocks.at[i];
+    for (uint32_t i = 0; i < code->blocks.count; i++) {
+        const struct block *block = &code->blocks.at[i];
         uint32_t dispatch_node = claims.dispatch_node_of_jump[i];
-        uint32_t family = program->functions.at[block->function].family;
-        if (dispatch_node == UNCLAIMED && block->count && jumps_to_sum(program, block))
-            program->functions.at[family].is_opaque = true;
+        uint32_t family = code->functions.at[block->function].family;
+        if (dispatch_node == UNCLAIMED && block->count && jumps_to_sum(code, block))
+            code->functions.at[family].is_opaque = true;
         if (dispatch_node != UNCLAIMED && dispatch_node != CONTESTED &&
             block->successor_count == 1 && !claims.family_is_unsure[family])
-            program->successors[block->first_successor] = dispatch_node;
+            code->successors[block->first_successor] = dispatch_node;
     }
     context_free(scratch);
 }

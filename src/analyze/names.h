@@ -1,6 +1,6 @@
 /* The names of globals and functions, as their source spells them. */
-#ifndef ANALYZE_INPUT_NAMES_H
-#define ANALYZE_INPUT_NAMES_H
+#ifndef ANALYZE_NAMES_H
+#define ANALYZE_NAMES_H
 
 #include "analyze/program.h"
 

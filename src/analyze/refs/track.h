@@ -1,9 +1,9 @@
 /* Follows an address forward from the instruction that takes it, to see whether it serves as a jump
  * table, a table of offsets or data. The search is bounded, and may miss a use. */
-#ifndef ANALYZE_CODE_TRACK_H
-#define ANALYZE_CODE_TRACK_H
+#ifndef ANALYZE_REFS_TRACK_H
+#define ANALYZE_REFS_TRACK_H
 
-#include "analyze/program.h"
+#include "analyze/refs/references.h"
 
 struct uses {
     bool is_read;           /* Memory is accessed through it. */
@@ -22,7 +22,7 @@ enum track_budget {
 
 struct tracker;
 
-struct tracker *tracker_new(struct context *ctx, const struct program *program);
+struct tracker *tracker_new(struct context *ctx, const struct code *code);
 struct uses track_reference(struct tracker *tracker, const struct reference *reference,
                             enum track_budget budget);
 

@@ -1,4 +1,4 @@
-#include "analyze/input/names.h"
+#include "analyze/names.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -119,15 +119,16 @@ typedef bool matcher(struct context *ctx, const char *glob, const char *symbol);
 static index_vec find_matching(const struct program *program, const char *glob, matcher *is_match)
 {
     struct context *scratch = context_child(program->ctx);
-    bool *matches = NEW(scratch, bool, program->objects.count);
+    bool *matches = NEW(scratch, bool, program->objects->count);
     EACH(const struct symbol, symbol, &program->image->symbols) {
-        const struct object *object = symbol->size ? object_at(program, symbol->value) : NULL;
+        const struct object *object =
+            symbol->size ? object_at(program->objects, symbol->value) : NULL;
         if (object && object->section == symbol->section && symbol->type != STT_TLS &&
             is_match(scratch, glob, symbol->name))
-            matches[object - program->objects.at] = true;
+            matches[object - program->objects->at] = true;
     }
     index_vec found = {0};
-    for (uint32_t i = 0; i < program->objects.count; i++)
+    for (uint32_t i = 0; i < program->objects->count; i++)
         if (matches[i])
             PUSH(program->ctx, &found, i);
     context_free(scratch);

@@ -1,6 +1,6 @@
-#include "analyze/input/sources.h"
+#include "analyze/sources.h"
 
-#include "analyze/input/names.h"
+#include "analyze/names.h"
 #include "image/dwarf/variables.h"
 
 struct finder {
@@ -19,18 +19,19 @@ static void place_object(void *argument, uint64_t address, const struct definiti
 {
     const struct finder *finder = argument;
     const struct program *program = finder->program;
-    const struct object *object = object_at(program, address);
+    const struct object *object = object_at(program->objects, address);
     if (object)
-        set_source(&finder->sources->of_object[object - program->objects.at], definition);
+        set_source(&finder->sources->of_object[object - program->objects->at], definition);
 }
 
 static void place_function(void *argument, uint64_t start, const struct definition *definition)
 {
     const struct finder *finder = argument;
     const struct program *program = finder->program;
-    const struct function *function = function_at(program, start);
+    const struct function *function = function_at(program->code, start);
     if (function && function->start == start)
-        set_source(&finder->sources->of_function[function - program->functions.at], definition);
+        set_source(&finder->sources->of_function[function - program->code->functions.at],
+                   definition);
 }
 
 static struct source from_symbol(const struct program *program, uint32_t file)
@@ -40,12 +41,12 @@ static struct source from_symbol(const struct program *program, uint32_t file)
 
 struct sources sources_find(struct context *ctx, const struct program *program)
 {
-    struct sources sources = {NEW(ctx, struct source, program->objects.count),
-                              NEW(ctx, struct source, program->functions.count), false};
-    for (size_t i = 0; i < program->objects.count; i++)
-        sources.of_object[i] = from_symbol(program, program->objects.at[i].file);
-    for (size_t i = 0; i < program->functions.count; i++)
-        sources.of_function[i] = from_symbol(program, program->functions.at[i].file);
+    struct sources sources = {NEW(ctx, struct source, program->objects->count),
+                              NEW(ctx, struct source, program->code->functions.count), false};
+    for (size_t i = 0; i < program->objects->count; i++)
+        sources.of_object[i] = from_symbol(program, program->objects->at[i].file);
+    for (size_t i = 0; i < program->code->functions.count; i++)
+        sources.of_function[i] = from_symbol(program, program->code->functions.at[i].file);
 
     struct finder finder = {program, &sources};
     sources.has_dwarf = visit_definitions(

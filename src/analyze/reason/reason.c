@@ -1,4 +1,4 @@
-#include "analyze/reason.h"
+#include "analyze/reason/reason.h"
 
 static const char exact_evidence[] = "compile with -fdata-sections and link through 'postsan link'";
 

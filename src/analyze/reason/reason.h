@@ -1,6 +1,6 @@
 /* Why a global is grouped or stays in place, or a function left unchecked. */
-#ifndef ANALYZE_REASON_H
-#define ANALYZE_REASON_H
+#ifndef ANALYZE_REASON_REASON_H
+#define ANALYZE_REASON_REASON_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -72,7 +72,7 @@ static inline bool doubt_has(const struct doubt *doubt, enum reason reason)
 /* The first reason given is the one that is shown. */
 static inline void doubt_raise(struct doubt *doubt, enum reason reason, uint64_t site)
 {
-    if (!doubt->reason)
+    if (!doubt->all)
         *doubt = (struct doubt){reason, site, NULL, 0};
     doubt->all |= REASON_BIT(reason);
 }
@@ -87,7 +87,7 @@ static inline void doubt_raise_first(struct doubt *doubt, enum reason reason, co
 static inline void doubt_raise_for_option(struct doubt *doubt, enum reason reason,
                                           const char *detail)
 {
-    if (!doubt->reason || reason_text(doubt->reason)->remedy)
+    if (!doubt->all || reason_text(doubt->reason)->remedy)
         doubt_raise_first(doubt, reason, detail);
     doubt->all |= REASON_BIT(reason);
 }

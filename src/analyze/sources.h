@@ -1,6 +1,6 @@
 /* The source files that globals and functions come from. */
-#ifndef ANALYZE_INPUT_SOURCES_H
-#define ANALYZE_INPUT_SOURCES_H
+#ifndef ANALYZE_SOURCES_H
+#define ANALYZE_SOURCES_H
 
 #include "analyze/program.h"
 

@@ -1,4 +1,4 @@
-#include "analyze/code/track.h"
+#include "analyze/refs/track.h"
 
 enum {
     HOLDER_LIMIT = 8
@@ -33,7 +33,7 @@ struct pending {
 
 struct tracker {
     struct context *ctx;
-    const struct program *program;
+    const struct code *code;
     uint32_t *visited; /* By block: the stamp of the last search that came by. */
     VEC(struct pending) queue;
     VEC(struct state) states;
@@ -141,10 +141,10 @@ static enum held compute(const struct state *now, const struct insn *insn, enum 
 /* gcc keeps values in scratch registers across a call to a function that it can see. */
 static regset changed_by(const struct tracker *tracker, const struct insn *insn)
 {
-    const struct program *program = tracker->program;
-    if (program->blocks.at[tracker->block].callee != NONE && insn_is_call(insn))
-        return program->arch->abi.results;
-    return insn_is_call(insn) ? ~program->arch->abi.callee_saved : insn->changes;
+    const struct code *code = tracker->code;
+    if (code->blocks.at[tracker->block].callee != NONE && insn_is_call(insn))
+        return code->arch->abi.results;
+    return insn_is_call(insn) ? ~code->arch->abi.callee_saved : insn->changes;
 }
 
 /* `seed` is the reference that the search starts from, at its own instruction only. */
@@ -169,18 +169,18 @@ static void step(struct tracker *tracker, const struct insn *insn, const struct 
     enum held result = compute(now, insn, operand);
     forget(now, changed_by(tracker, insn), insn->access & ACCESS_WRITE ? insn : NULL);
     hold(now, (struct holder){insn->base, .held = (uint8_t)stepped});
-    if (insn->operation == OP_STORE && is_stack_slot(&tracker->program->arch->abi, insn))
+    if (insn->operation == OP_STORE && is_stack_slot(&tracker->code->arch->abi, insn))
         hold(now, (struct holder){insn->base, true, (uint8_t)source, insn->displacement});
     hold(now, (struct holder){insn->result, .held = (uint8_t)result});
 }
 
 static void enqueue_successors(struct tracker *tracker)
 {
-    const struct program *program = tracker->program;
-    const struct block *block = &program->blocks.at[tracker->block];
+    const struct code *code = tracker->code;
+    const struct block *block = &code->blocks.at[tracker->block];
     for (uint32_t i = 0; i < MIN(block->successor_count, tracker->budget); i++) {
-        uint32_t next = program->successors[block->first_successor + i];
-        __builtin_prefetch(&program->insns.at[program->blocks.at[next].first]);
+        uint32_t next = code->successors[block->first_successor + i];
+        __builtin_prefetch(&code->insns.at[code->blocks.at[next].first]);
         if (tracker->visited[next] != tracker->stamp)
             PUSH(tracker->ctx, &tracker->queue,
                  (struct pending){next, (uint32_t)tracker->states.count});
@@ -192,12 +192,12 @@ static void enqueue_successors(struct tracker *tracker)
 /* Breadth first, so that each block is seen with the state of the shortest way to it. */
 static void explore(struct tracker *tracker, uint32_t insn)
 {
-    const struct program *program = tracker->program;
+    const struct code *code = tracker->code;
     for (size_t next = 0;; next++) {
-        const struct block *block = &program->blocks.at[tracker->block];
+        const struct block *block = &code->blocks.at[tracker->block];
         for (; tracker->now.count && tracker->budget && insn < block->first + block->count;
              insn++) {
-            step(tracker, &program->insns.at[insn], NULL);
+            step(tracker, &code->insns.at[insn], NULL);
             tracker->budget--;
         }
         if (tracker->now.count)
@@ -206,7 +206,7 @@ static void explore(struct tracker *tracker, uint32_t insn)
             return;
         tracker->now = tracker->states.at[tracker->queue.at[next].state];
         tracker->block = tracker->queue.at[next].block;
-        insn = program->blocks.at[tracker->block].first;
+        insn = code->blocks.at[tracker->block].first;
     }
 }
 
@@ -214,21 +214,21 @@ struct uses track_reference(struct tracker *tracker, const struct reference *ref
                             enum track_budget budget)
 {
     tracker->stamp++;
-    tracker->block = tracker->program->block_of[reference->insn];
+    tracker->block = tracker->code->block_of[reference->insn];
     tracker->budget = budget;
     tracker->queue.count = tracker->states.count = 0;
     tracker->now.count = 0;
     tracker->uses = (struct uses){0};
-    step(tracker, &tracker->program->insns.at[reference->insn], reference);
+    step(tracker, &tracker->code->insns.at[reference->insn], reference);
     explore(tracker, reference->insn + 1);
     return tracker->uses;
 }
 
-struct tracker *tracker_new(struct context *ctx, const struct program *program)
+struct tracker *tracker_new(struct context *ctx, const struct code *code)
 {
     struct tracker *tracker = NEW(ctx, struct tracker, 1);
     tracker->ctx = ctx;
-    tracker->program = program;
-    tracker->visited = NEW_TOUCHED(ctx, uint32_t, program->blocks.count);
+    tracker->code = code;
+    tracker->visited = NEW_TOUCHED(ctx, uint32_t, code->blocks.count);
     return tracker;
 }

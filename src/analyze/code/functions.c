@@ -1,18 +1,18 @@
 /* The functions of a file, from its symbols and unwind records. */
-#include "analyze/passes.h"
+#include "analyze/code/build.h"
 
-static const struct section *code_section_at(const struct program *program, uint64_t address)
+static const struct section *code_section_at(const struct code *code, uint64_t address)
 {
-    const struct section *section = image_section_at(program->image, address);
+    const struct section *section = image_section_at(code->image, address);
     bool is_code = section && section->bytes && section->flags & SHF_EXECINSTR;
     return is_code && !section_is_plt(section) ? section : NULL;
 }
 
-static void add_extent(struct program *program, uint64_t start, uint64_t size,
+static void add_extent(struct code *code, uint64_t start, uint64_t size,
                        const struct symbol *symbol)
 {
-    const struct section *section = code_section_at(program, start);
-    if (!section || start % program->arch->insn_align)
+    const struct section *section = code_section_at(code, start);
+    if (!section || start % code->arch->insn_align)
         return;
     struct function function = {.start = start};
     function.end = start + MIN(size, section->address + section->size - start);
@@ -21,8 +21,8 @@ static void add_extent(struct program *program, uint64_t start, uint64_t size,
         if (GELF_ST_VISIBILITY(symbol->other) == STV_DEFAULT)
             function.file = symbol->file;
     }
-    PUSH(program->ctx, &program->functions, function);
-    PUSH(program->ctx, &program->entries, start);
+    PUSH(code->ctx, &code->functions, function);
+    PUSH(code->ctx, &code->entries, start);
 }
 
 /* Of several names for one place, the first after sorting is the plainest. */
@@ -38,32 +38,32 @@ static int by_start(const void *left, const void *right)
     return order ? order : strcmp(a->name, b->name);
 }
 
-static void merge_overlaps(struct program *program)
+static void merge_overlaps(struct code *code)
 {
     size_t kept = 0;
-    EACH(const struct function, next, &program->functions) {
-        struct function *last = kept ? &program->functions.at[kept - 1] : NULL;
+    EACH(const struct function, next, &code->functions) {
+        struct function *last = kept ? &code->functions.at[kept - 1] : NULL;
         if (!last || (next->start >= last->end && next->start != last->start)) {
-            program->functions.at[kept++] = *next;
+            code->functions.at[kept++] = *next;
             continue;
         }
         last->end = MAX(last->end, next->end);
         if (next->name && next->file != last->file) /* Identical code, folded into one. */
             last->file = 0;
     }
-    program->functions.count = kept;
+    code->functions.count = kept;
 }
 
 /* Start-up code and some assembly have no size. Such a function is read up to the next one; as
  * with any other, only what control reaches is taken for code. */
-static void extend_unsized(struct program *program)
+static void extend_unsized(struct code *code)
 {
-    EACH(struct function, function, &program->functions) {
+    EACH(struct function, function, &code->functions) {
         if (function->end > function->start)
             continue;
-        const struct section *section = code_section_at(program, function->start);
+        const struct section *section = code_section_at(code, function->start);
         function->end = section->address + section->size;
-        if (function != LAST(&program->functions))
+        if (function != LAST(&code->functions))
             function->end = MIN(function->end, function[1].start);
     }
 }
@@ -82,41 +82,41 @@ static bool can_translate(const struct cie *cie, const struct fde *fde, const st
     return !in.overrun && !cie->is_signal_frame && !lsda->has_own_base;
 }
 
-static void read_unwind_records(struct program *program)
+static void read_unwind_records(struct code *code)
 {
-    for (size_t i = 0; i < program->unwind.fdes.count; i++) {
-        const struct fde *fde = &program->unwind.fdes.at[i];
-        const struct lsda *lsda = &program->lsdas[i];
-        struct function *function = function_at(program, fde->start);
+    for (size_t i = 0; i < code->input->unwind.fdes.count; i++) {
+        const struct fde *fde = &code->input->unwind.fdes.at[i];
+        const struct lsda *lsda = &code->input->lsdas[i];
+        struct function *function = editable_function_at(code, fde->start);
         if (function && (fde->end > function->end ||
-                         !can_translate(&program->unwind.cies.at[fde->cie], fde, lsda)))
-            doubt_raise(&function->unchecked, REASON_ODD_UNWIND, 0);
+                         !can_translate(&code->input->unwind.cies.at[fde->cie], fde, lsda)))
+            doubt_raise(&function->uncopyable, REASON_ODD_UNWIND, 0);
         EACH(const struct call_site, site, &lsda->sites)
             if (site->landing_pad)
-                PUSH(program->ctx, &program->entries, site->landing_pad);
+                PUSH(code->ctx, &code->entries, site->landing_pad);
     }
 }
 
-void find_functions(struct program *program)
+void find_functions(struct code *code)
 {
-    EACH(const struct symbol, symbol, &program->image->symbols)
+    EACH(const struct symbol, symbol, &code->image->symbols)
         if ((symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC) &&
             symbol_in_section(symbol))
-            add_extent(program, symbol->value, symbol->size, symbol);
-    EACH(const struct fde, fde, &program->unwind.fdes)
-        if (!program->unwind.cies.at[fde->cie].is_signal_frame) /* It starts one byte early. */
-            add_extent(program, fde->start, fde->end - fde->start, NULL);
-    SORT(&program->functions, by_start);
-    merge_overlaps(program);
-    extend_unsized(program);
-    program->function_index = KEY_INDEX(program->ctx, &program->functions, start);
-    EACH(const struct fde, fde, &program->unwind.fdes) {
-        struct function *function = function_at(program, fde->end - 1);
+            add_extent(code, symbol->value, symbol->size, symbol);
+    EACH(const struct fde, fde, &code->input->unwind.fdes)
+        if (!code->input->unwind.cies.at[fde->cie].is_signal_frame) /* It starts one byte early. */
+            add_extent(code, fde->start, fde->end - fde->start, NULL);
+    SORT(&code->functions, by_start);
+    merge_overlaps(code);
+    extend_unsized(code);
+    code->function_index = KEY_INDEX(code->ctx, &code->functions, start);
+    EACH(const struct fde, fde, &code->input->unwind.fdes) {
+        struct function *function = editable_function_at(code, fde->end - 1);
         if (function && fde->start < function->start)
-            doubt_raise(&function->unchecked, REASON_ODD_UNWIND, 0);
+            doubt_raise(&function->uncopyable, REASON_ODD_UNWIND, 0);
     }
-    read_unwind_records(program);
-    addresses_sort(&program->entries);
-    for (uint32_t i = 0; i < program->functions.count; i++)
-        program->functions.at[i].family = i;
+    read_unwind_records(code);
+    addresses_sort(&code->entries);
+    for (uint32_t i = 0; i < code->functions.count; i++)
+        code->functions.at[i].family = i;
 }

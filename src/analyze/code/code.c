@@ -1,0 +1,98 @@
+#include "analyze/code/code.h"
+
+const struct function *function_at(const struct code *code, uint64_t address)
+{
+    size_t after = key_index_count_below(&code->function_index, address + 1);
+    const struct function *function = after ? &code->functions.at[after - 1] : NULL;
+    return function && address < function->end ? function : NULL;
+}
+
+uint32_t insn_starting_at(const struct code *code, uint64_t address)
+{
+    return key_index_find(&code->insn_index, address);
+}
+
+void for_each_shard(const struct code *code, struct parallel_work work)
+{
+    work.shard_count = code->shards.count - 1;
+    parallel_run(code->ctx, &work);
+}
+
+const struct jump_table *table_starting_at(const struct code *code, uint64_t address)
+{
+    size_t i = COUNT_BELOW(&code->tables, address, address);
+    bool found = i < code->tables.count && code->tables.at[i].address == address;
+    return found ? &code->tables.at[i] : NULL;
+}
+
+const struct label *label_at(const struct code *code, uint64_t address)
+{
+    size_t i = COUNT_BELOW(&code->labels, address, address);
+    bool found = i < code->labels.count && code->labels.at[i].address == address;
+    return found ? &code->labels.at[i] : NULL;
+}
+
+const struct import *import_called(const struct code *code, const struct insn *insn)
+{
+    uint64_t slot = insn->traits & TRAIT_PC_RELATIVE && insn->flow != FLOW_NEXT ? insn->target : 0;
+    if (insn_is_direct_branch(insn)) {
+        const struct section *plt = image_section_at(code->image, insn->target);
+        if (!plt || !plt->bytes || !section_is_plt(plt))
+            return NULL;
+        uint64_t offset = insn->target - plt->address;
+        slot = code->arch->plt_slot(plt->bytes + offset, plt->size - offset, insn->target);
+    }
+    size_t i = COUNT_BELOW(&code->input->imports, slot, slot);
+    bool found = slot && i < code->input->imports.count && code->input->imports.at[i].slot == slot;
+    return found ? &code->input->imports.at[i] : NULL;
+}
+
+const char *name_called(const struct code *code, const struct insn *insn)
+{
+    const struct function *function =
+        insn_is_direct_branch(insn) ? function_at(code, insn->target) : NULL;
+    if (function)
+        return function->start == insn->target ? function->name : NULL;
+    const struct import *import = import_called(code, insn);
+    return import ? import->name : NULL;
+}
+
+static uint64_t last_mark(const address_vec *marks, uint64_t address)
+{
+    size_t after = vec_count_below(marks->at, marks->count, sizeof *marks->at, address + 1);
+    return after ? marks->at[after - 1] : 0;
+}
+
+bool is_marked_as_data(const struct code *code, uint64_t address)
+{
+    if (!code->input->data_marks.count)
+        return false;
+    uint64_t mark = last_mark(&code->input->data_marks, address);
+    if (mark <= last_mark(&code->input->code_marks, address))
+        return false;
+    /* A linker's own code may have no mark. */
+    const struct function *function = function_at(code, address);
+    return function ? mark >= function->start
+                    : image_section_at(code->image, mark) == image_section_at(code->image, address);
+}
+
+uint64_t table_target(const struct code *code, const struct jump_table *table, uint32_t entry)
+{
+    const struct table_form form =
+        table->form.width ? table->form
+                          : (struct table_form){table->address, .width = table->entry_size};
+    const uint8_t *bytes =
+        image_bytes_at(code->image, table->address + (uint64_t)form.width * entry, form.width);
+    if (!bytes)
+        return 0;
+    uint64_t value = load_le(bytes, form.width);
+    value = form.is_unsigned ? value : (uint64_t)sign_extend(value, form.width * 8U);
+    return form.base + (value << form.shift);
+}
+
+bool block_jumps_by_table(const struct code *code, const struct block *block)
+{
+    /* The families' dispatch nodes stand before the tables' own. */
+    return block->successor_count && code->tables.count &&
+           code->successors[block->first_successor] >= code->tables.at[0].dispatch_node;
+}

@@ -1,0 +1,116 @@
+/* Which instructions control reaches, and which functions therefore cannot be trusted or moved. */
+#include "analyze/code/build.h"
+#include "analyze/code/retpoline.h"
+#include "analyze/graph/graph.h"
+#include "analyze/graph/jump_tables.h"
+#include "records/sections.h"
+
+struct walk {
+    struct code *code;
+    struct context *scratch;
+    index_vec pending;
+    bool *is_data; /* By block: a label that is only ever read. */
+};
+
+static void visit(struct walk *walk, uint32_t index)
+{
+    struct block *block = &walk->code->blocks.at[index];
+    if (!block->is_reached) {
+        block->is_reached = true;
+        PUSH(walk->scratch, &walk->pending, index);
+    }
+}
+
+/* Control arrives at an address; if no instruction was decoded there, the decoding was wrong. */
+static void arrive(struct walk *walk, uint64_t address, uint64_t from)
+{
+    struct function *function = editable_function_at(walk->code, address);
+    uint32_t insn = insn_starting_at(walk->code, address);
+    if (insn != NONE) {
+        visit(walk, walk->code->block_of[insn]);
+    } else if (function) {
+        function->is_irregular = true;
+        doubt_raise(&function->uncopyable, REASON_IRREGULAR, from);
+    }
+}
+
+static void leave_block(struct walk *walk, const struct block *block)
+{
+    struct code *code = walk->code;
+    for (uint32_t i = 0; i < block->successor_count; i++) {
+        uint32_t next = code->successors[block->first_successor + i];
+        if (block->count || !walk->is_data[next])
+            visit(walk, next);
+    }
+    if (block->callee != NONE)
+        visit(walk, block->callee);
+    if (!block->count || block->is_plain)
+        return;
+    struct function *function = &code->functions.at[block->function];
+    const struct insn *last = &code->insns.at[block->first + block->count - 1];
+    if (insn_is_direct_branch(last))
+        arrive(walk, last->target, last->address);
+    if (last->flow == FLOW_NEXT || last->flow == FLOW_BRANCH)
+        arrive(walk, insn_end(last), last->address);
+
+    /* Such a call may be made for its return address, and what it skips may be data. */
+    if (insn_calls_inward(function, last) && !insn_starts_retpoline(code, last)) {
+        doubt_raise(&function->uncopyable, REASON_READS_OWN_ADDRESS, last->address);
+        function->is_irregular |= last->target != insn_end(last);
+    }
+    for (const struct insn *insn = last + 1 - block->count; insn <= last; insn++) {
+        if (insn->traits & TRAIT_IMMOVABLE)
+            doubt_raise(&function->uncopyable, REASON_READS_OWN_ADDRESS, insn->address);
+        if (insn->traits & TRAIT_SCALABLE)
+            doubt_raise(&function->skipped, REASON_SCALABLE, insn->address);
+    }
+}
+
+static bool block_holds_only_filler(const struct code *code, const struct block *block)
+{
+    for (uint32_t i = block->first; i < block->first + block->count; i++)
+        if (!(code->insns.at[i].traits & TRAIT_PADDING))
+            return false;
+    return true;
+}
+
+/* Fix-up tables, restartable sequences and patch sites name instructions by address, and would
+ * not know their copies. */
+static void find_recorded_addresses(struct code *code, const reference_vec *references)
+{
+    EACH(const struct reference, reference, references) {
+        struct function *function = editable_function_at(code, reference->target);
+        if (!function || reference->target == function->start ||
+            addresses_next(&code->entries, reference->target) == reference->target)
+            continue;
+        uint32_t insn = insn_starting_at(code, reference->target);
+        if (insn == NONE || !insn_is_reached(code, insn))
+            continue;
+        const struct section *home = image_section_at(code->image, reference->site);
+        bool is_from_outside =
+            reference->insn == NONE
+                ? home && section_keep_reason(home)
+                : insn_is_reached(code, reference->insn) &&
+                      function_of(code, reference->insn)->family != function->family;
+        if (is_from_outside)
+            doubt_raise(&function->uncopyable, REASON_ADDRESS_RECORDED, reference->site);
+    }
+}
+
+void find_reached_code(struct code *code, const reference_vec *references)
+{
+    struct walk walk = {.code = code, .scratch = context_child(code->ctx)};
+    walk.is_data = NEW(walk.scratch, bool, code->blocks.count);
+    EACH(const struct label, label, &code->labels)
+        walk.is_data[label->block] = !label->is_jumped_to;
+    EACH(const uint64_t, entry, &code->entries)
+        arrive(&walk, *entry, 0);
+    while (walk.pending.count)
+        leave_block(&walk, &code->blocks.at[walk.pending.at[--walk.pending.count]]);
+
+    EACH(const struct block, block, &code->blocks)
+        if (!block->is_reached && !block_holds_only_filler(code, block))
+            suspect_hidden_targets(code, code->functions.at[block->function].family);
+    find_recorded_addresses(code, references);
+    context_free(walk.scratch);
+}

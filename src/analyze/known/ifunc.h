@@ -1,0 +1,11 @@
+/* Early code: IFUNC resolvers and whatever they may call. The dynamic loader runs it while it
+ * relocates the file, so before the runtime has started. */
+#ifndef ANALYZE_KNOWN_IFUNC_H
+#define ANALYZE_KNOWN_IFUNC_H
+
+#include "analyze/refs/references.h"
+
+/* By function: whether it is early. */
+const bool *find_early_code(const struct code *code, const reference_vec *references);
+
+#endif
