@@ -1,8 +1,5 @@
 #include "arch/arch.h"
 
-#include "arch/aarch64/aarch64.h"
-#include "arch/x86_64/x86_64.h"
-
 static const struct arch *const architectures[] = {&arch_x86_64, &arch_aarch64, NULL};
 
 const struct arch *arch_find(uint16_t machine)

@@ -234,6 +234,8 @@ struct arch {
     struct stub_unwind stub_unwind;
 };
 
+extern const struct arch arch_x86_64, arch_aarch64;
+
 /* NULL for a machine that this build does not handle. */
 const struct arch *arch_find(uint16_t machine);
 

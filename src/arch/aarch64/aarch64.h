@@ -15,8 +15,6 @@
 
 #include "arch/arch.h"
 
-extern const struct arch arch_aarch64;
-
 enum {
     A64_IP0 = 16,
     A64_FP = 29,

@@ -9,8 +9,6 @@
 
 #include "arch/arch.h"
 
-extern const struct arch arch_x86_64;
-
 /* Encoding order. The carry flag stands apart because inc and dec leave it alone. */
 enum {
     RAX,
