@@ -133,6 +133,7 @@ bool a64_decode_immediate(uint32_t word, struct insn *insn)
         return true;
     case 3: /* Tags, minimum and maximum. */
         a64_assume_worst(word, insn);
+        insn->changes |= register_bit(a64_register_or_sp(word, 0));
         return true;
     case 4:
         decode_mask(word, insn);
@@ -199,6 +200,8 @@ static void decode_other_arithmetic(uint32_t word, struct insn *insn)
         set_comparison(insn, left, a64_bits(word, 11, 1) ? NO_REGISTER : right);
     } else if (!is_plain) {
         a64_assume_worst(word, insn);
+        if (group == 6 && !is_unary && opcode == 4) /* irg */
+            insn->changes |= register_bit(a64_register_or_sp(word, 0));
     } else {
         a64_reads(insn, left);
         a64_reads(insn, is_unary ? NO_REGISTER : right);

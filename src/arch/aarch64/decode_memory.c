@@ -34,6 +34,9 @@ static void transfer(struct insn *insn, uint8_t first, uint8_t second)
 static void decode_unknown(uint32_t word, struct insn *insn)
 {
     a64_assume_worst(word, insn);
+    insn->changes |= register_bit(a64_register_or_sp(word, 5)); /* It may write its base back. */
+    if ((word & 0xfffffc00) == 0xf83fd000) /* ld64b names the first of eight registers. */
+        insn->changes |= (regset)0xff << a64_bits(word, 0, 5);
     insn->access = ACCESS_READ | ACCESS_WRITE;
     insn->traits |= TRAIT_UNCHECKABLE;
 }
