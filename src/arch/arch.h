@@ -96,6 +96,18 @@ static inline uint32_t check_request(const struct check *check)
            (check->zone && !check->routine ? REQUEST_BOUNDS : 0U);
 }
 
+/* Stands before a switch's jump, and leads to the copy of the case. Any other address goes on to
+ * the jump. It changes the flags. It changes `target` only with neither a dead register nor slots.
+ */
+struct lookup {
+    /* Word i of the map is the distance from the address `last - i` to its copy, or 0. */
+    uint64_t map, last;
+    uint32_t count;
+    regset live;
+    uint8_t target;      /* The register that the jump goes by. */
+    bool has_free_slots; /* The last two words of the red zone. */
+};
+
 /* A few instructions being written for a known address. */
 struct assembly {
     uint64_t address;
@@ -226,6 +238,8 @@ struct arch {
     void (*emit_padding)(struct assembly *out, unsigned size);
     void (*emit_check)(struct assembly *out, const struct check *check,
                        const struct check_setup *setup, uint64_t stub);
+    /* `jump` is the bytes of the switch's jump. NULL where tables are compact. */
+    void (*emit_lookup)(struct assembly *out, const struct lookup *lookup, const uint8_t *jump);
     /* `resume` is the end of the inline part, and `site` the copy of the access. */
     void (*emit_stub)(struct assembly *out, const struct check *check,
                       const struct check_setup *setup, uint64_t resume, uint64_t site);

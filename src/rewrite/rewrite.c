@@ -118,7 +118,7 @@ static void place_data(struct rewrite *rewrite)
     displace_sections(draft);
     if (!has_guard_pages)
         add_area(draft, &rewrite->plan, AREA_RODATA);
-    copies_place_tables(&rewrite->copies);
+    copies_place_maps(&rewrite->copies);
 
     draft_open_segment(draft,
                        PF_R | PF_W | (rewrite->plan.areas[AREA_DATA].is_executable ? PF_X : 0));

@@ -35,13 +35,14 @@ struct block {
     regset changes;                /* By its instructions, or as the result of its call. */
     bool is_reached;
     bool is_target; /* Control may arrive other than by falling in. */
+    bool is_switch; /* It ends in a jump to what is likely a sum of a table and its entry. */
     bool is_plain; /* Its edges show every direct way out, and no instruction needs special care. */
 };
 
 /* A table of distances to the cases of a switch: from its own start, unless it has a form. */
 struct jump_table {
     uint64_t address;
-    uint32_t count; /* May run past the true end, but never stops short of it. */
+    uint32_t count; /* A guess, which may run past the true end. */
     uint32_t family, dispatch_node;
     struct table_form form; /* Of a compact table; else its width is 0. */
     uint32_t jump;          /* The instruction that a compact table feeds. */

@@ -4,7 +4,7 @@
 struct register_usage {
     regset changes, saves, pushes, restores;
     bool has_frame, calls, catches;
-    bool endangers_slot, computes_stack_address;
+    bool endangers_slot, reaches_deep, computes_stack_address;
 };
 
 /* Whether an instruction may use the last word of the red zone, or hides whether another does. */
@@ -17,6 +17,13 @@ static bool endangers_slot(const struct abi *abi, const struct insn *insn)
     if (insn->access && insn->index == NO_REGISTER)
         return insn->displacement < (int)sizeof(uint64_t) - abi->red_zone;
     return insn->displacement < 0 || (!insn->access && insn->result == abi->frame_pointer);
+}
+
+/* Whether an instruction addresses the last two words of the red zone by the stack pointer. */
+static bool reaches_deep(const struct abi *abi, const struct insn *insn)
+{
+    return insn->base == abi->stack_pointer && insn->result != abi->stack_pointer &&
+           insn->displacement < 2 * (int)sizeof(uint64_t) - abi->red_zone;
 }
 
 /* Other than to move the stack pointer, or to access a fixed place. */
@@ -76,6 +83,7 @@ static void observe(struct register_usage *usage, const struct code *code,
     for (const struct insn *insn = first; insn <= last; insn++) {
         usage->changes |= insn->changes;
         usage->endangers_slot |= endangers_slot(abi, insn);
+        usage->reaches_deep |= reaches_deep(abi, insn);
         usage->computes_stack_address |= computes_stack_address(abi, insn);
     }
     if (block->changes & register_bit(abi->stack_pointer))
@@ -102,8 +110,12 @@ static struct reserved_regs reserved_by(const struct abi *abi, const struct regi
     if (usage->catches)
         reserved |= abi->callee_saved;
     /* A leaf may keep an array in the red zone, and reach it only by a negative index. */
-    return (struct reserved_regs){reserved, abi->red_zone && !usage->endangers_slot &&
-                                                (usage->calls || !usage->computes_stack_address)};
+    bool has_free_slot =
+        abi->red_zone && !usage->endangers_slot && (usage->calls || !usage->computes_stack_address);
+    /* Compilers keep nothing in the red zone of a function that calls, whatever its frame. */
+    return (struct reserved_regs){reserved, has_free_slot,
+                                  abi->red_zone && !usage->reaches_deep &&
+                                      (has_free_slot || usage->calls)};
 }
 
 struct reserved_regs *find_reserved_regs(struct context *ctx, const struct code *code)

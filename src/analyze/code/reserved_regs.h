@@ -5,8 +5,9 @@
 #include "analyze/code/code.h"
 
 struct reserved_regs {
-    regset registers;   /* Not to be changed even where they look dead. */
-    bool has_free_slot; /* The last word of the red zone. */
+    regset registers;        /* Not to be changed even where they look dead. */
+    bool has_free_slot;      /* The last word of the red zone. */
+    bool has_slots_at_jumps; /* Its last two words, where a switch jumps. */
 };
 
 /* Returns one for each function, of which that of a family's head holds for the family. */

@@ -132,10 +132,12 @@ void confirm_indirect_targets(struct code *code, const reference_vec *references
             claims.dispatch_node_of_jump[code->block_of[table->jump]] = table->dispatch_node;
     }
     for (uint32_t i = 0; i < code->blocks.count; i++) {
-        const struct block *block = &code->blocks.at[i];
+        struct block *block = &code->blocks.at[i];
         uint32_t dispatch_node = claims.dispatch_node_of_jump[i];
         uint32_t family = code->functions.at[block->function].family;
-        if (dispatch_node == UNCLAIMED && block->count && jumps_to_sum(code, block))
+        block->is_switch =
+            dispatch_node != UNCLAIMED || (block->count && jumps_to_sum(code, block));
+        if (dispatch_node == UNCLAIMED && block->is_switch)
             code->functions.at[family].is_opaque = true;
         if (dispatch_node != UNCLAIMED && dispatch_node != CONTESTED &&
             block->successor_count == 1 && !claims.family_is_unsure[family])

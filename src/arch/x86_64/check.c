@@ -29,6 +29,7 @@ enum {
     STUB_SITE = 24, /* 32 bits: from here to the access's return address. The request follows. */
 
     REX_W = 0x48,
+    PREFIX_NOTRACK = 0x3e,
     CONDITION_BELOW = 0x2,
     CONDITION_NOT_BELOW = 0x3,
     CONDITION_EQUAL = 0x4,
@@ -140,10 +141,10 @@ static void test_shadow(struct assembly *out, struct operand shadow, unsigned si
 }
 
 /* A register that holds no argument is less likely to be where a debugger looks for a variable. */
-static uint8_t dead_register(const struct check *check)
+static uint8_t dead_register(regset live)
 {
     const regset preferred = 1 << RAX | 1 << R10 | 1 << R11;
-    regset dead = X86_SCRATCH & ~check->live;
+    regset dead = X86_SCRATCH & ~live;
     if (dead & preferred)
         dead &= preferred;
     else if (dead & ~X86_SAVED_SCRATCH)
@@ -194,7 +195,7 @@ static unsigned test_address(struct assembly *out, const struct check *check,
 void x86_emit_check(struct assembly *out, const struct check *check,
                     const struct check_setup *setup, uint64_t stub)
 {
-    uint8_t scratch = dead_register(check);
+    uint8_t scratch = dead_register(check->live);
     unsigned condition = CONDITION_NOT_EQUAL;
     stub += check->zone ? x86_stub_size(setup) - STUB_SIZE : 0;
     if (ROUTINE_IS_CALL(check->routine)) { /* The C library expects nothing in r11 or the flags. */
@@ -231,6 +232,86 @@ void x86_emit_check(struct assembly *out, const struct check *check,
     put_branch(out, condition, stub);
 }
 
+/* Leaves the map's word in `scratch`. Returns the end of the short branch that is taken when the
+ * target lies outside the map. The target's own register serves as the base, since
+ * target + 5 * (last - target) is last + 4 * (last - target). */
+static unsigned load_distance(struct assembly *out, const struct lookup *lookup, uint8_t scratch)
+{
+    const int64_t to_map = (int64_t)(lookup->map - lookup->last);
+    put_on_global(out, 0x8d, scratch, lookup->last);
+    put_on_register(out, 0x29, lookup->target, scratch);
+    put_on_register(out, 0x81, 7, scratch);
+    assembly_put(out, 4, lookup->count);
+    assembly_put(out, 2, 0x70 | CONDITION_NOT_BELOW);
+    const unsigned miss = out->size;
+    put_operation(out, true, 0x8d, scratch, (struct operand){scratch, scratch, 4, 0}, false);
+    put_operation(out, true, 0x63, scratch, (struct operand){lookup->target, scratch, 1, to_map},
+                  true);
+    out->out_of_range |= to_map != (int32_t)to_map;
+    return miss;
+}
+
+static void land_short_branch(struct assembly *out, unsigned branch_end)
+{
+    out->bytes[branch_end - 1] = (uint8_t)(out->size - branch_end);
+}
+
+static void look_up_in_dead_register(struct assembly *out, const struct lookup *lookup,
+                                     uint8_t scratch, bool is_untracked)
+{
+    const unsigned miss = load_distance(out, lookup, scratch);
+    put_on_register(out, 0x01, lookup->target, scratch);
+    if (is_untracked)
+        assembly_put(out, 1, PREFIX_NOTRACK);
+    if (high_bit(scratch))
+        assembly_put(out, 1, 0x41);
+    assembly_put(out, 2, 0xe0ff | (scratch & 7U) << 8);
+    land_short_branch(out, miss);
+}
+
+static void look_up_in_red_zone(struct assembly *out, const struct lookup *lookup, uint8_t scratch,
+                                bool is_untracked)
+{
+    const struct operand saved = at_register(RSP, -RED_ZONE), copy = at_register(RSP, 8 - RED_ZONE);
+    put_operation(out, true, 0x89, scratch, saved, false);
+    const unsigned miss = load_distance(out, lookup, scratch);
+    put_on_register(out, 0x01, lookup->target, scratch);
+    put_operation(out, true, 0x89, scratch, copy, false);
+    put_operation(out, true, 0x8b, scratch, saved, false);
+    if (is_untracked)
+        assembly_put(out, 1, PREFIX_NOTRACK);
+    put_operation(out, false, 0xff, 4, copy, false);
+    land_short_branch(out, miss);
+    put_operation(out, true, 0x8b, scratch, saved, false);
+}
+
+/* A signal may overwrite what lies below the red zone, so the jump cannot go through that. */
+static void look_up_in_target(struct assembly *out, const struct lookup *lookup, uint8_t scratch)
+{
+    move_stack(out, -RED_ZONE);
+    assembly_stack_at(out, RED_ZONE);
+    assembly_put(out, 2, 0x5041 | (scratch & 7U) << 8);
+    assembly_stack_at(out, RED_ZONE + 8);
+    const unsigned miss = load_distance(out, lookup, scratch);
+    put_on_register(out, 0x01, scratch, lookup->target);
+    land_short_branch(out, miss);
+    assembly_put(out, 2, 0x5841 | (scratch & 7U) << 8);
+    assembly_stack_at(out, RED_ZONE);
+    move_stack(out, RED_ZONE);
+    assembly_stack_at(out, 0);
+}
+
+void x86_emit_lookup(struct assembly *out, const struct lookup *lookup, const uint8_t *jump)
+{
+    const uint8_t dead = dead_register(lookup->live), borrowed = lookup->target == R11 ? R10 : R11;
+    if (dead != NO_REGISTER)
+        look_up_in_dead_register(out, lookup, dead, jump[0] == PREFIX_NOTRACK);
+    else if (lookup->has_free_slots)
+        look_up_in_red_zone(out, lookup, borrowed, jump[0] == PREFIX_NOTRACK);
+    else
+        look_up_in_target(out, lookup, borrowed);
+}
+
 unsigned x86_stub_size(const struct check_setup *setup)
 {
     return setup->shadow == SHADOW_WINDOW ? 2 * STUB_SIZE : STUB_SIZE;
@@ -240,7 +321,7 @@ unsigned x86_stub_size(const struct check_setup *setup)
 static void emit_window_test(struct assembly *out, const struct check *check,
                              const struct check_setup *setup)
 {
-    uint8_t scratch = dead_register(check), start = out->size;
+    uint8_t scratch = dead_register(check->live), start = out->size;
     if (check->test_size && !check->zone && has_inline_test(check) && scratch != NO_REGISTER) {
         divide_by_granule(out, scratch);
         put_on_global(out, 0x03, scratch, setup->window + offsetof(struct runtime_window, shadow));

@@ -96,6 +96,7 @@ const struct arch arch_x86_64 = {
     .emit_branch = x86_emit_branch,
     .emit_padding = x86_emit_padding,
     .emit_check = x86_emit_check,
+    .emit_lookup = x86_emit_lookup,
     .emit_stub = x86_emit_stub,
     .stub_size = x86_stub_size,
     .chains_stubs = true,

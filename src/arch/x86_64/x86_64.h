@@ -63,6 +63,7 @@ void x86_put_distance(struct assembly *out, unsigned width, uint64_t target);
 
 void x86_emit_check(struct assembly *out, const struct check *check,
                     const struct check_setup *setup, uint64_t stub);
+void x86_emit_lookup(struct assembly *out, const struct lookup *lookup, const uint8_t *jump);
 void x86_emit_stub(struct assembly *out, const struct check *check, const struct check_setup *setup,
                    uint64_t resume, uint64_t site);
 unsigned x86_stub_size(const struct check_setup *setup);

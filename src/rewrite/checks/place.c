@@ -40,7 +40,7 @@ static bool wants_check(const struct chooser *chooser, const struct insn *insn, 
            insn->base != chooser->program->arch->abi.stack_pointer;
 }
 
-/* A switch reads its cloned table, which has no redzone to run into. */
+/* A switch reads its own table, with an index that the compiler has tested. */
 static void spare_table_loads(struct chooser *chooser)
 {
     const struct program *program = chooser->program;

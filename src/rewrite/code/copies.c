@@ -11,8 +11,8 @@ enum {
 
 /* How one instruction is copied. */
 struct slot {
-    uint32_t near_target; /* The instruction that a short branch goes to, or NONE. */
-    uint16_t check_size;
+    uint32_t near_target;  /* The instruction that a short branch goes to, or NONE. */
+    uint16_t check_size;   /* With the lookups that precede a switch's jump. */
     uint16_t skipped_size; /* Of the first checks, which jumps within the function skip. */
     uint8_t size;          /* Of the instruction; 0 if it is left out. */
     uint8_t jump_size; /* Of a jump to what it falls into, if that does not follow in the copy. */
@@ -40,22 +40,12 @@ static bool is_copied(const struct program *program, const struct function *func
            insn_is_reached(program->code, function->first);
 }
 
-void copies_place_tables(struct copies *copies)
+void copies_place_maps(struct copies *copies)
 {
-    const struct program *program = copies->program;
-    uint64_t start = draft_next_address(copies->draft, sizeof(int32_t)), size = 0;
-    copies->table_address = NEW(program->ctx, uint64_t, program->code->tables.count);
-    for (size_t i = 0; i < program->code->tables.count; i++) {
-        const struct jump_table *table = &program->code->tables.at[i];
-        if (!table->is_confirmed || table->form.width ||
-            !is_copied(program, &program->code->functions.at[table->family]))
-            continue;
-        copies->table_address[i] = start + size;
-        size += (uint64_t)table->count * table->entry_size;
-    }
-    if (size)
-        copies->table_section = draft_add(copies->draft, OWN_SECTION_PREFIX "switch", SHT_PROGBITS,
-                                          sizeof(int32_t), size);
+    copies->case_maps = plan_case_maps(copies->program);
+    if (copies->case_maps.size)
+        copies->map_section = draft_add(copies->draft, OWN_SECTION_PREFIX "switch", SHT_PROGBITS,
+                                        sizeof(int32_t), copies->case_maps.size);
 }
 
 uint64_t copies_destination(const struct copies *copies, uint64_t address)
@@ -78,16 +68,22 @@ uint64_t copies_translate(const struct copies *copies, const struct function *fu
            (i < function->count ? copies->offset_of[function->first + i] : copy->size);
 }
 
-static void fill_tables(const struct copies *copies)
+static void fill_maps(const struct copies *copies)
 {
-    const struct program *program = copies->program;
-    uint8_t *next = draft_content(copies->draft, copies->table_section);
-    for (size_t i = 0; i < program->code->tables.count; i++) {
-        const struct jump_table *table = &program->code->tables.at[i];
-        for (uint32_t entry = 0; copies->table_address[i] && entry < table->count; entry++) {
-            uint64_t target = copies_destination(copies, table_target(program->code, table, entry));
-            store_le(next, table->entry_size, target - copies->table_address[i]);
-            next += table->entry_size;
+    const struct code *code = copies->program->code;
+    if (!copies->case_maps.size)
+        return;
+    uint8_t *words = draft_content(copies->draft, copies->map_section);
+    EACH(const struct jump_table, table, &code->tables) {
+        const struct block *node = &code->blocks.at[table->dispatch_node];
+        for (uint32_t i = 0; i < node->successor_count; i++) {
+            const struct block *block =
+                &code->blocks.at[code->successors[node->first_successor + i]];
+            uint64_t address = code->insns.at[block->first].address;
+            uint64_t offset = case_map_offset(&copies->case_maps, table->family, address);
+            if (offset != UINT64_MAX)
+                store_le(words + offset, sizeof(int32_t),
+                         copies_destination(copies, address) - address);
         }
     }
 }
@@ -133,6 +129,21 @@ static void emit_check(const struct writer *writer, struct assembly *out, const 
         check.leader = site->leader ? &leader : NULL;
     }
     writer->arch->emit_check(out, &check, &writer->copies->setup, stub);
+}
+
+/* The first of the lookups that stand before an instruction or after it. */
+static size_t first_lookup(const struct writer *writer, uint32_t index)
+{
+    return COUNT_BELOW(&writer->copies->case_maps.lookups, jump, index);
+}
+
+static void emit_lookup(const struct writer *writer, struct assembly *out,
+                        const struct planned_lookup *planned)
+{
+    const struct code *code = writer->program->code;
+    struct lookup lookup = planned->lookup;
+    lookup.map += draft_section(writer->copies->draft, writer->copies->map_section)->address;
+    writer->arch->emit_lookup(out, &lookup, insn_bytes(code, &code->insns.at[planned->jump]));
 }
 
 /* Where a jump from within the same function arrives, as an offset in the copy. */
@@ -266,10 +277,23 @@ static void measure_checks(const struct writer *writer, const struct function *f
     }
 }
 
+static void measure_lookups(const struct writer *writer, const struct function *function)
+{
+    const struct case_maps *maps = &writer->copies->case_maps;
+    const size_t end = first_lookup(writer, function->first + function->count);
+    for (size_t i = first_lookup(writer, function->first); i < end; i++) {
+        struct assembly out;
+        assembly_start(&out, writer->start);
+        emit_lookup(writer, &out, &maps->lookups.at[i]);
+        writer->slots[maps->lookups.at[i].jump].check_size += out.size;
+    }
+}
+
 static void lay_out(const struct writer *writer, const struct function *function, struct copy *copy)
 {
     const uint8_t *code = bytes_of(writer, function);
     measure_checks(writer, function, copy);
+    measure_lookups(writer, function);
     for (uint32_t i = function->first; i < function->first + function->count; i++)
         describe(writer, function, i,
                  code + (writer->program->code->insns.at[i].address - function->start));
@@ -369,11 +393,6 @@ static void emit_insn(const struct writer *writer, struct assembly *out, const s
                          copies_destination(copies, insn.target) +
                              (is_inner ? writer->slots[target].skipped_size : 0));
     } else {
-        bool takes_address = insn.traits & TRAIT_PC_RELATIVE && !insn.access;
-        const struct jump_table *table =
-            takes_address ? table_starting_at(writer->program->code, insn.target) : NULL;
-        if (table && copies->table_address[table - writer->program->code->tables.at])
-            insn.target = copies->table_address[table - writer->program->code->tables.at];
         writer->arch->emit_copy(out, &insn, bytes);
     }
 }
@@ -383,7 +402,8 @@ static void write_function(const struct writer *writer, const struct function *f
 {
     const struct copies *copies = writer->copies;
     const uint8_t *code = bytes_of(writer, function);
-    size_t next_site = copy->first_site;
+    const struct case_maps *maps = &copies->case_maps;
+    size_t next_site = copy->first_site, next_lookup = first_lookup(writer, function->first);
     uint64_t at = copy->address;
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
         const struct insn *insn = &writer->program->code->insns.at[i];
@@ -397,6 +417,13 @@ static void write_function(const struct writer *writer, const struct function *f
         for (; next_site < copies->sites.count && copies->sites.at[next_site].before == i;
              next_site++)
             at = write_check(writer, copy, &copies->sites.at[next_site], at);
+        for (; next_lookup < maps->lookups.count && maps->lookups.at[next_lookup].jump == i;
+             next_lookup++) {
+            assembly_start(&out, at);
+            emit_lookup(writer, &out, &maps->lookups.at[next_lookup]);
+            store(writer, &out, insn);
+            at = assembly_here(&out);
+        }
         assembly_start(&out, at);
         if (writer->slots[i].size)
             emit_insn(writer, &out, copy, i, code + (insn->address - function->start));
@@ -467,7 +494,7 @@ uint64_t copies_write(struct copies *copies, site_vec sites, const struct check_
     for_each_shard(program->code,
                    (struct parallel_work){"writing checked code", .produce = write_shard,
                                           .collect = collect_shard, .argument = &writer});
-    fill_tables(copies);
+    fill_maps(copies);
     context_free(scratch);
     return failure;
 }

@@ -4,6 +4,7 @@
 #define REWRITE_CODE_COPIES_H
 
 #include "rewrite/checks/place.h"
+#include "rewrite/code/case_maps.h"
 #include "rewrite/elf/output_file.h"
 
 #define COPIES_ALIGN 64 /* The section's; enough for any stub. */
@@ -27,8 +28,8 @@ struct copies {
     const struct bounds *bounds;
     struct draft *draft;
 
-    uint32_t section, table_section;
-    uint64_t *table_address; /* By jump table: its clone, which leads to the copies; or 0. */
+    uint32_t section, map_section;
+    struct case_maps case_maps;
     struct copy *of_function;
     uint32_t *offset_of; /* By instruction: where it starts in its copy, with its checks. */
     site_vec sites;
@@ -38,8 +39,8 @@ struct copies {
     VEC(struct depth_change) depth_changes; /* By address. */
 };
 
-/* Adds the cloned jump tables to the open segment. */
-void copies_place_tables(struct copies *copies);
+/* Adds the maps of switches' cases to the open segment. */
+void copies_place_maps(struct copies *copies);
 
 /* Adds the section, which starts with `head` and has checks at `sites`, to the open segment.
  * Returns 0, or the address of an instruction whose copy cannot reach its target. */

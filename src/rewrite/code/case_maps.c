@@ -1,0 +1,160 @@
+#include "rewrite/code/case_maps.h"
+
+enum {
+    WORD = sizeof(int32_t),
+    /* Cases in two fragments of a function share a map if no more than this lies between them. */
+    WIDEST_GAP = 1024,
+    /* Before one jump. Cases in further maps run in the original. */
+    MOST_LOOKUPS = 16,
+};
+
+struct planner {
+    const struct program *program;
+    struct context *scratch;
+    struct case_maps result;
+    uint32_t *visited; /* By block: the last jump, plus one, whose search came by. */
+    index_vec pending;
+};
+
+static int by_family_and_address(const void *left, const void *right)
+{
+    const struct case_map *a = left, *b = right;
+    int order = ORDER(a->family, b->family);
+    return order ? order : ORDER(a->first, b->first);
+}
+
+static void find_maps(struct planner *planner)
+{
+    const struct program *program = planner->program;
+    const struct code *code = program->code;
+    struct case_maps *result = &planner->result;
+    VEC(struct case_map) cases = {0};
+    EACH(const struct jump_table, table, &code->tables) {
+        const struct block *node = &code->blocks.at[table->dispatch_node];
+        for (uint32_t i = 0; i < node->successor_count; i++) {
+            const struct block *block =
+                &code->blocks.at[code->successors[node->first_successor + i]];
+            uint64_t address = code->insns.at[block->first].address;
+            if (block->is_reached &&
+                function_is_checked(program, &code->functions.at[block->function]))
+                PUSH(planner->scratch, &cases,
+                     (struct case_map){table->family, address, address, 0});
+        }
+    }
+    SORT(&cases, by_family_and_address);
+    EACH(const struct case_map, next, &cases) {
+        struct case_map *map = result->maps.count ? LAST(&result->maps) : NULL;
+        if (map && map->family == next->family &&
+            (next->first - map->last <= WIDEST_GAP ||
+             next->first < function_at(code, map->last)->end))
+            map->last = next->last;
+        else
+            PUSH(program->ctx, &result->maps, *next);
+    }
+    EACH(struct case_map, map, &result->maps) {
+        map->offset = result->size;
+        result->size += (map->last - map->first + 1) * WORD;
+    }
+}
+
+/* Whether an instruction after a block's jump reads the register that it went by. Liveness cannot
+ * tell, since it takes every call and return to read all that it could. */
+static bool reads_target_again(struct planner *planner, uint32_t from, regset target)
+{
+    const struct code *code = planner->program->code;
+    planner->pending.count = 0;
+    PUSH(planner->scratch, &planner->pending, from);
+    while (planner->pending.count) {
+        const struct block *block = &code->blocks.at[planner->pending.at[--planner->pending.count]];
+        for (uint32_t i = 0; i < block->successor_count; i++) {
+            uint32_t index = code->successors[block->first_successor + i];
+            const struct block *next = &code->blocks.at[index];
+            if (planner->visited[index] == from + 1)
+                continue;
+            planner->visited[index] = from + 1;
+            if (live_into(code, next, 0) & target)
+                return true;
+            if (live_into(code, next, target) & target)
+                PUSH(planner->scratch, &planner->pending, index);
+        }
+    }
+    return false;
+}
+
+/* Flags that come from adding up a case's address tell nothing, even where they seem live. */
+static bool flags_come_from_target(const struct code *code, const struct block *block)
+{
+    const struct insn *first = &code->insns.at[block->first], *jump = first + block->count - 1;
+    const regset flags = code->arch->abi.flags;
+    for (const struct insn *insn = jump; insn-- > first;)
+        if (insn->changes & (flags | register_bit(jump->source)))
+            return (insn->kills & flags) == flags && insn->result == jump->source;
+    return false;
+}
+
+static void add_lookup(struct planner *planner, struct planned_lookup planned,
+                       const struct case_map *map)
+{
+    planned.lookup.map = map->offset;
+    planned.lookup.last = map->last;
+    planned.lookup.count = (uint32_t)(map->last - map->first + 1);
+    PUSH(planner->program->ctx, &planner->result.lookups, planned);
+}
+
+static void plan_switch(struct planner *planner, const struct block *block)
+{
+    const struct program *program = planner->program;
+    const struct code *code = program->code;
+    const struct abi *abi = &program->arch->abi;
+    const struct function *function = &code->functions.at[block->function];
+    const struct reserved_regs *reserved = &program->reserved_regs[function->family];
+    const uint32_t jump = block->first + block->count - 1;
+    const uint8_t target = code->insns.at[jump].source;
+    const regset live = live_after_block(program, block) | reserved->registers;
+    if (target == NO_REGISTER || (live & abi->flags && !flags_come_from_target(code, block)))
+        return;
+    const struct planned_lookup planned = {jump,
+                                           {.target = target,
+                                            .live = live | register_bit(target),
+                                            .has_free_slots = reserved->has_slots_at_jumps}};
+    if (!(abi->scratch & ~planned.lookup.live) && !planned.lookup.has_free_slots &&
+        reads_target_again(planner, code->block_of[jump], register_bit(target)))
+        return;
+
+    /* The cases in the jump's own fragment are the likeliest. */
+    const struct case_maps *result = &planner->result;
+    const size_t first = COUNT_BELOW(&result->maps, family, function->family);
+    const size_t end = COUNT_BELOW(&result->maps, family, function->family + 1ULL);
+    size_t own = first;
+    while (own < end && result->maps.at[own].last < function->start)
+        own++;
+    for (size_t i = 0; i < MIN(end - first, MOST_LOOKUPS); i++)
+        add_lookup(planner, planned, &result->maps.at[first + (own - first + i) % (end - first)]);
+}
+
+struct case_maps plan_case_maps(const struct program *program)
+{
+    const struct code *code = program->code;
+    if (!program->arch->emit_lookup)
+        return (struct case_maps){0};
+    struct planner planner = {.program = program, .scratch = context_child(program->ctx)};
+    planner.visited = NEW(planner.scratch, uint32_t, code->blocks.count);
+    find_maps(&planner);
+    EACH(const struct block, block, &code->blocks)
+        if (block->is_switch && block->is_reached &&
+            function_is_checked(program, &code->functions.at[block->function]))
+            plan_switch(&planner, block);
+    context_free(planner.scratch);
+    return planner.result;
+}
+
+uint64_t case_map_offset(const struct case_maps *maps, uint32_t family, uint64_t address)
+{
+    for (size_t i = COUNT_BELOW(&maps->maps, family, family);
+         i < maps->maps.count && maps->maps.at[i].family == family; i++) {
+        const struct case_map *map = &maps->maps.at[i];
+        if (address >= map->first && address <= map->last)
+            return map->offset + (map->last - address) * WORD;
+    }
+    return UINT64_MAX;
+}
