@@ -3,6 +3,7 @@
 #include "analyze/code/build.h"
 #include "analyze/graph/graph.h"
 #include "analyze/known/ifunc.h"
+#include "analyze/known/recorded.h"
 #include "analyze/known/unchecked.h"
 #include "analyze/owners/ownership.h"
 
@@ -14,6 +15,7 @@ static int read_code(struct context *scratch, struct code *code, struct evidence
     find_functions(code);
     decode_functions(code);
     find_resumed_code(code);
+    mark_probes(code);
     evidence->halves = complete_halves(code);
     TRY(find_references(scratch, code, &evidence->references));
     scope_low_halves(&evidence->halves, references);
@@ -24,7 +26,7 @@ static int read_code(struct context *scratch, struct code *code, struct evidence
     build_graph(code);
     confirm_indirect_targets(code, references);
     link_predecessors(code);
-    find_reached_code(code, references);
+    find_reached_code(code);
     mark_label_pointers(code, references);
     return 0;
 }
@@ -45,7 +47,8 @@ static int analyze_references(struct context *ctx, void *argument)
     program->is_early = find_early_code(code, references);
     TRY(find_sanitized(code, references, &evidence->sanitized));
     evidence->scan = find_data_scan(code, references);
-    program->unchecked = find_unchecked(code, &evidence->sanitized, evidence->scan);
+    program->unchecked = find_unchecked(code, find_recorded_addresses(ctx, code, references),
+                                        &evidence->sanitized, evidence->scan);
 
     struct ownership *ownership = NEW(ctx, struct ownership, 1);
     *ownership = find_ownership(code, evidence);

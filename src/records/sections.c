@@ -12,8 +12,11 @@ static const char *const ordinary[] = {
 };
 
 static const char *const machinery[] = {
-    ".interp", ".got", ".got.plt", ".eh_frame", ".eh_frame_hdr", ".gcc_except_table",
+    ".interp", ".got", ".got.plt", ".eh_frame", ".eh_frame_hdr", ".gcc_except_table", ".sframe",
 };
+
+/* SanitizerCoverage's tables of blocks, which libFuzzer reads to name them. */
+static const char *const code_names[] = {"__sancov_pcs", "__sancov_cfs"};
 
 /* Names are globs, which must not match ".rela" + NAME as well. A PE linker cuts section names to
  * eight characters. */
@@ -103,6 +106,17 @@ const char *section_keep_reason(const struct section *section)
     if (is_c_identifier(section->name))
         return "a linker set, walked from __start_ to __stop_";
     return "an unknown section, whose layout may matter";
+}
+
+bool section_is_foreign(const struct section *section)
+{
+    return !(section->flags & SHF_TLS) && !find_sensitive(BINARY_ELF, section->name) &&
+           !TEXT_AMONG(section->name, ordinary) && !TEXT_AMONG(section->name, machinery);
+}
+
+bool section_only_names_code(const struct section *section)
+{
+    return TEXT_AMONG(section->name, code_names);
 }
 
 bool section_holds_data(const struct section *section)

@@ -28,4 +28,10 @@ bool section_holds_data(const struct section *section);
 /* Whether an ELF section holds records of a kind that postsan knows. */
 bool section_holds_records(const struct section *section);
 
+/* Whether nothing is known of what a section holds, as with a linker set. */
+bool section_is_foreign(const struct section *section);
+
+/* Whether its addresses of code serve as names alone, and are never compared with running code. */
+bool section_only_names_code(const struct section *section);
+
 #endif

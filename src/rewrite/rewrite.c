@@ -2,6 +2,7 @@
 #include "rewrite/rewrite.h"
 
 #include "policy/apply.h"
+#include "rewrite/code/probes.h"
 #include "rewrite/code/trampolines.h"
 #include "rewrite/data.h"
 #include "rewrite/dwarf/dwarf.h"
@@ -194,6 +195,7 @@ static int build_draft(struct rewrite *rewrite)
     TRY(patch_instructions(draft, plan, &rewrite->operands));
     TRY(add_code(rewrite));
     add_trampolines(draft, copies);
+    move_probes(draft, copies);
     /* A pointer may lead to a copy, and moved data takes its patched pointers along. */
     TRY(patch_pointers(draft, plan, copies, &rewrite->relocs));
     TRY(hook_static_start(runtime, &rewrite->relocs));

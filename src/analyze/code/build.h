@@ -8,6 +8,8 @@ void find_functions(struct code *code);
 void decode_functions(struct code *code);
 /* Adds to `entries` the places where split stacks resume. */
 void find_resumed_code(struct code *code);
+/* Gives the no-op of each USDT probe its effect: a tracer stops there, and reads registers. */
+void mark_probes(struct code *code);
 
 static inline struct function *editable_function_at(struct code *code, uint64_t address)
 {

@@ -123,3 +123,14 @@ void find_resumed_code(struct code *code)
     }
     addresses_sort(&code->entries);
 }
+
+void mark_probes(struct code *code)
+{
+    EACH(const struct probe, probe, &code->input->probes) {
+        uint32_t index = insn_starting_at(code, probe->address);
+        if (index == NONE)
+            continue;
+        code->insns.at[index].traits &= (uint16_t)~TRAIT_NO_EFFECT;
+        code->insns.at[index].reads |= ~code->arch->abi.flags;
+    }
+}

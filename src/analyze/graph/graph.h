@@ -12,6 +12,6 @@ void find_labels(struct code *code, const reference_vec *references);
 void build_graph(struct code *code);
 void confirm_indirect_targets(struct code *code, const reference_vec *references);
 void link_predecessors(struct code *code);
-void find_reached_code(struct code *code, const reference_vec *references);
+void find_reached_code(struct code *code);
 
 #endif

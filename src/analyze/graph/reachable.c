@@ -3,7 +3,6 @@
 #include "analyze/code/retpoline.h"
 #include "analyze/graph/graph.h"
 #include "analyze/graph/jump_tables.h"
-#include "records/sections.h"
 
 struct walk {
     struct code *code;
@@ -74,30 +73,7 @@ static bool block_holds_only_filler(const struct code *code, const struct block 
     return true;
 }
 
-/* Fix-up tables, restartable sequences and patch sites name instructions by address, and would
- * not know their copies. */
-static void find_recorded_addresses(struct code *code, const reference_vec *references)
-{
-    EACH(const struct reference, reference, references) {
-        struct function *function = editable_function_at(code, reference->target);
-        if (!function || reference->target == function->start ||
-            addresses_next(&code->entries, reference->target) == reference->target)
-            continue;
-        uint32_t insn = insn_starting_at(code, reference->target);
-        if (insn == NONE || !insn_is_reached(code, insn))
-            continue;
-        const struct section *home = image_section_at(code->image, reference->site);
-        bool is_from_outside =
-            reference->insn == NONE
-                ? home && section_keep_reason(home)
-                : insn_is_reached(code, reference->insn) &&
-                      function_of(code, reference->insn)->family != function->family;
-        if (is_from_outside)
-            doubt_raise(&function->uncopyable, REASON_ADDRESS_RECORDED, reference->site);
-    }
-}
-
-void find_reached_code(struct code *code, const reference_vec *references)
+void find_reached_code(struct code *code)
 {
     struct walk walk = {.code = code, .scratch = context_child(code->ctx)};
     walk.is_data = NEW(walk.scratch, bool, code->blocks.count);
@@ -111,6 +87,5 @@ void find_reached_code(struct code *code, const reference_vec *references)
     EACH(const struct block, block, &code->blocks)
         if (!block->is_reached && !block_holds_only_filler(code, block))
             suspect_hidden_targets(code, code->functions.at[block->function].family);
-    find_recorded_addresses(code, references);
     context_free(walk.scratch);
 }

@@ -6,6 +6,7 @@
 #include "arch/arch.h"
 #include "image/dwarf/eh_frame.h"
 #include "image/elf/elf_file.h"
+#include "records/probes.h"
 
 #define NONE UINT32_MAX
 
@@ -48,6 +49,7 @@ struct input {
     VEC(struct import) imports;         /* By slot. */
     address_vec data_marks, code_marks; /* From mapping symbols; sorted. */
     struct landmarks landmarks;
+    probe_vec probes;
 };
 
 int read_tables(struct input *input);

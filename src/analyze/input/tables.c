@@ -153,6 +153,7 @@ int read_tables(struct input *input)
     TRY(refuse_relocated_table(input->image, ".eh_frame"));
     TRY(refuse_relocated_table(input->image, ".gcc_except_table"));
     TRY(check_reloc_places(input));
+    TRY(probes_read(input->image, &input->probes));
     find_imports(input);
     find_mapping_symbols(input);
     input->landmarks = find_landmarks(input->ctx, input->image);

@@ -3,13 +3,15 @@
 #include "analyze/known/libc.h"
 #include "support/text.h"
 
-const struct doubt *find_unchecked(const struct code *code, const struct sanitized *sanitized,
-                                   struct data_scan scan)
+const struct doubt *find_unchecked(const struct code *code, const uint64_t *recorded_at,
+                                   const struct sanitized *sanitized, struct data_scan scan)
 {
     struct doubt *unchecked = NEW(code->ctx, struct doubt, code->functions.count);
     for (size_t i = 0; i < code->functions.count; i++) {
         const struct function *function = &code->functions.at[i];
         unchecked[i] = function->uncopyable;
+        if (recorded_at[i])
+            doubt_raise(&unchecked[i], REASON_ADDRESS_RECORDED, recorded_at[i]);
         if (sanitized->uses_asan && sanitized->is_runtime_function[i])
             doubt_raise_first(&unchecked[i], REASON_SANITIZER_RUNTIME, NULL);
         if (sanitized->uses_asan && sanitized->is_instrumented[function->family])

@@ -6,7 +6,7 @@
 #include "analyze/known/sanitizer.h"
 
 /* By function: why it gets none. The doubt is empty for one that does. */
-const struct doubt *find_unchecked(const struct code *code, const struct sanitized *sanitized,
-                                   struct data_scan scan);
+const struct doubt *find_unchecked(const struct code *code, const uint64_t *recorded_at,
+                                   const struct sanitized *sanitized, struct data_scan scan);
 
 #endif

@@ -177,6 +177,8 @@ void pin_hazards(const struct code *code, struct constraints *constraints, struc
     pin_unwind_targets(code, constraints);
     if (scan.is_found)
         pin_scanned_data(code, constraints, scan.site);
+    EACH(const struct probe, probe, &code->input->probes)
+        pin_around(constraints, probe->semaphore, false, REASON_SEMAPHORE, probe->address);
     pin_labelled_sets(code, constraints);
     pin_exported_labels(code, constraints);
     pin_overlapped(code, constraints);

@@ -30,6 +30,8 @@ static const struct reason_text texts[REASON_COUNT] = {
     [REASON_RELATIVE_OFFSET] = {"relative-offset", "it holds, or is reached by, a relative offset",
                                 NULL},
     [REASON_UNWIND_TABLES] = {"unwind-tables", "unwind or exception tables refer to it", NULL},
+    [REASON_SEMAPHORE] = {"probe-semaphore", "a tracer finds it by the address in a probe's note",
+                          NULL},
     [REASON_COMPILER_MADE] = {"compiler-made",
                               "it is a vtable, type record or guard that the C++ ABI lays out",
                               NULL},
@@ -58,8 +60,7 @@ static const struct reason_text texts[REASON_COUNT] = {
     [REASON_IRREGULAR] = {"irregular", "its bytes do not read as one stream of instructions", NULL},
     [REASON_READS_OWN_ADDRESS] = {"position-dependent", "it depends on its own address", NULL},
     [REASON_ADDRESS_RECORDED] = {"address-recorded",
-                                 "other code or a special section holds an address inside it",
-                                 NULL},
+                                 "other code or a table holds an address inside it", NULL},
     [REASON_ODD_UNWIND] = {"unwind-record", "its unwind or exception table cannot be copied", NULL},
     [REASON_STRING_FUNCTION] =
         {"string-function",

@@ -186,6 +186,18 @@ static void retire(struct draft *draft, const char *name)
         draft_retire(draft, image_section_index(draft->image, old));
 }
 
+/* A stack tracer that finds an SFrame table trusts it alone, and it does not cover the copies. */
+static void retire_sframe(struct draft *draft)
+{
+    enum {
+        SEGMENT_GNU_SFRAME = 0x6474e554 /* Not yet in every <elf.h>. */
+    };
+    retire(draft, ".sframe");
+    EACH(GElf_Phdr, segment, &draft->segments)
+        if (segment->p_type == SEGMENT_GNU_SFRAME)
+            *segment = (GElf_Phdr){.p_type = PT_NULL};
+}
+
 int add_unwind_tables(struct draft *draft, const struct copies *copies,
                       struct table_reader runtime_frames)
 {
@@ -202,6 +214,7 @@ int add_unwind_tables(struct draft *draft, const struct copies *copies,
 
     retire(draft, ".eh_frame");
     retire(draft, ".eh_frame_hdr");
+    retire_sframe(draft);
     draft_add_buffer(draft, ".eh_frame", SHT_PROGBITS, 8, &frames.out);
     add_search_table(draft, &frames);
     context_free(frames.scratch);
