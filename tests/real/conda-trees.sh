@@ -3,28 +3,11 @@
 # OpenSSL, whose SHA-3 ends a loop by a table's alignment, and graphviz, for which FreeType reads a
 # Type 1 font.
 . "$(dirname "$0")/../lib/common.sh"
-. "$root/scripts/lib/sources.sh"
+. "$root/tests/lib/trees.sh"
 
 fonts=/usr/share/fonts/type1/urw-base35
-need micromamba "$fonts/NimbusRoman-Regular.t1"
-once "$cache/conda-trees" micromamba create -q -y -p "$cache/conda-trees/env" -c conda-forge \
-    openssl graphviz
-original=$cache/conda-trees/env
-cp -a "$original" rewritten
-
-# rewrite_tree RUNTIME: the two programs and all that they load, from the original.
-rewrite_tree() {
-    local file count=0
-    while read -r file; do
-        [[ $(readelf -S "$file") == *.symtab* ]] || continue
-        "$postsan" rewrite --runtime "$1" "$file" -o "rewritten/${file#"$original"/}" >/dev/null
-        ((++count))
-    done < <({
-        printf '%s\n' "$original"/bin/{openssl,dot} "$original"/lib/graphviz/*_{core,dot_layout,pango}.so
-        ldd "$original"/bin/{openssl,dot} "$original"/lib/graphviz/*_pango.so | grep -o "$original/[^ :]*"
-    } | xargs realpath | sort -u)
-    ((count > 20)) || fail "only $count files have symbols"
-}
+need "$fonts/NimbusRoman-Regular.t1"
+fetch_tree conda-trees openssl graphviz
 
 printf '<fontconfig><dir>%s</dir><cachedir>%s/fonts</cachedir></fontconfig>\n' "$fonts" "$tmp" >fonts.conf
 export FONTCONFIG_FILE=$tmp/fonts.conf
@@ -48,7 +31,8 @@ work() {
 }
 work "$original" >expected
 for runtime in asan trap; do
-    rewrite_tree $runtime
+    rewrite_tree $runtime 21 "$original"/bin/{openssl,dot} \
+        "$original"/lib/graphviz/*_{core,dot_layout,pango}.so
     work "$tmp/rewritten" >got 2>err || fail "$runtime: $(head -n 30 err)"
     cmp expected got
     expect_no_text err .
