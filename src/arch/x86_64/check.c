@@ -267,6 +267,7 @@ static void look_up_in_dead_register(struct assembly *out, const struct lookup *
         assembly_put(out, 1, 0x41);
     assembly_put(out, 2, 0xe0ff | (scratch & 7U) << 8);
     land_short_branch(out, miss);
+    out->clobbers = register_bit(scratch);
 }
 
 static void look_up_in_red_zone(struct assembly *out, const struct lookup *lookup, uint8_t scratch,

@@ -421,6 +421,7 @@ static void write_function(const struct writer *writer, const struct function *f
              next_lookup++) {
             assembly_start(&out, at);
             emit_lookup(writer, &out, &maps->lookups.at[next_lookup]);
+            copies->lookup_clobbers[next_lookup] = out.clobbers;
             store(writer, &out, insn);
             at = assembly_here(&out);
         }
@@ -466,6 +467,7 @@ uint64_t copies_write(struct copies *copies, site_vec sites, const struct check_
     struct context *scratch = context_child(program->ctx);
     copies->sites = sites;
     copies->clobbers = NEW(program->ctx, regset, sites.count);
+    copies->lookup_clobbers = NEW(program->ctx, regset, copies->case_maps.lookups.count);
     copies->setup = *setup;
     copies->of_function = NEW(program->ctx, struct copy, program->code->functions.count);
     copies->offset_of = NEW(program->ctx, uint32_t, program->code->insns.count);

@@ -33,7 +33,8 @@ struct copies {
     struct copy *of_function;
     uint32_t *offset_of; /* By instruction: where it starts in its copy, with its checks. */
     site_vec sites;
-    regset *clobbers; /* By site: the dead registers that its check leaves changed. */
+    regset *clobbers;        /* By site: the dead registers that its check leaves changed. */
+    regset *lookup_clobbers; /* The same by lookup. */
     struct check_setup setup;
     uint64_t stubs, stubs_size;
     VEC(struct depth_change) depth_changes; /* By address. */

@@ -80,6 +80,8 @@ struct clobbered *find_clobbered(struct context *ctx, const struct copies *copie
         NEW_TOUCHED(scratch, regset, program->code->blocks.count), NEW(ctx, struct clobbered, 1)};
     EACH(const struct site, site, &copies->sites)
         tracker.by_checks[site->before] |= copies->clobbers[site - copies->sites.at];
+    for (size_t i = 0; i < copies->case_maps.lookups.count; i++)
+        tracker.by_checks[copies->case_maps.lookups.at[i].jump] |= copies->lookup_clobbers[i];
     propagate(&tracker, scratch);
     for (size_t i = 0; i < program->code->functions.count; i++)
         if (copies->of_function[i].size)
