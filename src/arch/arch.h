@@ -97,15 +97,16 @@ static inline uint32_t check_request(const struct check *check)
 }
 
 /* Stands before a switch's jump, and leads to the copy of the case. Any other address goes on to
- * the jump. It changes the flags. It changes `target` only with neither a dead register nor slots.
- */
+ * the jump. */
 struct lookup {
     /* Word i of the map is the distance from the address `last - i` to its copy, or 0. */
     uint64_t map, last;
     uint32_t count;
     regset live;
-    uint8_t target;      /* The register that the jump goes by. */
-    bool has_free_slots; /* The last two words of the red zone. */
+    uint8_t target; /* The register that the jump goes by. */
+    /* It may leave the copy's address there. If not, the flags must be dead, and either a register
+     * or the last two words of the red zone. */
+    bool changes_target;
 };
 
 /* A few instructions being written for a known address. */
@@ -119,7 +120,7 @@ struct assembly {
     struct stack_move {
         uint8_t offset;
         uint16_t depth;
-    } moves[4];
+    } moves[6];
     uint8_t move_count;
 };
 

@@ -30,6 +30,8 @@ enum {
 
     REX_W = 0x48,
     PREFIX_NOTRACK = 0x3e,
+    OPCODE_PUSHF = 0x9c,
+    OPCODE_POPF = 0x9d,
     CONDITION_BELOW = 0x2,
     CONDITION_NOT_BELOW = 0x3,
     CONDITION_EQUAL = 0x4,
@@ -293,9 +295,17 @@ static void look_up_in_target(struct assembly *out, const struct lookup *lookup,
     assembly_stack_at(out, RED_ZONE);
     assembly_put(out, 2, 0x5041 | (scratch & 7U) << 8);
     assembly_stack_at(out, RED_ZONE + 8);
+    if (lookup->live & X86_FLAGS) {
+        assembly_put(out, 1, OPCODE_PUSHF);
+        assembly_stack_at(out, RED_ZONE + 16);
+    }
     const unsigned miss = load_distance(out, lookup, scratch);
     put_on_register(out, 0x01, scratch, lookup->target);
     land_short_branch(out, miss);
+    if (lookup->live & X86_FLAGS) {
+        assembly_put(out, 1, OPCODE_POPF);
+        assembly_stack_at(out, RED_ZONE + 8);
+    }
     assembly_put(out, 2, 0x5841 | (scratch & 7U) << 8);
     assembly_stack_at(out, RED_ZONE);
     move_stack(out, RED_ZONE);
@@ -305,12 +315,12 @@ static void look_up_in_target(struct assembly *out, const struct lookup *lookup,
 void x86_emit_lookup(struct assembly *out, const struct lookup *lookup, const uint8_t *jump)
 {
     const uint8_t dead = dead_register(lookup->live), borrowed = lookup->target == R11 ? R10 : R11;
-    if (dead != NO_REGISTER)
-        look_up_in_dead_register(out, lookup, dead, jump[0] == PREFIX_NOTRACK);
-    else if (lookup->has_free_slots)
-        look_up_in_red_zone(out, lookup, borrowed, jump[0] == PREFIX_NOTRACK);
-    else
+    if (lookup->changes_target)
         look_up_in_target(out, lookup, borrowed);
+    else if (dead != NO_REGISTER)
+        look_up_in_dead_register(out, lookup, dead, jump[0] == PREFIX_NOTRACK);
+    else
+        look_up_in_red_zone(out, lookup, borrowed, jump[0] == PREFIX_NOTRACK);
 }
 
 unsigned x86_stub_size(const struct check_setup *setup)

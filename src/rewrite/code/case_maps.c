@@ -110,16 +110,18 @@ static void plan_switch(struct planner *planner, const struct block *block)
     const struct reserved_regs *reserved = &program->reserved_regs[function->family];
     const uint32_t jump = block->first + block->count - 1;
     const uint8_t target = code->insns.at[jump].source;
-    const regset live = live_after_block(program, block) | reserved->registers;
-    if (target == NO_REGISTER || (live & abi->flags && !flags_come_from_target(code, block)))
+    if (target == NO_REGISTER)
         return;
-    const struct planned_lookup planned = {jump,
-                                           {.target = target,
-                                            .live = live | register_bit(target),
-                                            .has_free_slots = reserved->has_slots_at_jumps}};
-    if (!(abi->scratch & ~planned.lookup.live) && !planned.lookup.has_free_slots &&
-        reads_target_again(planner, code->block_of[jump], register_bit(target)))
+    regset live = live_after_block(program, block) | reserved->registers | register_bit(target);
+    if (flags_come_from_target(code, block))
+        live &= ~abi->flags;
+    /* gcc may move a comparison that all cases make to before the jump. */
+    const bool changes_target =
+        live & abi->flags || !(abi->scratch & ~live || reserved->has_slots_at_jumps);
+    if (changes_target && reads_target_again(planner, code->block_of[jump], register_bit(target)))
         return;
+    const struct planned_lookup planned = {
+        jump, {.live = live, .target = target, .changes_target = changes_target}};
 
     /* The cases in the jump's own fragment are the likeliest. */
     const struct case_maps *result = &planner->result;

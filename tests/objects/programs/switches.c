@@ -60,6 +60,14 @@ FUNCTION(with_nothing_to_spare,
                           "sub %rdx,%rax\n sub (%rdx),%eax\n add -128(%rsp),%eax\n ret\n",
          ".Lnothing: .long 1b-.Lnothing\n");
 
+/* gcc moves a comparison that all cases make to before the jump. */
+int with_live_flags(long zero, long index);
+FUNCTION(with_live_flags,
+         "lea .Lflags(%rip),%rdx\n movslq (%rdx,%rdi,4),%rax\n add %rdx,%rax\n"
+         "cmp $0,%rdi\n jmp *%rax\n"
+         "1: mov $0,%eax\n sete %al\n" STORE "ret\n",
+         ".Lflags: .long 1b-.Lflags\n");
+
 int main(int argc, char **argv)
 {
     const char *bug = argc > 1 ? argv[1] : "";
@@ -72,5 +80,7 @@ int main(int argc, char **argv)
     printf("%d\n", with_free_slots(0, strcmp(bug, "slots") ? 6 : 7));
     // bug full: global-buffer-overflow
     printf("%d\n", with_full_red_zone(0, strcmp(bug, "full") ? 6 : 7));
+    // bug flags: global-buffer-overflow
+    printf("%d\n", with_live_flags(0, strcmp(bug, "flags") ? 6 : 7));
     printf("%d\n", with_nothing_to_spare(0));
 }
