@@ -24,7 +24,7 @@
 #define GUARD_WORKSPACE 32
 
 /* How much of struct runtime_config the rewriter fills. */
-#define CONFIG_REWRITER_SIZE 224
+#define CONFIG_REWRITER_SIZE 240
 
 #ifndef __ASSEMBLER__
 #include <stddef.h>
@@ -133,7 +133,7 @@ struct runtime_state {
     struct runtime_zone pointers; /* The pointers that may lead to a global with pointer bounds. */
     uint64_t inferred;            /* The manifest entry that the report in progress guesses at. */
     uint64_t imports[IMPORT_COUNT];
-    uint64_t preinit; /* The one entry of an executable's new DT_PREINIT_ARRAY. */
+    uint64_t preinit; /* The one entry of the new DT_PREINIT_ARRAY, or musl's DT_INIT_ARRAY. */
     uint64_t loaded;  /* Takes the result of runtime_load(), when the loader calls it. */
 };
 
@@ -149,6 +149,7 @@ struct runtime_config {
     uint64_t workspace;                 /* Zeroed memory, as much as the runtime's row asks for. */
     uint64_t window_start, window_size; /* For SHADOW_WINDOW. */
     uint64_t relro_start, relro_size;   /* Moved objects to write-protect. */
+    uint64_t dynamic_start, dynamic_size; /* Likewise a dynamic section that has left RELRO. */
     uint64_t preinit_array, preinit_count, init, fini; /* The input's own, to call in turn. */
     uint64_t is_library;
     uint64_t page_size;

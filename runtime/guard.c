@@ -15,9 +15,18 @@ static void copy_nonzero(uint8_t *to, const uint8_t *from, uint64_t size)
             to[i] = from[i];
 }
 
+static void protect_rodata(void)
+{
+    if (runtime_config.rodata_size)
+        runtime_syscall(__NR_mprotect, runtime_bias() + runtime_config.rodata_start,
+                        runtime_config.rodata_size,
+                        PROT_READ | (runtime_config.rodata_is_executable ? PROT_EXEC : 0), 0);
+}
+
 /* A library's exported data is copied, and its functions may be called, before its DT_INIT runs.
- * So the loader calls this as it relocates the file, taking it for an IFUNC resolver. A static
- * executable calls it before its entry point. */
+ * So the loader calls this as it relocates the file, taking it for an IFUNC resolver. A static or
+ * musl executable calls it before its entry point. A musl library stores its first values instead.
+ */
 uint64_t runtime_load(void)
 {
     EACH_ENTRY(entry) {
@@ -26,10 +35,7 @@ uint64_t runtime_load(void)
             copy_nonzero(runtime_at(entry->address), runtime_at(entry->origin),
                          entry->redzone ? entry->size : entry[1].address - entry->address);
     }
-    if (runtime_config.rodata_size)
-        runtime_syscall(__NR_mprotect, runtime_bias() + runtime_config.rodata_start,
-                        runtime_config.rodata_size,
-                        PROT_READ | (runtime_config.rodata_is_executable ? PROT_EXEC : 0), 0);
+    protect_rodata();
     return runtime_bias() + runtime_config.entry_point;
 }
 
@@ -37,6 +43,7 @@ void backend_poison(void)
 {
     if (!runtime_config.entry_count)
         return;
+    protect_rodata(); /* For a musl library. */
     guard_install_pages();
     guard_install_handler();
 }

@@ -6,15 +6,20 @@
 
 typedef void (*constructor)(int argc, char **argv, char **environment);
 
+static void write_protect(uint64_t start, uint64_t size)
+{
+    if (size)
+        runtime_syscall(__NR_mprotect, runtime_bias() + start, size, PROT_READ, 0);
+}
+
 /* Runs in place of an executable's preinit array or a library's DT_INIT: after relocation, and
- * before any constructor. */
+ * before any constructor. Under musl it runs in place of the file's init array. */
 void runtime_start(int argc, char **argv, char **environment)
 {
     /* glibc honours only one PT_GNU_RELRO. Memcheck forgets poison at an mprotect, so this is
      * done first. */
-    if (runtime_config.relro_size)
-        runtime_syscall(__NR_mprotect, runtime_bias() + runtime_config.relro_start,
-                        runtime_config.relro_size, PROT_READ, 0);
+    write_protect(runtime_config.relro_start, runtime_config.relro_size);
+    write_protect(runtime_config.dynamic_start, runtime_config.dynamic_size);
     backend_poison();
     runtime_open_bounds();
 

@@ -11,7 +11,7 @@
 
     .text
     .balign 4
-/* A static executable's entry point. Only sp and x0 mean anything here. */
+/* A static or musl executable's entry point. Only sp and x0 mean anything here. */
 function runtime_enter
     .cfi_startproc
     .cfi_undefined x30

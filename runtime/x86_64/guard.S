@@ -8,7 +8,7 @@
 #define CONTEXT_ERROR 192
 
     .text
-/* A static executable's entry point. Only rsp and rdx mean anything here. */
+/* A static or musl executable's entry point. Only rsp and rdx mean anything here. */
 function runtime_enter
     .cfi_startproc
     .cfi_undefined %rip

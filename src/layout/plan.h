@@ -70,10 +70,12 @@ const struct group *plan_group_at(const struct plan *plan, uint64_t address);
 /* Where the byte that was at an address now is. */
 uint64_t plan_new_address(const struct plan *plan, uint64_t address);
 
-/* Whether an area has bytes in the file. Guarded ones are filled when the file is loaded. */
+/* Whether an area has bytes in the file. Guarded ones are filled when the file is loaded, but musl
+ * runs no code of a library before it copies the library's exported data. */
 static inline bool area_is_stored(const struct plan *plan, enum area_kind kind)
 {
-    return kind != AREA_BSS && !plan->guards;
+    const struct input *input = plan->program->input;
+    return kind != AREA_BSS && (!plan->guards || (input->libc == LIBC_MUSL && input->is_library));
 }
 
 /* Why an object stays in place. The doubt is empty for one that moves. */

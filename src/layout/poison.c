@@ -62,11 +62,17 @@ static void survey(struct context *scratch, struct finder *finder)
     addresses_sort(&finder->occupied);
 }
 
-/* Where the bytes that nothing has end, after the last of a section. */
-static uint64_t end_of_room_after(const struct image *image, const struct section *section)
+/* Where the bytes that nothing has end, after the last of a section. musl's loader gives malloc the
+ * rest of a writable segment's page, and may load any file that does not need glibc. */
+static uint64_t end_of_room_after(const struct input *input, const struct section *section)
 {
+    const struct image *image = input->image;
     uint64_t end = section->address + section->size;
     uint64_t limit = MIN(align_up(end, SMALLEST_PAGE), end + LONGEST_OVERHANG);
+    EACH(const GElf_Phdr, load, &image->segments)
+        if (input->libc != LIBC_GNU && !input->is_static && load->p_type == PT_LOAD &&
+            load->p_flags & PF_W && section->address - load->p_vaddr < load->p_memsz)
+            limit = MIN(limit, load->p_vaddr + load->p_memsz);
     for (uint64_t at = end; at < limit; at++)
         if (image_section_at(image, at))
             return at;
@@ -84,7 +90,7 @@ static uint64_t padding_end(const struct finder *finder, uint32_t index)
     if (!section_is_padding(section, object->end, end))
         return object->end;
     if (is_last && finder->plan->group_of[index] == NONE)
-        end = end_of_room_after(program->image, section);
+        end = end_of_room_after(program->input, section);
     bool is_used = addresses_next(finder->unproven, object->end) < end ||
                    addresses_next(&finder->occupied, object->end) < end;
     return is_used || !finder->lists_statics ? object->end : end;

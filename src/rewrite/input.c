@@ -121,6 +121,7 @@ static int classify(struct input *input)
     input->is_library = !input->is_non_pie && !has_flag(image, DT_FLAGS_1, DF_1_PIE) &&
                         (!has_loader || image_dynamic(image, DT_SONAME));
     input->is_static = !input->is_library && !has_loader;
+    input->libc = image_libc(image);
     if (!image->symbols.count)
         return refuse(input, "no symbol table; use the unstripped file, or --debug-file");
     if (input->arch->split && !has_static_relocs(image))

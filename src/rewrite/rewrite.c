@@ -114,6 +114,7 @@ static void place_data(struct rewrite *rewrite)
     draft_open_segment(
         draft,
         PF_R | (rewrite->plan.areas[AREA_RODATA].is_executable && !has_guard_pages ? PF_X : 0));
+    reserve_late_table(draft);
     /* llvm-strip aligns a load as it does an earlier header at the same offset, like PT_INTERP. */
     rewrite->note = draft_add(draft, NOTE_SECTION, SHT_NOTE, 4, note_bytes(rewrite, 0).size);
     displace_sections(draft);
@@ -123,10 +124,11 @@ static void place_data(struct rewrite *rewrite)
 
     draft_open_segment(draft,
                        PF_R | PF_W | (rewrite->plan.areas[AREA_DATA].is_executable ? PF_X : 0));
+    runtime->sealed =
+        place_dynamic_section(draft, &rewrite->program, rewrite->runtime.needed != NULL);
     if (!has_guard_pages)
         add_area(draft, &rewrite->plan, AREA_RELRO);
     add_runtime_state(runtime);
-    place_dynamic_section(draft, &rewrite->program, rewrite->runtime.needed != NULL);
     for (enum area_kind kind = has_guard_pages ? AREA_RODATA : AREA_DATA; kind < AREA_COUNT; kind++)
         add_area(draft, &rewrite->plan, kind);
     add_bounds_zones(runtime, &rewrite->bounds);
@@ -157,6 +159,15 @@ static int add_code(struct rewrite *rewrite)
     return site ? out_of_reach(draft, site) : 0;
 }
 
+/* gdb relocates a file's symbols by its .text. It can do without only in a file of two loads. */
+static void ensure_text_section(struct draft *draft)
+{
+    const uint64_t size = sizeof(uint32_t);
+    if (!image_section_named(draft->image, ".text"))
+        draft_section(draft, draft_add(draft, ".text", SHT_PROGBITS, size, size))->flags |=
+            SHF_EXECINSTR;
+}
+
 static void add_dynamic_tables(struct rewrite *rewrite)
 {
     const struct embedded_runtime *runtime = &rewrite->embedded;
@@ -171,7 +182,7 @@ static void add_dynamic_tables(struct rewrite *rewrite)
         .needed = needed ? buffer_string(&dynsym.strings, needed) : 0,
         .start = runtime_entry(runtime, runtime->config.start),
         .finish = runtime_entry(runtime, runtime->config.finish),
-        .preinit_array = state_address(runtime, offsetof(struct runtime_state, preinit)),
+        .start_array = state_address(runtime, offsetof(struct runtime_state, preinit)),
     };
     link_runtime(runtime, rewrite->copies.section, &dynsym, &rewrite->relocs);
     write_dynamic_tables(&rewrite->program, &hooks, &dynsym, &rewrite->relocs);
@@ -185,8 +196,9 @@ static int build_draft(struct rewrite *rewrite)
     const struct copies *copies = &rewrite->copies;
     struct embedded_runtime *runtime = &rewrite->embedded;
     size_t new_segments = NEW_LOADS + 1 + !image_segment_typed(image, PT_GNU_EH_FRAME);
+    uint64_t page_size = program->arch->page_size;
     struct draft *draft = rewrite->draft =
-        draft_new(rewrite->ctx, image, rewrite->program.arch->page_size, new_segments);
+        draft_new(rewrite->ctx, image, page_size, plan_headers(image, page_size, new_segments));
     *runtime = embed_runtime(program, &rewrite->runtime, draft);
     rewrite->copies =
         (struct copies){program, &rewrite->operands, &rewrite->bounds, .draft = draft};
@@ -194,6 +206,7 @@ static int build_draft(struct rewrite *rewrite)
     /* Copies are made from the patched instructions, and before trampolines cover any. */
     TRY(patch_instructions(draft, plan, &rewrite->operands));
     TRY(add_code(rewrite));
+    ensure_text_section(draft);
     add_trampolines(draft, copies);
     move_probes(draft, copies);
     /* A pointer may lead to a copy, and moved data takes its patched pointers along. */

@@ -41,6 +41,7 @@ struct input {
     const struct arch *arch;
     const struct link_evidence *link; /* NULL without a link. */
     bool is_library, is_static, is_non_pie;
+    enum libc libc;
 
     /* read_tables() fills these. */
     reloc_vec static_relocs; /* By address; from --emit-relocs. */

@@ -296,6 +296,24 @@ const char *image_needed(const struct image *image, const char *part)
     return NULL;
 }
 
+/* musl's own name is libc.so, and Alpine's for it libc.musl-ARCH.so.1. */
+enum libc image_libc(const struct image *image)
+{
+    EACH(const GElf_Dyn, entry, &image->dynamic) {
+        const char *name =
+            entry->d_tag == DT_NEEDED ? image_dynamic_string(image, entry->d_un.d_val) : NULL;
+        if (name && text_equal(name, "libc.so.6"))
+            return LIBC_GNU;
+        if (name && (text_equal(name, "libc.so") || text_starts(name, "libc.musl-")))
+            return LIBC_MUSL;
+    }
+    const struct section *loader = image_section_named(image, ".interp");
+    if (loader && loader->bytes)
+        return memmem(loader->bytes, loader->size, "ld-musl-", strlen("ld-musl-")) ? LIBC_MUSL
+                                                                                   : LIBC_UNKNOWN;
+    return symbols_find(&image->symbols, "__libc_start_init") ? LIBC_MUSL : LIBC_UNKNOWN;
+}
+
 bool section_is_debug(const struct section *section)
 {
     return section->bytes && !(section->flags & SHF_ALLOC) && section->type == SHT_PROGBITS &&

@@ -47,6 +47,12 @@ struct reloc {
 };
 typedef VEC(struct reloc) reloc_vec;
 
+enum libc {
+    LIBC_UNKNOWN,
+    LIBC_GNU,
+    LIBC_MUSL,
+};
+
 struct image {
     struct context *ctx;
     const struct file *file;
@@ -95,6 +101,8 @@ const char *image_string(const struct image *image, uint32_t section, uint64_t o
 const char *image_dynamic_string(const struct image *image, uint64_t offset);
 /* The first library that the file needs whose name holds `part`. */
 const char *image_needed(const struct image *image, const char *part);
+/* The C library that a file is built for. One that is linked in shows only in the symbols. */
+enum libc image_libc(const struct image *image);
 /* The file's bytes for a range of memory that lies in one section. */
 const uint8_t *image_bytes_at(const struct image *image, uint64_t address, uint64_t size);
 /* No table records padding. A gap in a section is taken for it when it holds zeros, and aligning

@@ -62,11 +62,15 @@ static tag_vec make_tags(const struct draft *draft, const struct program *progra
     set_tag(ctx, &tags, DT_RELAENT, sizeof(Elf64_Rela));
     if (image_dynamic(draft->image, DT_RELACOUNT))
         set_tag(ctx, &tags, DT_RELACOUNT, linkage->relative_count);
-    if (program->input->is_library) {
+    if (program->input->libc == LIBC_MUSL && !program->input->is_static) {
+        /* musl ignores DT_PREINIT_ARRAY, and on AArch64 DT_INIT. It unloads nothing. */
+        set_tag(ctx, &tags, DT_INIT_ARRAY, hooks->start_array);
+        set_tag(ctx, &tags, DT_INIT_ARRAYSZ, sizeof(uint64_t));
+    } else if (program->input->is_library) {
         set_tag(ctx, &tags, DT_INIT, hooks->start);
         set_tag(ctx, &tags, DT_FINI, hooks->finish);
     } else if (!program->input->is_static) {
-        set_tag(ctx, &tags, DT_PREINIT_ARRAY, hooks->preinit_array);
+        set_tag(ctx, &tags, DT_PREINIT_ARRAY, hooks->start_array);
         set_tag(ctx, &tags, DT_PREINIT_ARRAYSZ, sizeof(uint64_t));
     }
     PUSH(ctx, &tags, (GElf_Dyn){DT_NULL, {0}});
@@ -74,20 +78,26 @@ static tag_vec make_tags(const struct draft *draft, const struct program *progra
 }
 
 /* GNU ld leaves spare entries, and then the section can stay inside RELRO. */
-void place_dynamic_section(struct draft *draft, const struct program *program, bool has_needed)
+struct extent place_dynamic_section(struct draft *draft, const struct program *program,
+                                    bool has_needed)
 {
     const struct section *old = dynamic_section(draft->image);
+    struct extent sealed = {0, 0};
     if (!old)
-        return;
+        return sealed;
     uint32_t id = image_section_index(draft->image, old);
     const struct runtime_hooks hooks = {.has_needed = has_needed};
     uint64_t size =
         make_tags(draft, program, &hooks, &(struct linkage){0}).count * sizeof(Elf64_Dyn);
     if (size <= old->size && !draft_is_in_the_way(draft, id))
-        return;
+        return sealed;
     struct buffer room = {.ctx = draft->ctx};
     buffer_extend(&room, size);
+    const GElf_Phdr *relro = image_segment_typed(draft->image, PT_GNU_RELRO);
+    bool is_relro = relro && old->address - relro->p_vaddr < relro->p_memsz;
+    sealed.start = is_relro ? draft_start_page(draft) : 0;
     draft_move(draft, id, &room);
+    sealed.end = is_relro ? draft_start_page(draft) : 0;
     draft_section(draft, id)->flags |= SHF_WRITE;
     draft_describe(draft, PT_DYNAMIC, id, false);
 
@@ -99,6 +109,7 @@ void place_dynamic_section(struct draft *draft, const struct program *program, b
         if (slot && load_le(slot, 8) == old->address)
             store_le(draft_edit(draft, got->address, 8), 8, draft_section(draft, id)->address);
     }
+    return sealed;
 }
 
 static Elf64_Rela encode(const struct reloc *reloc)

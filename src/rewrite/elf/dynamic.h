@@ -11,14 +11,16 @@ struct runtime_hooks {
     bool has_needed;
     uint64_t needed;        /* A library to load first, as an offset in the dynamic strings. */
     uint64_t start, finish; /* For a library's DT_INIT and DT_FINI. */
-    uint64_t preinit_array; /* For an executable: a slot that holds `start`. */
+    uint64_t start_array;   /* For an executable, and under musl: a slot that holds `start`. */
 };
 
 /* Whether write_dynamic_tables() replaces a table of relocations. */
 bool is_rebuilt_table(const struct image *image, const struct section *section);
 
-/* Moves the dynamic section to the open segment, if the new tags do not fit where it is. */
-void place_dynamic_section(struct draft *draft, const struct program *program, bool has_needed);
+/* Moves the dynamic section to the open segment, if the new tags do not fit where it is.
+ * If that takes it out of RELRO, returns the pages that start-up code must write-protect. */
+struct extent place_dynamic_section(struct draft *draft, const struct program *program,
+                                    bool has_needed);
 
 /* Finishes `dynsym`, and writes the relocations and the tags. */
 void write_dynamic_tables(const struct program *program, const struct runtime_hooks *hooks,

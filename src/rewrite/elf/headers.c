@@ -29,58 +29,175 @@ static bool covers(const GElf_Phdr *segment, const struct section *section)
     return segment->p_type != PT_LOAD && section->address - segment->p_vaddr < segment->p_memsz;
 }
 
-/* A note segment spans several sections, which must stay together. */
-static bool is_displaced(const struct draft *draft, const struct section *section)
+/* Whether write_dynamic_tables() or place_dynamic_section() gives a section a new place. */
+static bool is_rewritten(const struct image *image, const struct section *section)
 {
-    EACH(const GElf_Phdr, segment, &draft->image->segments)
-        if (segment->p_type == PT_NOTE && covers(segment, section) &&
-            segment->p_offset < draft->headers_end)
+    const struct section *symbols = image_section_typed(image, SHT_DYNSYM);
+    return image->dynamic.count && symbols &&
+           (section == symbols || image_section_index(image, section) == symbols->link ||
+            section->type == SHT_HASH || section->type == SHT_GNU_HASH ||
+            section->type == SHT_GNU_versym || section->type == SHT_DYNAMIC);
+}
+
+/* A note segment spans several sections, which must stay together. */
+static bool starts_before(const struct image *image, const struct section *section, uint64_t end)
+{
+    EACH(const GElf_Phdr, segment, &image->segments)
+        if (segment->p_type == PT_NOTE && covers(segment, section) && segment->p_offset < end)
             return true;
-    return draft_is_in_the_way(draft, image_section_index(draft->image, section));
+    return section->offset < end;
+}
+
+/* Where the notes end if they follow the table: those that start before `least`, and those that
+ * the table and the earlier notes then cover. */
+static uint64_t end_of_notes(const struct image *image, uint64_t table_end, uint64_t least)
+{
+    uint64_t end = table_end;
+    EACH(const uint32_t, id, &image->loaded) {
+        const struct section *note = &image->sections.at[*id];
+        if (note->type == SHT_NOTE && starts_before(image, note, MAX(end, least)))
+            end = align_up(align_up(end, note->align) + note->size, sizeof(uint32_t));
+    }
+    return end;
+}
+
+static bool can_grow_in_place(const struct image *image, uint64_t end)
+{
+    EACH(const uint32_t, id, &image->loaded) {
+        const struct section *section = &image->sections.at[*id];
+        if (section->bytes && section->offset < end && !can_be_displaced(image, section) &&
+            !is_rewritten(image, section))
+            return false;
+    }
+    const GElf_Phdr *first = image_segment_typed(image, PT_LOAD);
+    return !first->p_offset && end <= first->p_filesz;
+}
+
+static bool can_grow_in_front(const struct image *image, uint64_t lead, uint64_t size)
+{
+    const GElf_Phdr *first = image_segment_typed(image, PT_LOAD);
+    uint64_t old_end = image->header.e_phoff + image->segments.count * sizeof(Elf64_Phdr);
+    return image->header.e_type == ET_EXEC && !first->p_offset && first->p_filesz >= old_end &&
+           first->p_vaddr - MIN(first->p_vaddr, lead) >= LOWEST_ADDRESS && size <= lead;
+}
+
+struct header_plan plan_headers(const struct image *image, uint64_t page_size, size_t new_segments)
+{
+    uint64_t size = (image->segments.count + new_segments) * sizeof(Elf64_Phdr);
+    uint64_t table_end = sizeof(Elf64_Ehdr) + size;
+    uint64_t lead = MAX(page_size, image_segment_typed(image, PT_LOAD)->p_align);
+    struct header_plan plan = {.offset = sizeof(Elf64_Ehdr), .size = size};
+
+    plan.end = end_of_notes(image, table_end, 0);
+    if (can_grow_in_place(image, plan.end))
+        return plan;
+    /* The lead holds a second table, after the notes. */
+    plan.end = align_up(end_of_notes(image, table_end, FILE_BLOCK), sizeof(uint64_t));
+    plan.lead = lead;
+    if (can_grow_in_front(image, lead, plan.end + size))
+        return plan;
+    plan.end = table_end;
+    if (can_grow_in_front(image, lead, plan.end + size))
+        return plan;
+    plan.lead = 0;
+    if (can_grow_in_place(image, plan.end))
+        return plan;
+    return (struct header_plan){.size = size + sizeof(Elf64_Phdr)}; /* With the anchor. */
+}
+
+static uint64_t file_start(const struct image *image)
+{
+    const GElf_Phdr *first = image_segment_typed(image, PT_LOAD);
+    return first->p_vaddr - first->p_offset;
+}
+
+/* qemu, Linux before 5.18 and code that reads __ehdr_start add e_phoff to the address of the file's
+ * start. So the table lies as far into the file as into memory. strip closes up the file, and that
+ * of binutils 2.40 does not even align a load that starts with the table. So a small load, the
+ * anchor, ends where the table starts, and an alignment that exceeds its offset holds it there. */
+void reserve_late_table(struct draft *draft)
+{
+    if (draft->headers.offset)
+        return;
+    uint64_t start = file_start(draft->image), size = sizeof(uint64_t);
+    GElf_Phdr *load = &draft->segments.at[draft->open_segment];
+    uint32_t flags = load->p_flags;
+    uint64_t offset = align_up(MAX(load->p_offset, load->p_vaddr - start) + size, draft->page_size);
+    load->p_flags = PF_R;
+    load->p_offset = offset - size;
+    load->p_vaddr = load->p_paddr = start + load->p_offset;
+    while (load->p_align <= load->p_offset && start % (2 * load->p_align) == 0)
+        load->p_align *= 2;
+    draft_add(draft, FILLER_SECTION, SHT_PROGBITS, 1, size);
+
+    draft_open_segment(draft, flags);
+    /* eu-strip clears what no section covers, and GNU strip cannot lay a section over the table.
+     * It ignores one of this type. */
+    uint32_t id = draft_add(draft, OWN_SECTION_PREFIX "headers", SHT_SHLIB, sizeof(uint64_t),
+                            draft->headers.size);
+    draft->headers.offset = draft_section(draft, id)->offset;
+}
+
+static void follow_section(struct draft *draft, uint32_t id)
+{
+    const struct image *image = draft->image;
+    const struct section *old = &image->sections.at[id], *moved = draft_section(draft, id);
+    for (size_t i = 0; i < image->segments.count; i++) {
+        GElf_Phdr *segment = &draft->segments.at[i];
+        if (!covers(&image->segments.at[i], old) || segment->p_type == PT_GNU_RELRO ||
+            segment->p_type == PT_PHDR)
+            continue;
+        if (image->segments.at[i].p_vaddr == old->address) {
+            segment->p_vaddr = segment->p_paddr = moved->address;
+            segment->p_offset = moved->offset;
+        }
+        segment->p_filesz = segment->p_memsz = moved->address + moved->size - segment->p_vaddr;
+    }
+}
+
+/* A core file holds only the first page of a mapped file, and finds the build ID there. */
+static void put_notes_after_table(struct draft *draft)
+{
+    const struct image *image = draft->image;
+    const struct header_plan *plan = &draft->headers;
+    uint64_t end = plan->offset + plan->size;
+    if (end >= plan->end)
+        return;
+    EACH(const uint32_t, id, &image->loaded) {
+        const struct section *note = &image->sections.at[*id];
+        if (note->type != SHT_NOTE ||
+            !starts_before(image, note, MAX(end, plan->lead ? FILE_BLOCK : 0)))
+            continue;
+        end = align_up(end, note->align);
+        /* Offsets count from the input's start until the lead is put before it. */
+        draft_move_to(draft, *id, file_start(image) + end - plan->lead, end - plan->lead);
+        follow_section(draft, *id);
+        end = align_up(end + note->size, sizeof(uint32_t));
+    }
 }
 
 void displace_sections(struct draft *draft)
 {
     const struct image *image = draft->image;
+    put_notes_after_table(draft);
     EACH(const uint32_t, id, &image->loaded) {
         const struct section *old = &image->sections.at[*id];
-        if (!can_be_displaced(image, old) || is_rebuilt_table(image, old) ||
-            !is_displaced(draft, old))
+        if (draft->headers.lead || !can_be_displaced(image, old) || is_rebuilt_table(image, old) ||
+            draft_section(draft, *id)->address != old->address ||
+            !starts_before(image, old, draft->headers.end))
             continue;
         draft_move(draft, *id, NULL);
-        const struct section *moved = draft_section(draft, *id);
-        for (size_t i = 0; i < image->segments.count; i++) {
-            GElf_Phdr *segment = &draft->segments.at[i];
-            if (!covers(&image->segments.at[i], old) || segment->p_type == PT_GNU_RELRO)
-                continue;
-            if (image->segments.at[i].p_vaddr == old->address) {
-                segment->p_vaddr = segment->p_paddr = moved->address;
-                segment->p_offset = moved->offset;
-            }
-            segment->p_filesz = segment->p_memsz = moved->address + moved->size - segment->p_vaddr;
-        }
+        follow_section(draft, *id);
     }
-}
-
-static bool can_grow_in_place(const struct draft *draft)
-{
-    for (uint32_t id = 1; id < draft->sections.count; id++)
-        if (draft_is_in_the_way(draft, id) && !section_is_filler(draft_section(draft, id)))
-            return false;
-    EACH(const GElf_Phdr, load, &draft->image->segments)
-        if (load->p_type == PT_LOAD && load->p_offset <= draft->image->header.e_phoff &&
-            draft->headers_end <= load->p_offset + load->p_filesz)
-            return true;
-    return false;
 }
 
 static void grow_in_place(struct draft *draft)
 {
     for (uint32_t id = 1; id < draft->sections.count; id++) {
         struct output_section *output = &draft->sections.at[id];
-        if (!draft_is_in_the_way(draft, id))
+        if (!draft_is_in_the_way(draft, id) || !section_is_filler(&output->header))
             continue;
-        uint64_t covered = MIN(draft->headers_end - output->header.offset, output->header.size);
+        uint64_t covered = MIN(draft->headers.end - output->header.offset, output->header.size);
         output->header.offset += covered;
         output->header.address += covered;
         output->header.size -= covered;
@@ -90,21 +207,18 @@ static void grow_in_place(struct draft *draft)
 }
 
 /* The old headers keep their address, where __ehdr_start finds them. */
-static bool grow_in_front(struct draft *draft)
+static void grow_in_front(struct draft *draft)
 {
     const struct image *image = draft->image;
     const GElf_Phdr *old = image_segment_typed(image, PT_LOAD);
-    uint64_t lead = MAX(draft->page_size, old->p_align);
+    uint64_t lead = draft->headers.lead;
     uint64_t old_end = image->header.e_phoff + image->segments.count * sizeof(Elf64_Phdr);
-    if (image->header.e_type != ET_EXEC || old->p_offset || old->p_filesz < old_end ||
-        old->p_vaddr - MIN(old->p_vaddr, lead) < LOWEST_ADDRESS || 2 * draft->headers_end > lead)
-        return false;
     EACH(struct output_section, output, &draft->sections)
         if (output->header.flags & SHF_ALLOC && output->header.offset)
             output->header.offset += lead;
     EACH(GElf_Phdr, segment, &draft->segments) {
         bool is_first = segment == &draft->segments.at[old - image->segments.at];
-        if (is_first || segment->p_type == PT_PHDR) {
+        if (is_first) {
             segment->p_vaddr = segment->p_paddr = segment->p_vaddr - lead;
             segment->p_filesz += lead;
             segment->p_memsz += lead;
@@ -115,24 +229,56 @@ static bool grow_in_front(struct draft *draft)
     const struct section filler = {FILLER_SECTION,
                                    SHT_PROGBITS,
                                    .flags = SHF_ALLOC,
-                                   .address = old->p_vaddr - lead + draft->headers_end,
-                                   .offset = draft->headers_end,
-                                   .size = lead - draft->headers_end + old_end,
+                                   .address = old->p_vaddr - lead + draft->headers.end,
+                                   .offset = draft->headers.end,
+                                   .size = lead - draft->headers.end + old_end,
                                    .align = 1};
     PUSH(draft->ctx, &draft->sections, (struct output_section){.header = filler});
-    draft->lead = lead;
-    return true;
 }
 
-int draft_make_room_for_headers(struct draft *draft)
+/* kpack and patchelf move the table to a load of its own. Without the table it would be empty to
+ * strip. */
+static void cover_old_table(struct draft *draft)
 {
-    if (can_grow_in_place(draft))
+    const struct image *image = draft->image;
+    EACH(const GElf_Phdr, load, &image->segments) {
+        if (load->p_type != PT_LOAD || !load->p_offset || load->p_offset != image->header.e_phoff)
+            continue;
+        uint64_t size = load->p_filesz;
+        EACH(const uint32_t, id, &image->loaded)
+            size = MIN(size, image->sections.at[*id].address - load->p_vaddr);
+        const struct section filler = {FILLER_SECTION,
+                                       SHT_PROGBITS,
+                                       .flags = SHF_ALLOC | (load->p_flags & PF_W ? SHF_WRITE : 0),
+                                       .address = load->p_vaddr,
+                                       .offset = load->p_offset,
+                                       .size = size,
+                                       .align = 1};
+        if (size)
+            PUSH(draft->ctx, &draft->sections, (struct output_section){.header = filler});
+    }
+}
+
+static void describe_table(struct draft *draft)
+{
+    const struct header_plan *plan = &draft->headers;
+    EACH(GElf_Phdr, segment, &draft->segments) {
+        if (segment->p_type != PT_PHDR)
+            continue;
+        segment->p_offset = plan->offset;
+        segment->p_vaddr = segment->p_paddr = file_start(draft->image) - plan->lead + plan->offset;
+        segment->p_filesz = segment->p_memsz = draft->segments.count * sizeof *segment;
+    }
+}
+
+void draft_make_room_for_headers(struct draft *draft)
+{
+    cover_old_table(draft);
+    if (draft->headers.lead)
+        grow_in_front(draft);
+    else
         grow_in_place(draft);
-    else if (!grow_in_front(draft))
-        return fail(draft->ctx, ERR_UNSUPPORTED,
-                    "%s: no room for more program headers; link with the default linker script",
-                    draft->image->path);
-    return 0;
+    describe_table(draft);
 }
 
 /* Loads must ascend, so the new ones follow the input's last. */
@@ -140,12 +286,8 @@ struct buffer draft_program_headers(const struct draft *draft)
 {
     struct buffer out = {.ctx = draft->ctx};
     size_t old_count = draft->image->segments.count, split = 0;
-    for (size_t i = 0; i < old_count; i++) {
-        GElf_Phdr *segment = &draft->segments.at[i];
-        split = segment->p_type == PT_LOAD ? i + 1 : split;
-        if (segment->p_type == PT_PHDR)
-            segment->p_filesz = segment->p_memsz = draft->segments.count * sizeof *segment;
-    }
+    for (size_t i = 0; i < old_count; i++)
+        split = draft->segments.at[i].p_type == PT_LOAD ? i + 1 : split;
     buffer_append(&out, draft->segments.at, split * sizeof(GElf_Phdr));
     for (size_t i = old_count; i < draft->segments.count; i++)
         if (draft->segments.at[i].p_type == PT_LOAD)
@@ -164,7 +306,7 @@ int draft_lead_old_header(const struct draft *draft, struct buffer *table, struc
     const struct image *image = draft->image;
     uint64_t start = image_segment_typed(image, PT_LOAD)->p_vaddr;
     GElf_Ehdr header = image->header;
-    header.e_phoff = draft->headers_end - draft->lead;
+    header.e_phoff = draft->headers.end - draft->headers.lead;
     header.e_phnum = (uint16_t)draft->segments.count;
     for (size_t at = 0; at < table->size; at += sizeof(GElf_Phdr)) {
         GElf_Phdr segment;
@@ -175,6 +317,6 @@ int draft_lead_old_header(const struct draft *draft, struct buffer *table, struc
             segment.p_vaddr = segment.p_paddr = start + header.e_phoff;
         memcpy(table->bytes + at, &segment, sizeof segment);
     }
-    TRY(output_write(output, draft->headers_end, table->bytes, table->size));
-    return output_write(output, draft->lead, &header, sizeof header);
+    TRY(output_write(output, draft->headers.end, table->bytes, table->size));
+    return output_write(output, draft->headers.lead, &header, sizeof header);
 }

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 struct draft *draft_new(struct context *ctx, const struct image *image, uint64_t page_size,
-                        size_t new_segments)
+                        struct header_plan headers)
 {
     struct draft *draft = NEW(ctx, struct draft, 1);
     *draft = (struct draft){
@@ -12,8 +12,7 @@ struct draft *draft_new(struct context *ctx, const struct image *image, uint64_t
         PUSH(ctx, &draft->sections, (struct output_section){.header = *section});
     EACH(const GElf_Phdr, segment, &image->segments)
         PUSH(ctx, &draft->segments, *segment);
-    draft->headers_end =
-        image->header.e_phoff + (image->segments.count + new_segments) * sizeof(Elf64_Phdr);
+    draft->headers = headers;
     return draft;
 }
 
@@ -68,6 +67,19 @@ uint64_t draft_next_address(const struct draft *draft, uint64_t align)
 {
     const GElf_Phdr *load = &draft->segments.at[draft->open_segment];
     return align_up(load->p_vaddr + load->p_memsz, align);
+}
+
+uint64_t draft_start_page(struct draft *draft)
+{
+    GElf_Phdr *load = &draft->segments.at[draft->open_segment];
+    uint64_t page = draft_next_address(draft, draft->page_size);
+    if (load->p_memsz) {
+        load->p_filesz = load->p_memsz = page - load->p_vaddr;
+    } else {
+        load->p_offset += page - load->p_vaddr;
+        load->p_vaddr = load->p_paddr = page;
+    }
+    return page;
 }
 
 static void place(struct draft *draft, struct section *section)
@@ -138,6 +150,14 @@ void draft_move(struct draft *draft, uint32_t id, const struct buffer *content)
     place(draft, section);
 }
 
+void draft_move_to(struct draft *draft, uint32_t id, uint64_t address, uint64_t offset)
+{
+    draft_retire(draft, add_section(draft, *draft_section(draft, id), NULL));
+    draft_edit_section(draft, id);
+    draft_section(draft, id)->address = address;
+    draft_section(draft, id)->offset = offset;
+}
+
 void draft_describe(struct draft *draft, uint32_t type, uint32_t id, bool always_new)
 {
     const struct section *section = draft_section(draft, id);
@@ -182,8 +202,7 @@ bool draft_is_in_the_way(const struct draft *draft, uint32_t id)
 {
     const struct section *section = draft_section(draft, id);
     return section->flags & SHF_ALLOC && section->type != SHT_NOBITS && section->size &&
-           section->offset < draft->headers_end &&
-           section->offset + section->size > draft->image->header.e_phoff;
+           !draft->headers.lead && section->offset < draft->headers.end;
 }
 
 int out_of_reach(const struct draft *draft, uint64_t site)

@@ -22,6 +22,13 @@ struct output_section {
     bool is_dropped;
 };
 
+/* Where the program header table goes. */
+struct header_plan {
+    uint64_t offset, size; /* In the output. The offset is 0 until a late table is reserved. */
+    uint64_t end;          /* Of the table and the notes that follow it; 0 for a late table. */
+    uint64_t lead;         /* Bytes put before the input's to hold these, or 0. */
+};
+
 struct draft {
     struct context *ctx;
     const struct image *image;
@@ -29,15 +36,13 @@ struct draft {
     VEC(struct output_section) sections; /* By id. */
     VEC(GElf_Phdr) segments;             /* The input's, then the new ones. */
     size_t open_segment;                 /* The load that new sections go into. */
-    uint64_t headers_end;                /* The file offset up to which the program headers grow. */
-    uint64_t lead;                       /* Bytes put before the input's, when they cannot grow. */
+    struct header_plan headers;
     symbol_vec symbols, dynamic_symbols;
     uint32_t symbol_table, dynamic_symbol_table; /* Their sections, or 0. */
 };
 
-/* `new_segments` is how many program headers will be added. */
 struct draft *draft_new(struct context *ctx, const struct image *image, uint64_t page_size,
-                        size_t new_segments);
+                        struct header_plan headers);
 
 /* Bytes at an address of the input, to change or as changed so far. NULL if the file has none. */
 uint8_t *draft_edit(struct draft *draft, uint64_t address, uint64_t size);
@@ -48,6 +53,8 @@ uint8_t *draft_edit_section(struct draft *draft, uint32_t id);
 void draft_open_segment(struct draft *draft, uint32_t flags);
 /* Where the next section with this alignment will lie. */
 uint64_t draft_next_address(const struct draft *draft, uint64_t align);
+/* Skips to a page boundary in the open segment, which has no SHT_NOBITS yet, and returns it. */
+uint64_t draft_start_page(struct draft *draft);
 /* Adds a zeroed section to the open segment. Nothing may follow SHT_NOBITS but more of it. */
 uint32_t draft_add(struct draft *draft, const char *name, uint32_t type, uint64_t align,
                    uint64_t size);
@@ -57,6 +64,8 @@ uint32_t draft_add_buffer(struct draft *draft, const char *name, uint32_t type, 
 /* Moves a section to the open segment, with new content or, for NULL, with what it has. Its old
  * bytes stay, under a section of their own. */
 void draft_move(struct draft *draft, uint32_t id, const struct buffer *content);
+/* Moves a section, with what it has, to a place that the caller has made free. */
+void draft_move_to(struct draft *draft, uint32_t id, uint64_t address, uint64_t offset);
 /* Leaves a section's bytes and symbols in place, but takes away its name and meaning. */
 void draft_retire(struct draft *draft, uint32_t id);
 /* Points the segment of a type at a section, adding one if the input has none or `always_new`. */

@@ -135,7 +135,7 @@ static int write_contents(const struct writer *writer, uint64_t *end)
     const struct file *file = draft->image->file;
     const GElf_Phdr *last = &draft->segments.at[draft->open_segment];
     *end = last->p_offset + last->p_filesz;
-    TRY(output_copy(writer->output, draft->lead, file, 0, image_loaded_size(draft->image)));
+    TRY(output_copy(writer->output, draft->headers.lead, file, 0, image_loaded_size(draft->image)));
     for (size_t i = 1; i < writer->order.count; i++) {
         struct output_section *output = &draft->sections.at[writer->order.at[i]];
         struct section *section = &output->header;
@@ -219,7 +219,7 @@ static int keep_payload(const struct writer *writer, uint64_t offset)
 int draft_write(struct draft *draft, struct output *output)
 {
     struct writer writer = {.draft = draft, .output = output};
-    TRY(draft_make_room_for_headers(draft));
+    draft_make_room_for_headers(draft);
     uint32_t extended = renew_extended_indices(draft, draft->symbol_table, ".symtab_shndx");
     uint32_t extended_dynamic =
         renew_extended_indices(draft, draft->dynamic_symbol_table, ".dynsym_shndx");
@@ -236,13 +236,14 @@ int draft_write(struct draft *draft, struct output *output)
     GElf_Ehdr header = draft->image->header;
     uint32_t names_index = writer.index_of[draft->image->section_names];
     header.e_entry = draft->entry_point;
+    header.e_phoff = draft->headers.offset;
     header.e_phnum = (uint16_t)draft->segments.count;
     header.e_shoff = align_up(end, sizeof(uint64_t));
     header.e_shnum = writer.order.count < SHN_LORESERVE ? (uint16_t)writer.order.count : 0;
     header.e_shstrndx = names_index < SHN_LORESERVE ? (uint16_t)names_index : SHN_XINDEX;
     TRY(output_write(output, 0, &header, sizeof header));
     TRY(output_write(output, header.e_phoff, segments.bytes, segments.size));
-    if (draft->lead)
+    if (draft->headers.lead)
         TRY(draft_lead_old_header(draft, &segments, output));
     TRY(output_write(output, header.e_shoff, sections.bytes, sections.size));
     return keep_payload(&writer, header.e_shoff + sections.size);

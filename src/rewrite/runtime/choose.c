@@ -61,7 +61,8 @@ static int try_asan(const struct input *input, const struct rewrite_options *opt
 {
     const char *obstacle = asan_obstacle(input);
     choice->why = obstacle ? context_format(input->ctx, "ASan cannot serve it: %s", obstacle)
-                           : "no shared ASan library is installed";
+                  : input->libc == LIBC_MUSL ? "no shared ASan library for musl is installed"
+                                             : "no shared ASan library is installed";
     if (obstacle)
         return fail(input->ctx, ERR_UNSUPPORTED,
                     "%s: ASan's library cannot serve it, as %s; use --runtime trap",

@@ -72,7 +72,7 @@ int hook_static_start(struct embedded_runtime *runtime, reloc_vec *relocs)
     if (!runtime->program->input->is_static)
         return 0;
     const struct section *array = image_section_typed(image, SHT_PREINIT_ARRAY);
-    if (!array || !array->size)
+    if (!array || !array->size || runtime->program->input->libc == LIBC_MUSL)
         array = image_section_typed(image, SHT_INIT_ARRAY);
     uint8_t *slot = array ? draft_edit(runtime->draft, array->address, sizeof(uint64_t)) : NULL;
     if (!slot)
@@ -112,8 +112,26 @@ static void configure_loading(struct embedded_runtime *runtime, const struct pla
     config->rodata_size = areas[AREA_RODATA].size;
     config->rodata_is_executable = areas[AREA_RODATA].is_executable;
     config->entry_point = runtime->program->image->header.e_entry;
-    if (runtime->program->input->is_static)
+    /* musl runs the libraries' constructors, too, only after the entry point. */
+    const struct input *input = runtime->program->input;
+    if (input->is_static || (input->libc == LIBC_MUSL && !input->is_library))
         runtime->draft->entry_point = runtime_entry(runtime, config->enter);
+}
+
+/* The runtime calls those whose dynamic tags it takes over. */
+static void configure_constructors(struct runtime_config *config, const struct input *input)
+{
+    const struct image *image = input->image;
+    const bool is_musl = input->libc == LIBC_MUSL;
+    config->is_library = input->is_library;
+    if (input->is_library && !is_musl) {
+        config->init = dynamic_value(image, DT_INIT);
+        config->fini = dynamic_value(image, DT_FINI);
+    } else if (!input->is_static) {
+        config->preinit_array = dynamic_value(image, is_musl ? DT_INIT_ARRAY : DT_PREINIT_ARRAY);
+        config->preinit_count =
+            dynamic_value(image, is_musl ? DT_INIT_ARRAYSZ : DT_PREINIT_ARRAYSZ) / sizeof(uint64_t);
+    }
 }
 
 void configure_runtime(struct embedded_runtime *runtime, const struct plan *plan,
@@ -140,17 +158,11 @@ void configure_runtime(struct embedded_runtime *runtime, const struct plan *plan
     config->workspace = draft_section(draft, runtime->workspace)->address;
     config->relro_start = relro->address;
     config->relro_size = relro->size;
+    config->dynamic_start = runtime->sealed.start;
+    config->dynamic_size = runtime->sealed.end - runtime->sealed.start;
     config->page_size = draft->page_size;
     if (config->load)
         configure_loading(runtime, plan);
-    config->is_library = runtime->program->input->is_library;
-    if (config->is_library) {
-        config->init = dynamic_value(runtime->program->image, DT_INIT);
-        config->fini = dynamic_value(runtime->program->image, DT_FINI);
-    } else if (!runtime->program->input->is_static) {
-        config->preinit_array = dynamic_value(runtime->program->image, DT_PREINIT_ARRAY);
-        config->preinit_count =
-            dynamic_value(runtime->program->image, DT_PREINIT_ARRAYSZ) / sizeof(uint64_t);
-    }
+    configure_constructors(config, runtime->program->input);
     memcpy(draft_content(draft, copies->section), config, sizeof *config);
 }

@@ -13,6 +13,7 @@ struct embedded_runtime {
     struct draft *draft;
     struct runtime_config config; /* The image's at first, and whole after configure_runtime(). */
     struct extent window;         /* The addresses that have a shadow of the runtime's own. */
+    struct extent sealed;         /* The pages of a dynamic section that has left RELRO. */
     uint32_t state, zones, workspace; /* Ids in the draft, or 0 for none. */
 };
 

@@ -31,6 +31,11 @@ static int inspect(const struct input *input, const char *path, const char **son
             input->ctx, ERR_USAGE,
             "%s: not a shared ASan library for %s; name libasan.so or libclang_rt.asan-%s.so", path,
             input->arch->name, input->arch->name);
+    enum libc libc = image_libc(library);
+    if (libc && input->libc && libc != input->libc)
+        return fail(input->ctx, ERR_USAGE,
+                    "%s: built for another C library than %s; use --runtime trap", path,
+                    input->image->path);
     const GElf_Dyn *entry = image_dynamic(library, DT_SONAME);
     const char *name = entry ? image_dynamic_string(library, entry->d_un.d_val) : NULL;
     *soname = name ? context_format(input->ctx, "%s", name) : NULL;
@@ -109,6 +114,10 @@ int asan_library_find(const struct input *input, const char *given, struct runti
     for (const struct place *place = places; place < places + COUNT_OF(places); place++)
         if (search(input, place, choice))
             return 0;
+    if (input->libc == LIBC_MUSL)
+        return fail(ctx, ERR_UNSUPPORTED,
+                    "%s: no shared ASan library for musl is installed; use --runtime trap",
+                    input->image->path);
     return fail(ctx, ERR_UNSUPPORTED,
                 "%s: no shared ASan library for %s is installed; install libasan8, or name one "
                 "with --runtime-path",

@@ -125,10 +125,12 @@ void link_runtime(const struct embedded_runtime *runtime, uint32_t code_section,
         &(struct linker){runtime->program, runtime, code_section, dynsym, relocs};
     if (linker->runtime->choice->kind->needs_asan_library)
         link_asan(linker);
-    if (!linker->program->input->is_library && !linker->program->input->is_static)
+    const struct input *input = runtime->program->input;
+    if (!input->is_static && (!input->is_library || input->libc == LIBC_MUSL))
         point_slot_at(linker, offsetof(struct runtime_state, preinit),
                       runtime_entry(linker->runtime, linker->runtime->config.start));
-    if (linker->runtime->config.load && !linker->program->input->is_static)
+    if (runtime->config.load && !input->is_static &&
+        input->libc != LIBC_MUSL) /* It has no IFUNC. */
         add_reloc(linker, offsetof(struct runtime_state, loaded),
                   irelative_type(linker->program->arch), 0,
                   runtime_entry(linker->runtime, linker->runtime->config.load));
