@@ -42,6 +42,20 @@ check_edits program
 gcc "${code_first[@]}" -shared library.o -o library
 check_edits library
 
+# A small library's first load ends before the larger table does.
+echo 'const int data[4] = {7};' >data.c
+echo 'extern const int data[]; int main(void) { return data[0]; }' >user.c
+gcc -shared -fPIC -nostdlib -Wl,-z,separate-code data.c -o data.so
+gcc user.c ./data.so -o user
+rewrite data.so
+expect_no_new_complaint data.so data.so.san
+expect_text <(readelf -h data.so.san) 'program headers: +64 '
+for edit in true strip llvm-strip-19 eu-strip 'patchelf --set-rpath /nowhere'; do
+    cp data.so.san data.so
+    $edit data.so
+    expect_status 7 ./user
+done
+
 for linker in bfd lld; do
     gcc -fuse-ld=$linker program.o -o program
     gcc -fuse-ld=$linker -shared library.o -o library

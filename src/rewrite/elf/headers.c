@@ -61,7 +61,20 @@ static uint64_t end_of_notes(const struct image *image, uint64_t table_end, uint
     return end;
 }
 
-static bool can_grow_in_place(const struct image *image, uint64_t end)
+/* A short first load, as a small library has, may grow into the rest of its page. */
+static bool first_load_can_reach(const struct image *image, uint64_t page_size, uint64_t end)
+{
+    const GElf_Phdr *first = image_segment_typed(image, PT_LOAD);
+    if (first->p_offset || end <= first->p_filesz)
+        return !first->p_offset;
+    EACH(const GElf_Phdr, load, &image->segments)
+        if (load->p_type == PT_LOAD && load != first &&
+            (load->p_offset < end || load->p_vaddr - first->p_vaddr < page_size))
+            return false;
+    return end <= FILE_BLOCK && first->p_filesz == first->p_memsz;
+}
+
+static bool can_grow_in_place(const struct image *image, uint64_t page_size, uint64_t end)
 {
     EACH(const uint32_t, id, &image->loaded) {
         const struct section *section = &image->sections.at[*id];
@@ -69,8 +82,7 @@ static bool can_grow_in_place(const struct image *image, uint64_t end)
             !is_rewritten(image, section))
             return false;
     }
-    const GElf_Phdr *first = image_segment_typed(image, PT_LOAD);
-    return !first->p_offset && end <= first->p_filesz;
+    return first_load_can_reach(image, page_size, end);
 }
 
 static bool can_grow_in_front(const struct image *image, uint64_t lead, uint64_t size)
@@ -89,7 +101,7 @@ struct header_plan plan_headers(const struct image *image, uint64_t page_size, s
     struct header_plan plan = {.offset = sizeof(Elf64_Ehdr), .size = size};
 
     plan.end = end_of_notes(image, table_end, 0);
-    if (can_grow_in_place(image, plan.end))
+    if (can_grow_in_place(image, page_size, plan.end))
         return plan;
     /* The lead holds a second table, after the notes. */
     plan.end = align_up(end_of_notes(image, table_end, FILE_BLOCK), sizeof(uint64_t));
@@ -100,7 +112,7 @@ struct header_plan plan_headers(const struct image *image, uint64_t page_size, s
     if (can_grow_in_front(image, lead, plan.end + size))
         return plan;
     plan.lead = 0;
-    if (can_grow_in_place(image, plan.end))
+    if (can_grow_in_place(image, page_size, plan.end))
         return plan;
     return (struct header_plan){.size = size + sizeof(Elf64_Phdr)}; /* With the anchor. */
 }
@@ -193,6 +205,11 @@ void displace_sections(struct draft *draft)
 
 static void grow_in_place(struct draft *draft)
 {
+    const struct image *image = draft->image;
+    GElf_Phdr *first =
+        &draft->segments.at[image_segment_typed(image, PT_LOAD) - image->segments.at];
+    first->p_filesz = MAX(first->p_filesz, draft->headers.end);
+    first->p_memsz = MAX(first->p_memsz, first->p_filesz);
     for (uint32_t id = 1; id < draft->sections.count; id++) {
         struct output_section *output = &draft->sections.at[id];
         if (!draft_is_in_the_way(draft, id) || !section_is_filler(&output->header))

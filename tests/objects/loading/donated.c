@@ -1,4 +1,4 @@
-/* Uses the first blocks of the heap, which under musl lie right after the last global. */
+/* Fills blocks of every size, one of which under musl lies right after the last global. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -11,12 +11,12 @@ char *volatile escaped = last;
 int main(void)
 {
     int sum = 0;
-    for (int i = 0; i < 400; i++) {
-        volatile char *block = malloc(12);
-        for (int at = 0; block && at < 12; at++)
+    for (size_t turn = 2040; turn > 0; turn--) {
+        size_t size = turn / 8 * 16 + 12;
+        volatile char *block = malloc(size);
+        for (size_t at = 0; block && at < size; at++)
             block[at] = escaped[0];
         sum += block != NULL;
-        escaped[1] = 0;
     } // NOLINT(clang-analyzer-unix.Malloc): freed blocks would be used again.
     printf("%d\n", sum);
     return 0;
