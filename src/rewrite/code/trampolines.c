@@ -8,6 +8,7 @@ struct patcher {
     const struct program *program;
     address_vec read_code; /* Bytes of code that the program reads as data; sorted. */
     uint64_t used_until;   /* Trampolines are added in order of address. */
+    uint64_t last_place;
 };
 
 /* Where the padding that starts at a function's end stops. */
@@ -74,8 +75,9 @@ static bool has_room(const struct patcher *patcher, uint32_t first, uint64_t siz
             return false;
         at = insn_end(insn);
     }
-    return at >= start + size ||
-           (at == function->end && padding_end(program, function) >= start + size);
+    /* A relay may have taken the padding already. */
+    return at >= start + size || (at == function->end && patcher->used_until <= at &&
+                                  padding_end(program, function) >= start + size);
 }
 
 static struct assembly jump(const struct patcher *patcher, uint64_t from, uint64_t to, bool near)
@@ -124,6 +126,9 @@ static void add_trampoline(struct patcher *patcher, uint64_t address)
         if (address >= function->end || insn_starting_at(program->code, address) != first)
             return;
     }
+    if (address == patcher->last_place)
+        return;
+    patcher->last_place = address;
     uint64_t to = copies_destination(copies, address);
     struct assembly far = jump(patcher, address, to, false);
     if (far.out_of_range && program->arch->branch_reach) {
