@@ -4,6 +4,7 @@
 #define ARCH_ARCH_H
 
 #include "arch/insn.h"
+#include "arch/readback.h"
 #include "runtime/abi.h"
 #include "support/bytes.h"
 
@@ -247,6 +248,7 @@ struct arch {
     unsigned (*stub_size)(const struct check_setup *setup);
     bool chains_stubs; /* A stub's `resume` may be another stub. */
     struct stub_unwind stub_unwind;
+    const struct readback *readback;
 };
 
 extern const struct arch arch_x86_64, arch_aarch64;

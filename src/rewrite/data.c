@@ -142,6 +142,23 @@ int patch_pointers(struct draft *draft, const struct plan *plan, const struct co
     return 0;
 }
 
+void claim_references(struct context *ctx, const struct draft *draft, const struct plan *plan,
+                      struct claims *claims)
+{
+    marker_vec markers = find_moved_markers(draft);
+    EACH(const struct reference, reference, plan->program->references) {
+        uint64_t target = reference->target, moved = new_target(plan, &markers, reference);
+        uint64_t byte = plan->groups.count ? plan_new_address(plan, target) : target;
+        struct moved_reference claim = {reference->site, target, moved - target, 0};
+        if (reference->insn != NONE && (moved != target || byte != target)) {
+            claim.field = reference->field;
+            PUSH(ctx, &claims->operands, claim);
+        } else if (moved != byte) {
+            PUSH(ctx, &claims->pointers, claim);
+        }
+    }
+}
+
 void fill_areas(struct draft *draft, const struct plan *plan)
 {
     EACH(const struct group, group, &plan->groups) {

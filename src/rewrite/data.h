@@ -2,6 +2,7 @@
 #ifndef REWRITE_DATA_H
 #define REWRITE_DATA_H
 
+#include "records/claims.h"
 #include "rewrite/code/copies.h"
 
 /* Adds an area to the open segment, and records its address in the plan. */
@@ -13,6 +14,10 @@ int patch_instructions(struct draft *draft, const struct plan *plan,
 /* Edits the slots in data, and gives the dynamic relocations as they then are. */
 int patch_pointers(struct draft *draft, const struct plan *plan, const struct copies *copies,
                    reloc_vec *relocs);
+
+/* Fills in the operands and pointers that a verifier is to be told of. */
+void claim_references(struct context *ctx, const struct draft *draft, const struct plan *plan,
+                      struct claims *claims);
 
 /* Copies the moved globals to their areas. */
 void fill_areas(struct draft *draft, const struct plan *plan);

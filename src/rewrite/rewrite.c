@@ -2,6 +2,7 @@
 #include "rewrite/rewrite.h"
 
 #include "policy/apply.h"
+#include "rewrite/claims.h"
 #include "rewrite/code/probes.h"
 #include "rewrite/code/trampolines.h"
 #include "rewrite/data.h"
@@ -226,6 +227,7 @@ static int build_draft(struct rewrite *rewrite)
     add_dynamic_tables(rewrite);
     TRY(add_unwind_tables(draft, copies, runtime_frames(runtime)));
     configure_runtime(runtime, plan, copies, &rewrite->manifest, rewrite->options.redzone);
+    add_claims(draft, plan, copies, runtime->config.unwind_start);
     struct buffer note = note_bytes(rewrite, file_hash(image->file, 0, image->file->size));
     draft_replace(draft, rewrite->note, &note);
     draft_describe(draft, PT_NOTE, rewrite->note, true);

@@ -62,3 +62,8 @@ uint64_t file_hash(const struct file *file, uint64_t offset, uint64_t size)
     }
     return XXH3_64bits_digest(&state);
 }
+
+uint64_t bytes_hash(const void *bytes, size_t size)
+{
+    return XXH3_64bits(bytes, size);
+}

@@ -19,5 +19,7 @@ int file_open(struct context *ctx, const char *path, const struct file **file);
 
 /* XXH3-64 of a range, read without keeping its pages resident. */
 uint64_t file_hash(const struct file *file, uint64_t offset, uint64_t size);
+/* The same of bytes in memory. */
+uint64_t bytes_hash(const void *bytes, size_t size);
 
 #endif

@@ -119,7 +119,7 @@ int verify_rewritten(struct image *image, const struct note *note, struct image 
     check_symbols(&judge, &image->symbols);
     check_symbols(&judge, &image->dynamic_symbols);
     check_relocs(&judge);
-    return original ? verify_against(image, &judge.manifest, original, findings) : 0;
+    return original ? verify_against(image, note, &judge.manifest, original, findings) : 0;
 }
 
 int count_globals(const struct image *image, const struct note *note, struct global_counts *counts)

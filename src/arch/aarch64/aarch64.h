@@ -135,6 +135,9 @@ void a64_emit_distant_branch(struct assembly *out, const struct insn *insn, cons
                              uint64_t target, bool needs_landings);
 void a64_emit_padding(struct assembly *out, unsigned size);
 
+/* readback.c */
+extern const struct readback a64_readback;
+
 /* check.c */
 void a64_emit_check(struct assembly *out, const struct check *check,
                     const struct check_setup *setup, uint64_t stub);

@@ -144,6 +144,7 @@ const struct arch arch_aarch64 = {
     .emit_check = a64_emit_check,
     .emit_stub = a64_emit_stub,
     .stub_size = a64_stub_size,
+    .readback = &a64_readback,
     .stub_unwind = {.return_column = A64_LR,
                     .return_address_bias = 4,
                     .describe = a64_describe_stubs},

@@ -100,5 +100,6 @@ const struct arch arch_x86_64 = {
     .emit_stub = x86_emit_stub,
     .stub_size = x86_stub_size,
     .chains_stubs = true,
+    .readback = &x86_readback,
     .stub_unwind = {.return_column = 16, .return_address_bias = 1, .describe = x86_describe_stubs},
 };

@@ -72,6 +72,7 @@ void x86_describe_stubs(struct buffer *instructions, const struct check_setup *s
 #define X86_RED_ZONE 128
 #define X86_SHADOW_OFFSET 0x7fff8000
 
+extern const struct readback x86_readback;
 extern const struct retpolines x86_retpolines;
 bool x86_loads_table_entry(const struct insn insns[TABLE_JUMP_LENGTH]);
 
