@@ -83,6 +83,17 @@ static void after_report(const char *text)
     runtime_advise(inferred ? inferred : runtime_inferred_global(&violation));
 }
 
+/* ASan poisons the descriptors that it is given. They lie in a writable segment, which a collector
+ * may scan. */
+static void unpoison_descriptors(void)
+{
+    uint64_t start = (uint64_t)runtime_at(runtime_config.workspace);
+    volatile uint8_t *shadow = runtime_pointer(SHADOW_OFFSET + (start >> SHADOW_SCALE));
+    for (uint64_t i = 0;
+         i < runtime_config.entry_count * sizeof(struct descriptor) / SHADOW_GRANULE; i++)
+        shadow[i] = 0;
+}
+
 void backend_poison(void)
 {
     IMPORTED(void (*)(void), IMPORT_ASAN_INIT)();
@@ -92,6 +103,7 @@ void backend_poison(void)
     registration enrol = IMPORTED(registration, IMPORT_ASAN_REGISTER_GLOBALS);
     if (runtime_config.entry_count)
         enrol(runtime_at(runtime_config.workspace), runtime_config.entry_count);
+    unpoison_descriptors();
     describe_globals(false);
     /* A process has one callback, and a library's would dangle after dlclose. */
     callback_setter set_callback = IMPORTED(callback_setter, IMPORT_ASAN_SET_REPORT_CALLBACK);

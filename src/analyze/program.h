@@ -20,6 +20,7 @@ struct program {
     const reference_vec *references;     /* Those that may be patched, with their owners. */
     const struct doubt *pinned, *joined; /* By object, as in struct constraints. */
     const struct doubt *unchecked;       /* By function: why it gets no checked copy. */
+    const bool *is_exempt;  /* By instruction: it gets no check in its copy. May be NULL. */
     const bool *is_early;   /* By function: it may run before the runtime has started. */
     const regset *live_out; /* By block. */
     const struct reserved_regs *reserved_regs; /* By the head of a family. */
@@ -38,6 +39,11 @@ static inline bool function_is_checked(const struct program *program,
                                        const struct function *function)
 {
     return !why_unchecked(program, function)->all;
+}
+
+static inline bool insn_is_exempt(const struct program *program, uint32_t insn)
+{
+    return program->is_exempt && program->is_exempt[insn];
 }
 
 static inline bool function_is_early(const struct program *program, const struct function *function)

@@ -50,6 +50,7 @@ struct sources sources_find(struct context *ctx, const struct program *program)
 
     struct finder finder = {program, &sources};
     sources.has_dwarf = visit_definitions(
-        ctx, program->image, &(struct definition_visitor){place_object, place_function, &finder});
+        ctx, program->image,
+        &(struct definition_visitor){place_object, place_function, .argument = &finder});
     return sources;
 }

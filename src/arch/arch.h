@@ -224,6 +224,8 @@ struct arch {
     /* Whether the first of these loads an entry of such a self-relative table, for the last to jump
      * by. NULL where tables are compact. */
     bool (*loads_table_entry)(const struct insn insns[TABLE_JUMP_LENGTH]);
+    /* The bits that an instruction tests or keeps, or sets in a wide constant; else 0. */
+    uint64_t (*mask_of)(const struct insn *insn, const uint8_t *bytes);
     /* The GOT slot that a PLT entry jumps through, or 0. */
     uint64_t (*plt_slot)(const uint8_t *bytes, uint64_t available, uint64_t address);
 

@@ -3,10 +3,6 @@
 #include "support/bytes.h"
 
 enum {
-    SECTION_CREL = 0x40000014,
-    SECTION_ANDROID_REL = 0x60000001,
-    SECTION_ANDROID_RELA = 0x60000002,
-    SECTION_ANDROID_RELR = 0x6fffff00,
     WINDOW_SIZE = 48 * 1024, /* A multiple of every size of relocation entry. */
 };
 
@@ -127,9 +123,7 @@ int pointers_read(const struct binary *binary, const struct region *section,
             continue;
         if (table->type == SHT_RELA || table->type == SHT_REL || table->type == SHT_RELR)
             TRY(scan_table(pointers, region, window));
-        pointers->opaque |= table->type == SECTION_CREL || table->type == SECTION_ANDROID_REL ||
-                            table->type == SECTION_ANDROID_RELA ||
-                            table->type == SECTION_ANDROID_RELR;
+        pointers->opaque |= section_is_packed_relocs(table);
     }
     SORT(&pointers->relocated, by_offset);
     return 0;

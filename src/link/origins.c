@@ -18,7 +18,7 @@ enum {
 struct input_section {
     const struct section *section;
     struct image *object;
-    uint32_t relocs; /* Its SHT_RELA section, or 0. */
+    uint32_t relocs; /* Its relocation section, or 0. */
 };
 typedef VEC(struct input_section) input_section_vec;
 
@@ -67,7 +67,7 @@ static int read_linked(struct gathering *g)
     SORT(&g->globals, by_first_word);
 
     EACH(const struct section, table, &linked->sections) {
-        if (table->type != SHT_RELA || table->flags & SHF_ALLOC ||
+        if (!section_holds_relas(table) || table->flags & SHF_ALLOC ||
             table->info >= linked->sections.count ||
             !(linked->sections.at[table->info].flags & SHF_ALLOC))
             continue;
@@ -114,7 +114,7 @@ static input_section_vec list_input_sections(struct context *ctx, const image_ve
         for (size_t i = 0; i < count; i++)
             PUSH(ctx, &candidates, (struct input_section){&sections[i], *object, 0});
         for (uint32_t i = 0; i < count; i++)
-            if (sections[i].type == SHT_RELA && sections[i].info < count)
+            if (section_holds_relas(&sections[i]) && sections[i].info < count)
                 candidates.at[first + sections[i].info].relocs = i;
     }
     SORT(&candidates, by_name_and_size);

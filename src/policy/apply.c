@@ -2,6 +2,7 @@
 
 #include "analyze/names.h"
 #include "analyze/sources.h"
+#include "image/dwarf/variables.h"
 #include "support/text.h"
 
 struct judge {
@@ -80,6 +81,46 @@ static void judge_thing(const struct judge *judge, enum entity entity, const str
                                context_format(judge->program->ctx, "%s names it", entry->place));
 }
 
+struct inlined_search {
+    const struct judge *judge;
+    bool *is_exempt;
+    const char *recent; /* The ranges of one copy come together. */
+    bool is_listed;
+};
+
+static void judge_inlined(void *argument, uint64_t start, uint64_t end, const char *name)
+{
+    struct inlined_search *search = argument;
+    const struct code *code = search->judge->program->code;
+    if (name != search->recent) {
+        struct context *ctx = context_child(search->judge->scratch);
+        string_vec names = {0};
+        name_spellings(ctx, name, &names);
+        search->is_listed = ignorelist_find(search->judge->list, ENTITY_FUNCTION, &names) != NULL;
+        search->recent = name;
+        context_free(ctx);
+    }
+    /* A linker points the ranges of discarded code outside all functions. */
+    if (!search->is_listed || !function_at(code, start))
+        return;
+    for (size_t i = key_index_count_below(&code->insn_index, start);
+         i < code->insns.count && code->insns.at[i].address < end; i++)
+        search->is_exempt[i] = true;
+}
+
+/* By instruction: whether DWARF puts it in an inlined copy of a function that the list names. */
+static const bool *find_inlined_copies(const struct judge *judge)
+{
+    const struct program *program = judge->program;
+    if (!judge->list->entries[ENTITY_FUNCTION].count)
+        return NULL;
+    struct inlined_search search = {judge, .is_exempt =
+                                               NEW(program->ctx, bool, program->code->insns.count)};
+    visit_definitions(judge->scratch, program->image,
+                      &(struct definition_visitor){.inlined = judge_inlined, .argument = &search});
+    return search.is_exempt;
+}
+
 static struct doubt *copy_doubts(struct context *ctx, const struct doubt *doubts, size_t count)
 {
     return context_copy(ctx, doubts, count * sizeof *doubts);
@@ -117,8 +158,9 @@ struct program leave_ignored_alone(const struct program *program, const struct i
         judge_thing(&judge, ENTITY_FUNCTION, &judge.function_names[i],
                     sources.of_function ? &sources.of_function[i] : NULL,
                     program->code->functions.at[i].start, &unchecked[i]);
-    context_free(scratch);
     struct program result = *program;
+    result.is_exempt = find_inlined_copies(&judge);
+    context_free(scratch);
     result.pinned = pinned;
     result.unchecked = unchecked;
     return result;

@@ -75,7 +75,9 @@ static int check_section(const struct repair *repair, const struct records *reco
     if (!section_holds_data(section) || section->flags & SHF_TLS ||
         image_section_at(repair->image, section->address) != section)
         return repair_refuse(repair, records, "it is not a section of loaded data");
-    if (records->pointers.opaque || image_section_typed(repair->image, SHT_REL))
+    if (records->pointers.opaque || image_section_typed(repair->image, SHT_REL) ||
+        image_section_typed(repair->image, SECTION_CREL) ||
+        image_has_unreadable_relocs(repair->image))
         return repair_refuse(repair, records, "its relocations are neither RELA nor RELR");
     if (!records_are_wrappers(records) && !has_redzones(repair, records))
         return unsupported(

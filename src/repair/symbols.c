@@ -50,7 +50,7 @@ void repair_symbols(struct repair *repair)
 static bool is_link_table(const struct image *image, const struct section *section)
 {
     const struct section *target = static_relocs_target(image, section);
-    return target && target->flags & SHF_ALLOC &&
+    return target && section->type == SHT_RELA && target->flags & SHF_ALLOC &&
            image->sections.at[section->link].type == SHT_SYMTAB;
 }
 

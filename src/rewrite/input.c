@@ -101,7 +101,7 @@ static bool has_static_relocs(const struct image *image)
     EACH(const struct section, table, &image->sections) {
         const struct section *target = static_relocs_target(image, table);
         if (target && target->flags & SHF_EXECINSTR)
-            return true;
+            return !image_has_unreadable_relocs(image);
     }
     return false;
 }
@@ -145,6 +145,10 @@ static int classify(struct input *input)
     if (!has_own_strings(image, symbols) ||
         !has_own_strings(image, image_section_typed(image, SHT_SYMTAB)))
         return image_damaged(image, "a symbol table's names are not in a string table");
+    EACH(const uint32_t, index, &image->loaded)
+        if (section_is_packed_relocs(&image->sections.at[*index]))
+            return refuse(input, "its dynamic relocations are in a form that postsan does not "
+                                 "read; link without --pack-dyn-relocs=android");
     if (image_dynamic(image, DT_REL))
         return refuse(input, "its relocations have no addends; link without -z rel");
     return 0;

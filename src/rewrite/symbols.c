@@ -61,9 +61,10 @@ static void add_own_code(const struct copies *copies, struct table *table, const
 /* They describe the input's bytes, and would mislead any tool that trusted them. */
 static void drop_static_relocs(struct draft *draft)
 {
-    EACH(struct output_section, output, &draft->sections)
-        output->is_dropped |=
-            output->header.type == SHT_RELA && !(output->header.flags & SHF_ALLOC);
+    const struct image *image = draft->image;
+    for (size_t i = 0; i < image->sections.count; i++)
+        draft->sections.at[i].is_dropped |=
+            static_relocs_target(image, &image->sections.at[i]) != NULL;
 }
 
 void move_symbols(struct draft *draft, const struct plan *plan, const struct copies *copies,

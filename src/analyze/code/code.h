@@ -16,6 +16,8 @@ struct function {
     struct doubt uncopyable; /* What in its own code rules out a checked copy. */
     struct doubt skipped;    /* Why its copy leaves some accesses unchecked. */
     bool is_irregular;       /* Its bytes do not read as one stream, so none may be patched. */
+    bool has_undecoded; /* Some bytes are no known instruction, so those after them may be misread.
+                         */
     bool never_returns;
     bool jumps_indirectly; /* This and the rest are set on the family's head. */
     bool takes_labels;     /* Code takes the address of one of its labels. */

@@ -43,9 +43,11 @@ static void decode_function(const struct code *code, struct function *function,
     for (uint64_t at = 0; bytes && at < size;) {
         struct insn insn;
         may_be_data &= !starts[at];
-        if ((holds_data && is_marked_as_data(code, function->start + at)) ||
-            !decode(arch, cache, bytes + at, size - at, function->start + at, &insn) ||
-            (may_be_data && memchr(starts + at + 1, 1, insn.length - 1U))) {
+        bool is_data = holds_data && is_marked_as_data(code, function->start + at);
+        bool is_decoded =
+            !is_data && decode(arch, cache, bytes + at, size - at, function->start + at, &insn);
+        function->has_undecoded |= !is_data && !is_decoded;
+        if (!is_decoded || (may_be_data && memchr(starts + at + 1, 1, insn.length - 1U))) {
             may_be_data = true;
             at += arch->insn_align;
             continue;

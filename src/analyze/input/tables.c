@@ -6,9 +6,12 @@
 static int read_static_relocs(struct input *input)
 {
     struct image *image = input->image;
+    if (image_has_unreadable_relocs(image))
+        return 0;
     for (uint32_t i = 1; i < image->sections.count; i++) {
         const struct section *target = static_relocs_target(image, &image->sections.at[i]);
-        if (target && (target->flags & SHF_EXECINSTR || section_holds_data(target)))
+        if (target && section_holds_relas(&image->sections.at[i]) &&
+            (target->flags & SHF_EXECINSTR || section_holds_data(target)))
             TRY(image_read_rela(image, i, RELOC_TABLE_STATIC, &input->static_relocs));
     }
     relocs_sort(&input->static_relocs);

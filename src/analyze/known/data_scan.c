@@ -1,5 +1,6 @@
 #include "analyze/known/data_scan.h"
 
+#include "analyze/known/segment_scan.h"
 #include "records/sections.h"
 #include "support/text.h"
 
@@ -78,10 +79,12 @@ static uint64_t biased_scan_at(const struct code *code, const reference_vec *ref
     return 0;
 }
 
+/* A collector in another file shows only by the names that register with it: Boehm's, or D's. */
 static bool links_collector(const struct image *image)
 {
     EACH(const struct symbol, symbol, &image->symbols)
-        if (text_equal(symbol->name, "GC_init") || text_starts(symbol->name, "GC_malloc"))
+        if (text_equal(symbol->name, "GC_init") || text_starts(symbol->name, "GC_malloc") ||
+            text_starts(symbol->name, "_d_dso_registry"))
             return true;
     return false;
 }
@@ -93,5 +96,6 @@ struct data_scan find_data_scan(const struct code *code, const reference_vec *re
     site = site ? site : biased_scan_at(code, references);
     if (!site && marker_taken_at(code, references, LANDMARK_END))
         site = marker_taken_at(code, references, LANDMARK_BSS_START);
+    site = site ? site : find_segment_scan(code, references);
     return (struct data_scan){site || links_collector(code->image), site};
 }

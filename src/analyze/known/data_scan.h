@@ -6,8 +6,7 @@
 
 struct data_scan {
     bool is_found;
-    uint64_t
-        site; /* Where the file takes the start of its data, or 0 if only a name gives it away. */
+    uint64_t site; /* Where the file finds its data, or 0 if only a name gives it away. */
 };
 
 struct data_scan find_data_scan(const struct code *code, const reference_vec *references);

@@ -1,5 +1,6 @@
 #include "analyze/known/sanitizer.h"
 
+#include "image/dwarf/variables.h"
 #include "support/text.h"
 
 /* A frame's shadow is written at constant offsets from the shadow of its base. */
@@ -26,6 +27,11 @@ static bool has_prefix(const char *name, const char *const *prefixes, size_t cou
         if (text_starts(name, prefixes[i]))
             return true;
     return false;
+}
+
+bool is_sanitizer_name(const char *name)
+{
+    return has_prefix(name, runtime_prefixes, COUNT_OF(runtime_prefixes));
 }
 
 static bool is_instrumented(const struct code *code, const struct function *function)
@@ -73,7 +79,7 @@ static void find_static_runtime(const struct code *code, const reference_vec *re
                                     {0}};
     EACH(const struct symbol, symbol, &code->image->symbols)
         if (symbol_in_section(symbol) && symbol->size && symbol->type != STT_TLS &&
-            has_prefix(symbol->name, runtime_prefixes, COUNT_OF(runtime_prefixes)))
+            is_sanitizer_name(symbol->name))
             add_to_runtime(&search, symbol->value);
     while (search.pending.count) {
         struct extent extent = search.pending.at[--search.pending.count];
@@ -86,6 +92,60 @@ static void find_static_runtime(const struct code *code, const reference_vec *re
                 add_to_runtime(&search, code->insns.at[i].target);
     }
     context_free(search.scratch);
+}
+
+struct unit_search {
+    const struct code *code;
+    const char **unit_of; /* By function. One unit has one pointer, whatever its name. */
+};
+
+static void place_function(void *argument, uint64_t start, const struct definition *definition)
+{
+    const struct unit_search *search = argument;
+    const struct function *function = function_at(search->code, start);
+    if (function && function->start == start)
+        search->unit_of[function_number(search->code, function)] = definition->unit;
+}
+
+static bool has_key(const address_vec *keys, uint64_t key)
+{
+    return key && addresses_next(keys, key) == key;
+}
+
+/* A function that has no checks in a unit that has is meant to have none, as by
+ * no_sanitize_address. Its unit is known from DWARF, from its symbol if it is static, and else from
+ * the functions on both sides of it. */
+static void spread_over_units(const struct code *code, bool *is_instrumented)
+{
+    struct context *scratch = context_child(code->ctx);
+    size_t count = code->functions.count;
+    struct unit_search search = {code, NEW(scratch, const char *, count)};
+    visit_definitions(
+        scratch, code->image,
+        &(struct definition_visitor){.function = place_function, .argument = &search});
+    bool *has_checks = NEW(scratch, bool, count + 2); /* From index 1. */
+    address_vec units = {0}, files = {0};
+    for (size_t i = 0; i < count; i++) {
+        has_checks[i + 1] = is_instrumented[code->functions.at[i].family];
+        if (!has_checks[i + 1])
+            continue;
+        /* gcc puts its constructors beside every unit's main(), away from their own. */
+        const char *name = code->functions.at[i].name;
+        has_checks[i + 1] = !name || !text_starts(name, "_sub_");
+        PUSH(scratch, &units, (uintptr_t)search.unit_of[i]);
+        PUSH(scratch, &files, code->functions.at[i].file);
+    }
+    addresses_sort(&units);
+    addresses_sort(&files);
+    for (size_t i = 0; i < count; i++) {
+        const struct function *function = &code->functions.at[i];
+        if (search.unit_of[i])
+            is_instrumented[function->family] |= has_key(&units, (uintptr_t)search.unit_of[i]);
+        is_instrumented[function->family] |=
+            has_key(&files, function->file) ||
+            (!search.unit_of[i] && has_checks[i] && has_checks[i + 2]);
+    }
+    context_free(scratch);
 }
 
 int find_sanitized(const struct code *code, const reference_vec *references,
@@ -103,5 +163,6 @@ int find_sanitized(const struct code *code, const reference_vec *references,
         find_static_runtime(code, references, sanitized);
     EACH(const struct function, function, &code->functions)
         sanitized->is_instrumented[function->family] |= is_instrumented(code, function);
+    spread_over_units(code, sanitized->is_instrumented);
     return asan_read_globals(binary_of_image(code->input->image), &sanitized->globals);
 }

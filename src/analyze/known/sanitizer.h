@@ -14,6 +14,9 @@ struct sanitized {
     asan_global_vec globals;
 };
 
+/* Whether a symbol belongs to the runtime of any sanitizer. `name` may be NULL. */
+bool is_sanitizer_name(const char *name);
+
 int find_sanitized(const struct code *code, const reference_vec *references,
                    struct sanitized *sanitized);
 

@@ -258,10 +258,22 @@ static void settle_the_rest(struct owners *owners)
     }
 }
 
+/* Without relocations, a link tells only of the operands that were decoded. */
+static bool has_evidence(const struct code *code)
+{
+    const struct input *input = code->input;
+    if (input->static_relocs.count)
+        return true;
+    EACH(const struct function, function, &code->functions)
+        if (function->has_undecoded)
+            return false;
+    return input->link && !image_has_unreadable_relocs(code->image);
+}
+
 void assign_owners(const struct code *code, reference_vec *references,
                    struct constraints *constraints)
 {
-    if (!code->input->static_relocs.count && !code->input->link) {
+    if (!has_evidence(code)) {
         EACH(const struct object, object, code->objects)
             pin_object(constraints, object, REASON_UNPROVEN, 0);
         return;

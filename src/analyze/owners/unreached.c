@@ -59,6 +59,9 @@ void pin_targets_of_unreached_bytes(const struct code *code, const reference_vec
         if (is_named)
             pin_around(constraints, reference->scope.start, false, REASON_UNREACHED_BYTES,
                        reference->site);
+        if (function_of(code, reference->insn)->has_undecoded)
+            pin_range(constraints, reference->scope.start, reference->scope.end,
+                      REASON_UNREACHED_BYTES, reference->site);
         pin_around(constraints, reference->target, reference->kind != REFERENCE_ACCESS,
                    REASON_UNREACHED_BYTES, reference->site);
     }

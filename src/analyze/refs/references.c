@@ -219,6 +219,15 @@ static void note_offset_target(struct finder *finder, const struct reloc *reloc)
                     REASON_RELATIVE_OFFSET, reloc->address);
 }
 
+/* With no instruction or known type to say how it is used, an address may be biased by any amount.
+ */
+static void note_whole_scope(struct finder *finder, const struct reloc *reloc, enum reason reason)
+{
+    const struct input *input = finder->code->input;
+    struct scope scope = scope_of(input, reloc, input->image->symbols.at[reloc->symbol].value);
+    note_unpatchable(finder, (struct extent){scope.start, scope.end}, reason, reloc->address);
+}
+
 /* What is left of the static relocations: the pointers of position-dependent data, and offsets
  * that nothing here could patch. */
 static void find_remaining(struct finder *finder, const bool *is_placed)
@@ -233,6 +242,10 @@ static void find_remaining(struct finder *finder, const bool *is_placed)
         const uint8_t *slot = image_bytes_at(code->image, reloc->address, form.width);
         if (!slot || section->flags & SHF_EXECINSTR) {
             note_relocated(finder, reloc, REASON_UNREACHED_BYTES);
+            note_whole_scope(finder, reloc, REASON_UNREACHED_BYTES);
+        } else if (form.kind == RELOC_UNKNOWN) {
+            note_around(finder, reloc->address, false, REASON_UNPROVEN, reloc->address);
+            note_whole_scope(finder, reloc, REASON_UNPROVEN);
         } else if (form.kind == RELOC_ABSOLUTE && form.width >= 4) {
             uint64_t target = load_le(slot, form.width);
             add_pointer(finder, reloc->address, target, form.width, NONE,

@@ -65,6 +65,20 @@ static struct reloc_form classify(uint32_t type)
     return type < COUNT_OF(forms) ? forms[type] : (struct reloc_form){RELOC_UNKNOWN, 0, HALF_BOTH};
 }
 
+/* tbz or tbnz; movk; or and, ands or tst with a run of ones that does not repeat. */
+static uint64_t mask_of(const struct insn *insn, const uint8_t *bytes)
+{
+    uint32_t word = (uint32_t)load_le(bytes, insn->length), opcode = a64_bits(word, 23, 8);
+    if (a64_bits(word, 25, 6) == 0x1b)
+        return (uint64_t)1 << (a64_bits(word, 31, 1) << 5 | a64_bits(word, 19, 5));
+    if (opcode == 0xe5)
+        return (uint64_t)a64_bits(word, 5, 16) << 16 * a64_bits(word, 21, 2);
+    unsigned size = a64_bits(word, 22, 1) ? 64 : 32, ones = a64_bits(word, 10, 6) + 1;
+    if ((opcode != 0x24 && opcode != 0xe4) || ones >= size)
+        return 0;
+    return (((uint64_t)1 << ones) - 1) << (size - a64_bits(word, 16, 6)) % size;
+}
+
 /* An entry is `adrp x16; ldr x17, [x16, ...]`, perhaps after `bti c`. */
 static uint64_t plt_slot(const uint8_t *bytes, uint64_t available, uint64_t address)
 {
@@ -136,6 +150,7 @@ const struct arch arch_aarch64 = {
     .read_field = a64_read_field,
     .patch = a64_patch,
     .read_dispatch = a64_read_dispatch,
+    .mask_of = mask_of,
     .plt_slot = plt_slot,
     .emit_copy = a64_emit_copy,
     .emit_branch = a64_emit_branch,

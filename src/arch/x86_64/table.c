@@ -32,6 +32,19 @@ static struct reloc_form classify(uint32_t type)
     return type < COUNT_OF(forms) ? forms[type] : (struct reloc_form){.kind = RELOC_UNKNOWN};
 }
 
+/* test or and with an immediate, or movabs. */
+static uint64_t mask_of(const struct insn *insn, const uint8_t *bytes)
+{
+    unsigned at = insn->detail[IMMEDIATE_AT], width = insn->detail[IMMEDIATE_WIDTH];
+    const uint8_t *opcode = bytes + (at > 1 && (*bytes & 0xf0) == 0x40); /* After any REX. */
+    if (!at)
+        return 0;
+    unsigned extension = opcode[1] >> 3 & 7;
+    bool tests = (*opcode | 1) == 0xa9 || ((*opcode | 1) == 0xf7 && extension == 0);
+    bool masks = (*opcode | 1) == 0x25 || ((*opcode | 3) == 0x83 && extension == 4);
+    return tests || masks || width == sizeof(uint64_t) ? load_le(bytes + at, width) : 0;
+}
+
 /* An entry may start with endbr64 and, from mold, with a move of its index. */
 static uint64_t plt_slot(const uint8_t *bytes, uint64_t available, uint64_t address)
 {
@@ -91,6 +104,7 @@ const struct arch arch_x86_64 = {
     .read_field = x86_read_field,
     .patch = x86_patch,
     .loads_table_entry = x86_loads_table_entry,
+    .mask_of = mask_of,
     .plt_slot = plt_slot,
     .emit_copy = x86_emit_copy,
     .emit_branch = x86_emit_branch,

@@ -66,20 +66,34 @@ static uint64_t address_of_variable(Dwarf_Die *die)
     return is_indexed ? address : 0;
 }
 
+static const char *linkage_name(Dwarf_Die *die)
+{
+    Dwarf_Attribute name;
+    if (dwarf_attr_integrate(die, DW_AT_linkage_name, &name) ||
+        dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &name))
+        return dwarf_formstring(&name);
+    return dwarf_diename(die);
+}
+
 static void visit_entry(Dwarf_Die *die, const struct definition_visitor *visitor)
 {
-    if (dwarf_tag(die) == DW_TAG_variable) {
+    if (dwarf_tag(die) == DW_TAG_variable && visitor->variable) {
         uint64_t address = address_of_variable(die);
         if (!address)
             return;
         const struct definition definition = definition_of(die);
         visitor->variable(visitor->argument, address, &definition);
-    } else if (dwarf_tag(die) == DW_TAG_subprogram) {
+    } else if (dwarf_tag(die) == DW_TAG_subprogram && visitor->function) {
         Dwarf_Addr base, start, end;
         for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
             const struct definition definition = definition_of(die);
             visitor->function(visitor->argument, start, &definition);
         }
+    } else if (dwarf_tag(die) == DW_TAG_inlined_subroutine && visitor->inlined) {
+        const char *name = linkage_name(die);
+        Dwarf_Addr base, start, end;
+        for (ptrdiff_t at = 0; name && (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+            visitor->inlined(visitor->argument, start, end, name);
     }
 }
 

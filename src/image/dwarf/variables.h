@@ -16,12 +16,15 @@ struct definition {
 /* What one entry says. The strings belong to libdw. */
 struct definition definition_of(Dwarf_Die *die);
 
+/* A function that is NULL is not called. */
 struct definition_visitor {
     /* For each variable at a fixed address. */
     void (*variable)(void *argument, uint64_t address, const struct definition *definition);
     /* For each range of a function's code. */
     void (*function)(void *argument, uint64_t start, const struct definition *definition);
     void *argument;
+    /* For each range of an inlined copy. `name` is the linkage name, if DWARF has one. */
+    void (*inlined)(void *argument, uint64_t start, uint64_t end, const char *name);
 };
 
 /* Returns whether the file has DWARF with any entries. The strings last as long as `ctx`. */

@@ -9,6 +9,14 @@
 #include "support/file.h"
 #include "support/vec.h"
 
+/* Types of section that <elf.h> lacks. */
+enum {
+    SECTION_CREL = 0x40000014,
+    SECTION_ANDROID_REL = 0x60000001,
+    SECTION_ANDROID_RELA = 0x60000002,
+    SECTION_ANDROID_RELR = 0x6fffff00,
+};
+
 struct section {
     const char *name;
     uint32_t type, link, info;
@@ -81,10 +89,14 @@ int image_read_bytes(struct context *ctx, const char *name, const uint8_t *bytes
 /* Each of these does its work once, however often it is called. */
 int image_read_symbols(struct image *image);
 int image_read_relocs(struct image *image);
-/* Appends the entries of one SHT_RELA section, of any kind of file. Needs the symbols. */
+/* Whether it is a table of relocations with addends: RELA, or CREL. */
+bool section_holds_relas(const struct section *section);
+/* Appends the entries of one such section, of any kind of file. Needs the symbols. */
 int image_read_rela(struct image *image, uint32_t section, enum reloc_table table, reloc_vec *to);
 /* The section that a table from --emit-relocs applies to; NULL if `table` is no such table. */
 const struct section *static_relocs_target(const struct image *image, const struct section *table);
+/* Whether one of those tables is in another form, so that the rest are not all that there are. */
+bool image_has_unreadable_relocs(const struct image *image);
 /* By address, and then by type. */
 void relocs_sort(reloc_vec *relocs);
 
@@ -138,6 +150,12 @@ static inline bool symbol_occupies_memory(const struct image *image, const struc
 {
     return symbol->size && symbol_in_section(symbol) && symbol->type != STT_TLS &&
            image->sections.at[symbol->section].flags & SHF_ALLOC;
+}
+
+static inline bool section_is_packed_relocs(const struct section *section)
+{
+    return section->type == SECTION_CREL || section->type == SECTION_ANDROID_REL ||
+           section->type == SECTION_ANDROID_RELA || section->type == SECTION_ANDROID_RELR;
 }
 
 /* .tbss has an address but occupies none of the image's memory. */

@@ -1,6 +1,43 @@
-/* ELF relocation tables: RELA, and RELR as the gABI defines it. */
+/* ELF relocation tables: RELA, RELR as the gABI defines it, and LLVM's CREL. */
 #include "image/elf/elf_file.h"
 #include "support/bytes.h"
+
+/* Bits of a CREL section's header, which holds the count above them. */
+enum {
+    CREL_SHIFT = 3,
+    CREL_HAS_ADDENDS = 4,
+    CREL_HEADER_BITS = 3,
+};
+
+/* An entry starts with a ULEB128 of up to 67 bits: three flags, and the step from the last address.
+ * Each flag says that the step of another member follows. */
+static int read_crel(struct image *image, uint32_t index, enum reloc_table table,
+                     size_t symbol_count, reloc_vec *to)
+{
+    const struct section *section = &image->sections.at[index];
+    struct cursor in = {section->bytes, .size = section->size};
+    struct reloc reloc = {.section = index, .table = table};
+    uint64_t header = cursor_uleb(&in);
+    for (uint64_t left = header >> CREL_HEADER_BITS; left && !in.overrun; left--) {
+        uint64_t first = cursor_uint(&in, 1);
+        uint64_t step = (first & 0x7f) >> 3 | (first & 0x80 ? cursor_uleb(&in) << 4 : 0);
+        reloc.address += step << (header & CREL_SHIFT);
+        reloc.symbol += first & 1 ? (uint32_t)cursor_sleb(&in) : 0;
+        reloc.type += first & 2 ? (uint32_t)cursor_sleb(&in) : 0;
+        if (first & 4)
+            reloc.addend = (int64_t)((uint64_t)reloc.addend + (uint64_t)cursor_sleb(&in));
+        if (reloc.symbol && reloc.symbol >= symbol_count)
+            return image_damaged(image, "a relocation names a symbol that does not exist");
+        PUSH(image->ctx, to, reloc);
+    }
+    return in.overrun ? image_damaged(image, "a relocation table is unreadable") : 0;
+}
+
+bool section_holds_relas(const struct section *section)
+{
+    return section->type == SHT_RELA ||
+           (section->type == SECTION_CREL && section->size && section->bytes[0] & CREL_HAS_ADDENDS);
+}
 
 static int read_rela(struct image *image, uint32_t index, enum reloc_table table,
                      size_t symbol_count, reloc_vec *to)
@@ -30,6 +67,8 @@ int image_read_rela(struct image *image, uint32_t section, enum reloc_table tabl
 {
     const symbol_vec *symbols =
         table == RELOC_TABLE_STATIC ? &image->symbols : &image->dynamic_symbols;
+    if (image->sections.at[section].type == SECTION_CREL)
+        return read_crel(image, section, table, symbols->count, to);
     return read_rela(image, section, table, symbols->count, to);
 }
 
@@ -89,9 +128,22 @@ int image_read_relocs(struct image *image)
 
 const struct section *static_relocs_target(const struct image *image, const struct section *table)
 {
-    bool is_static = table->type == SHT_RELA && !(table->flags & SHF_ALLOC);
+    bool is_table =
+        table->type == SHT_RELA || table->type == SHT_REL || table->type == SECTION_CREL ||
+        (table->flags & SHF_INFO_LINK && image->sections.at[table->link].type == SHT_SYMTAB);
+    bool is_static = is_table && !(table->flags & SHF_ALLOC);
     return is_static && table->info < image->sections.count ? &image->sections.at[table->info]
                                                             : NULL;
+}
+
+bool image_has_unreadable_relocs(const struct image *image)
+{
+    EACH(const struct section, table, &image->sections) {
+        const struct section *target = static_relocs_target(image, table);
+        if (target && target->flags & SHF_ALLOC && table->size && !section_holds_relas(table))
+            return true;
+    }
+    return false;
 }
 
 static int by_address(const void *left, const void *right)

@@ -68,6 +68,7 @@ static void find_wanted(void *argument, size_t shard, struct buffer *out)
         for (uint32_t i = 0; i < function->count && function_is_checked(program, function); i++)
             chooser->is_wanted[function->first + i] =
                 wants_check(chooser, &insns[i], runs_downward) &&
+                !insn_is_exempt(program, function->first + i) &&
                 (insns[i].base != NO_REGISTER || insns[i].index != NO_REGISTER);
     }
 }
@@ -85,7 +86,7 @@ static void judge_fixed_accesses(struct chooser *chooser, const struct plan *pla
         chooser->is_wanted[reference->insn] =
             !range_fits(reference->target - group_start(plan, group), insn->size,
                         group_end(plan, group) - group_start(plan, group)) &&
-            wants_check(chooser, insn, false) &&
+            wants_check(chooser, insn, false) && !insn_is_exempt(program, reference->insn) &&
             function_is_checked(program, function_of(program->code, reference->insn));
     }
 }
@@ -293,7 +294,7 @@ static void choose_in_block(struct chooser *chooser, const struct block *block, 
                            ? routine_called(program->code, program->unchecked, insn,
                                             chooser->options->checks != CHECKS_ALL)
                            : ROUTINE_NONE;
-        if (site.routine)
+        if (site.routine && !insn_is_exempt(program, i))
             place(chooser, block, site);
         facts_step(&facts, &program->arch->abi, insn, chooser->is_wanted[i]);
     }
