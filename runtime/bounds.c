@@ -31,6 +31,8 @@ enum {
     BIAS_MARGIN = 1 << 20,
 };
 
+#define ALL_POINTERS (UINT64_C(1) << 62)
+
 struct access {
     const struct check_frame *frame;
     const struct bounds_check *check;
@@ -235,15 +237,27 @@ static bool starts_array(const struct manifest_entry *global, uint64_t at,
            check->offset < (int64_t)global->size;
 }
 
-static void start_from_root(const struct check_frame *frame, const struct bounds_check *root)
+/* The zone of a root holds the pointers that must come here. While any of its accesses is watched
+ * that is all of them, or a pointer with a far bias would be judged by the one before it. */
+static void open_root(struct bounds_zone *zone, bool is_watching)
 {
     const struct runtime_zone *pointers = &runtime_state()->pointers;
-    uint64_t at = frame->address - runtime_bias(), low = pointers->start - runtime_bias();
-    if (frame->address - pointers->start >= pointers->size)
-        return;
+    store(&zone->start, is_watching ? 0 - ALL_POINTERS / 2 : pointers->start);
+    store(&zone->size, is_watching ? ALL_POINTERS : pointers->size);
+}
+
+static void start_from_root(const struct access *access)
+{
+    const struct check_frame *frame = access->frame;
+    const struct bounds_check *root = access->check;
+    const struct runtime_zone *pointers = &runtime_state()->pointers;
+    uint64_t at = access->at, low = pointers->start - runtime_bias();
     const bool is_trusted = root->flags & BOUNDS_TRUSTED;
     const struct manifest_entry *global =
         is_trusted ? runtime_pointer_bounds(frame->address) : NULL;
+    const bool is_watching =
+        global || (!is_trusted && frame->address - pointers->start < pointers->size);
+    open_root(access->zone, is_watching);
     for (uint32_t i = 0; i < root->link_count; i++) {
         const struct bounds_check *check = check_numbered(links_of(root)[i]);
         struct bounds_zone *zone = zone_numbered(links_of(root)[i]);
@@ -253,7 +267,7 @@ static void start_from_root(const struct check_frame *frame, const struct bounds
         /* Only an access shows that a walk downward is not from the end of the global before. */
         if (memory.certainty && !(check->flags & BOUNDS_DOWNWARD))
             watch(zone, check, memory);
-        else if (global || !is_trusted)
+        else if (is_watching)
             remember(zone, memory, low, low + pointers->size);
         else
             remember(zone, (struct memory){0}, 0, 0);
@@ -271,8 +285,8 @@ void runtime_check_bounds(const struct check_frame *frame)
     bool is_in_zone = frame->address - zone->start < zone->size;
     if (!runtime_has_started())
         return;
-    if (access.check->kind == BOUNDS_ROOT)
-        start_from_root(frame, access.check);
+    if (access.check->kind == BOUNDS_ROOT && is_in_zone)
+        start_from_root(&access);
     else if (access.check->kind == BOUNDS_POINTER && is_in_zone)
         check_by_pointer(&access);
     else if (access.check->kind == BOUNDS_REFERENCE && !is_in_zone)
@@ -288,8 +302,7 @@ const struct manifest_entry *runtime_pointer_bounds(uint64_t address)
     return global && global->flags & ENTRY_POINTER_BOUNDED ? global : NULL;
 }
 
-/* Every pointer that may lead near such a global must come to start_from_root(), or its accesses
- * would be judged by the pointer before it. */
+/* Finds the range of pointers that may lead near a global with pointer bounds. */
 void runtime_open_bounds(void)
 {
     uint64_t start = UINT64_MAX, end = 0;
@@ -306,4 +319,7 @@ void runtime_open_bounds(void)
     runtime_state()->pointers.start = start;
     __atomic_store_n(&runtime_state()->pointers.size, runtime_bias() + end - start,
                      __ATOMIC_RELEASE);
+    for (uint64_t i = 0; i < runtime_config.bounds_count && check_numbered(i)->kind == BOUNDS_ROOT;
+         i++)
+        open_root(zone_numbered(i), false);
 }

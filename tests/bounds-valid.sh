@@ -15,4 +15,6 @@ for source in "$bounds"/valid/*.c; do
     expect_same program
 done
 check_in_place 'asan trap' "$bounds/valid/year-index.c" gcc -Os
-check_in_place 'asan trap' "$bounds/valid/shared-callee.c" gcc -O0
+for name in shared-callee struct-copy setjmp-slot container-of end-pointer-slot; do
+    check_in_place 'asan trap' "$bounds/valid/$name.c" gcc -O0
+done

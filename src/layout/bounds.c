@@ -201,14 +201,17 @@ static void link_siblings(struct planner *planner)
     link_members(planner, &members, true);
 }
 
-/* The accesses of a trusted root all lie in one object, so they too vouch for each other. */
-static void share_roots_links(const struct bounds *bounds)
+/* The accesses of a trusted root all lie in one object, so they too vouch for each other. One of
+ * two roots is an index, which accesses to several objects may share. */
+static void share_roots_links(const struct bounds *bounds, const bool *has_two_roots)
 {
     for (size_t i = 0; i < bounds->roots.count; i++) {
         const struct bounds_check *root = &bounds->checks.at[i];
         for (uint32_t link = 0; root->flags & BOUNDS_TRUSTED && link < root->link_count; link++) {
-            struct bounds_check *check =
-                &bounds->checks.at[bounds->links.at[root->first_link + link]];
+            uint32_t number = bounds->links.at[root->first_link + link];
+            if (has_two_roots[number])
+                continue;
+            struct bounds_check *check = &bounds->checks.at[number];
             check->first_link = root->first_link;
             check->link_count = root->link_count;
         }
@@ -275,6 +278,7 @@ struct bounds plan_bounds(struct context *ctx, const struct plan *plan,
     survey(&planner);
     const uint32_t *numbers = protection->has_pointer_bounds ? add_roots(&planner) : NULL;
     member_vec members = {0};
+    bool *has_two_roots = NEW(scratch, bool, provenance->roots.count + provenance->accesses.count);
     EACH(const struct derived_access, access, &provenance->accesses) {
         if (access->reference == NONE
                 ? !protection->has_pointer_bounds
@@ -285,10 +289,11 @@ struct bounds plan_bounds(struct context *ctx, const struct plan *plan,
                 PUSH(scratch, &members,
                      (struct member){numbers[access->roots[i]],
                                      (uint32_t)planner.bounds.checks.count});
+        has_two_roots[planner.bounds.checks.count] = access->roots[1] != NONE;
         add_access(&planner, access);
     }
     link_members(&planner, &members, false);
-    share_roots_links(&planner.bounds);
+    share_roots_links(&planner.bounds, has_two_roots);
     link_siblings(&planner);
     context_free(scratch);
     return planner.bounds;

@@ -36,6 +36,8 @@ enum value_flag {
     VALUE_CHOICE = 1 << 5,   /* A number that is one of several constants. */
     VALUE_ENTRY = 1 << 6,    /* A number that was read through `root`, as a relative offset is. */
     VALUE_ACCESSED = 1 << 7, /* Since it last changed. */
+    /* A coroutine that takes turns on the same stack may have run its root since. */
+    VALUE_SUSPENDED = 1 << 8,
 };
 #define VALUE_VARIES (VALUE_INDEXED | VALUE_STEPPED)
 
@@ -44,8 +46,10 @@ struct value {
     uint64_t root;
     uint64_t other; /* A second pointer root in the sum, or 0. */
     int32_t offset;
+    uint16_t via; /* From value_tag() of the address that a pointer was read from, or 0. */
     uint16_t step;
-    uint8_t kind, flags;
+    uint16_t flags;
+    uint8_t kind;
 };
 
 enum root_kind {
@@ -85,12 +89,18 @@ struct found_access {
     uint64_t roots[2];
 };
 
+/* What a call to a function does to its caller's values. */
+struct callee {
+    regset changes;
+    bool may_suspend;
+};
+
 struct dataflow {
     struct context *scratch;
     const struct program *program;
     unsigned checked;
-    struct frame_base *frames; /* By instruction. */
-    const regset *changes;     /* By function. */
+    struct frame_base *frames;    /* By instruction. */
+    const struct callee *callees; /* By function. */
 
     /* Facts of the whole function. When one changes, the flow is solved again. */
     struct slot slots[SLOT_LIMIT];
@@ -129,13 +139,19 @@ static inline struct value value_number(void)
 
 static inline struct value value_pointer(uint64_t root, unsigned flags)
 {
-    return (struct value){root, .kind = VALUE_POINTER, .flags = (uint8_t)flags};
+    return (struct value){root, .kind = VALUE_POINTER, .flags = (uint16_t)flags};
 }
 
 static inline bool values_equal(const struct value *a, const struct value *b)
 {
     return a->root == b->root && a->other == b->other && a->offset == b->offset &&
-           a->step == b->step && a->kind == b->kind && a->flags == b->flags;
+           a->via == b->via && a->step == b->step && a->kind == b->kind && a->flags == b->flags;
+}
+
+/* Tells most pointer roots apart. */
+static inline uint16_t value_tag(const struct value *value)
+{
+    return value->kind == VALUE_POINTER ? (uint16_t)(value->root % UINT16_MAX + 1) : 0;
 }
 
 /* value.c. A result whose origin is lost is a pointer with no root yet. */
@@ -151,6 +167,11 @@ bool value_is_plain(const struct dataflow *flow, const struct value *value);
 /* Record that memory is accessed through a value, or that it goes out of sight. */
 void value_use(struct dataflow *flow, const struct value *value);
 void value_escape(struct dataflow *flow, const struct value *value);
+
+/* callees.c */
+struct callee *describe_callees(struct context *ctx, const struct program *program);
+/* Whether the call that ends a block may switch to another coroutine. */
+bool call_may_suspend(const struct dataflow *flow, const struct block *block);
 
 /* transfer.c */
 void transfer_block(struct dataflow *flow, const struct block *block, struct state *state);

@@ -124,8 +124,8 @@ static void add_trip(struct value *value, const struct value *back, int32_t star
     if (stride || back->step != value->step)
         value->flags |= VALUE_STEPPED;
     value->flags |= (back->flags & (step ? VALUE_VARIES | VALUE_DOWNWARD | VALUE_BIASED : 0)) |
-                    (stride < 0 ? VALUE_DOWNWARD : 0);
-    value->flags &= (uint8_t)(back->flags | ~(VALUE_ACCESSED | VALUE_ENTRY));
+                    (back->flags & VALUE_SUSPENDED) | (stride < 0 ? VALUE_DOWNWARD : 0);
+    value->flags &= (uint16_t)(back->flags | ~(VALUE_ACCESSED | VALUE_ENTRY));
     value->step = step;
 }
 

@@ -12,7 +12,7 @@ struct job {
     unsigned checked;
     struct node *nodes;        /* By block. */
     struct frame_base *frames; /* By instruction. */
-    regset *changes;           /* By function. */
+    struct callee *callees;    /* By function. */
     uint32_t *first_entry;     /* By the head of a family: a list of blocks, counted from 1... */
     uint32_t *next_entry;      /* ...and by block, how it goes on. */
     bool *is_followed;         /* By the head of a family. */
@@ -267,7 +267,7 @@ static void solve_shard(void *argument, size_t shard, struct buffer *out)
     struct context *scratch = context_child(out->ctx);
     struct solver solver = {
         job,
-        {scratch, program, job->checked, .frames = job->frames, .changes = job->changes},
+        {scratch, program, job->checked, .frames = job->frames, .callees = job->callees},
         .graph.nodes = job->nodes};
     for (uint32_t f = program->code->shards.at[shard]; f < program->code->shards.at[shard + 1]; f++)
         if (program->code->functions.at[f].family == f && job->is_followed[f])
@@ -341,12 +341,10 @@ struct provenance find_provenance(struct context *ctx, const struct program *pro
                       checked,
                       NEW_TOUCHED(scratch, struct node, program->code->blocks.count),
                       NEW(scratch, struct frame_base, program->code->insns.count),
-                      NEW(scratch, regset, program->code->functions.count),
+                      describe_callees(scratch, program),
                       NEW(scratch, uint32_t, program->code->functions.count),
                       NEW(scratch, uint32_t, program->code->blocks.count),
                       .is_followed = NEW(scratch, bool, program->code->functions.count)};
-    EACH(const struct block, block, &program->code->blocks)
-        job.changes[block->function] |= block->changes;
     find_entries(&job, scratch);
     for_each_shard(program->code,
                    (struct parallel_work){"following addresses", .produce = solve_shard,

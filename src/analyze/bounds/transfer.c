@@ -121,7 +121,8 @@ static struct value word_after(struct value address, unsigned words)
 static struct value load_word(const struct step *s, const struct value *address, uint64_t root)
 {
     if (!is_fixed_in_frame(address))
-        return value_pointer(root | ROOT_TRUSTED, 0);
+        return (struct value){root | ROOT_TRUSTED, .via = value_tag(address),
+                              .kind = VALUE_POINTER};
     unsigned slot = find_slot(s->flow, address, false);
     struct value kept = value_in(s->state, slot);
     if (kept.kind)
@@ -147,12 +148,39 @@ static void forget_slots(const struct step *s, const struct value *address, int6
     }
 }
 
+/* A push, a vector copy or an indexed load takes what a slot holds out of sight. */
+static void escape_slots_read(const struct step *s)
+{
+    const struct insn *insn = s->insn;
+    const struct value *address = &s->address;
+    bool is_fixed = is_fixed_in_frame(address) && !(insn->traits & TRAIT_BLOCK);
+    if (address->kind != VALUE_FRAME && !(insn->traits & TRAIT_BLOCK))
+        return;
+    if (is_fixed && insn->operation != OP_PUSH && insn->size <= WORD &&
+        (insn->result != NO_REGISTER || insn->operation != OP_OTHER))
+        return;
+    for (location_set rest = s->state->known >> REGISTER_COUNT; rest; rest &= rest - 1) {
+        unsigned i = (unsigned)__builtin_ctzll(rest);
+        int64_t distance = (int64_t)s->flow->slots[i].offset - address->offset;
+        if (!is_fixed || (distance > -WORD && distance < insn->size))
+            value_escape(s->flow, &s->state->at[REGISTER_COUNT + i]);
+    }
+}
+
+/* What is stored by the stack pointer just before a call may be in a struct passed by value. */
+static bool may_be_argument(const struct step *s)
+{
+    const struct block *block = &s->program->code->blocks.at[s->program->code->block_of[s->index]];
+    return s->insn->base == s->abi->stack_pointer &&
+           insn_is_call(&s->program->code->insns.at[block->first + block->count - 1]);
+}
+
 static void store_word(const struct step *s, const struct value *address, struct value value)
 {
     bool is_followed = value.kind && (value.kind != VALUE_POINTER || value.root);
     unsigned slot = is_fixed_in_frame(address) && is_followed ? find_slot(s->flow, address, true)
                                                               : LOCATION_COUNT;
-    if (slot == LOCATION_COUNT || value.kind == VALUE_FRAME)
+    if (slot == LOCATION_COUNT || value.kind == VALUE_FRAME || may_be_argument(s))
         value_escape(s->flow, &value);
     if (slot != LOCATION_COUNT)
         value_set(s->state, slot, value);
@@ -183,7 +211,7 @@ static void write_memory(const struct step *s)
     struct value second = insn->operation == OP_STORE && insn->second != NO_REGISTER
                               ? register_value(s, insn->second)
                               : (struct value){0};
-    if (is_fixed_in_frame(&s->address))
+    if (is_fixed_in_frame(&s->address) && !(insn->traits & TRAIT_BLOCK))
         forget_slots(s, &s->address, insn->size);
     else if (s->address.kind != VALUE_STATIC && !(insn->traits & TRAIT_PC_RELATIVE))
         forget_slots(s, NULL, 0);
@@ -203,6 +231,7 @@ static void note_access(const struct step *s)
     else
         value_use(s->flow, address);
     if (!is_checkable || !(insn->access & s->flow->checked) || !address->step ||
+        address->flags & VALUE_SUSPENDED ||
         (address->kind != VALUE_STATIC && (address->kind != VALUE_POINTER || !address->root)))
         return;
     /* The fields of one element need one check between them. */
@@ -360,10 +389,10 @@ static void call(const struct step *s, const struct block *block)
     const struct abi *abi = s->abi;
     uint8_t result = (uint8_t)__builtin_ctz(abi->results);
     struct value before = register_value(s, result);
-    bool may_be_kept = block->callee != NONE && before.kind >= VALUE_STATIC &&
-                       !value_is_plain(s->flow, &before) &&
-                       !(s->flow->changes[s->program->code->blocks.at[block->callee].function] &
-                         register_bit(result));
+    bool may_be_kept =
+        block->callee != NONE && before.kind >= VALUE_STATIC && !value_is_plain(s->flow, &before) &&
+        !(s->flow->callees[s->program->code->blocks.at[block->callee].function].changes &
+          register_bit(result));
     escape_registers(s,
                      abi->call_inputs & live_after_block(s->program, block) & ~abi->callee_saved);
     /* Arguments past the registers' lie at the bottom of the frame. */
@@ -373,10 +402,20 @@ static void call(const struct step *s, const struct block *block)
         struct value argument = value_in(s->state, slot);
         value_escape(s->flow, &argument);
     }
+    /* By its second return, any volatile local may have changed. */
+    const char *name = name_called(s->program->code, s->insn);
+    if (name && (strstr(name, "setjmp") || strstr(name, "SETJMP") || strstr(name, "getcontext")))
+        for (uint64_t frame = FRAME_ENTRY; frame <= FRAME_MOVED; frame++)
+            value_escape(s->flow, &(struct value){frame, .offset = INT32_MIN, .kind = VALUE_FRAME});
     forget_slots(s, NULL, 0);
     s->state->known &= ~(location_set)(block->callee != NONE ? abi->results | s->insn->kills
                                                              : ~abi->callee_saved) |
                        register_bit(abi->stack_pointer);
+    for (location_set rest = call_may_suspend(s->flow, block) ? s->state->known : 0; rest;
+         rest &= rest - 1) {
+        struct value *kept = &s->state->at[__builtin_ctzll(rest)];
+        kept->flags |= kept->kind == VALUE_POINTER ? VALUE_SUSPENDED : 0;
+    }
     for (regset rest = abi->results; rest; rest &= rest - 1) {
         uint8_t number = (uint8_t)__builtin_ctz(rest);
         set_register(s, number, new_pointer(s, number, number == result && !may_be_kept));
@@ -442,6 +481,8 @@ static void transfer(struct step *s, const struct block *block)
     if (insn->access) {
         s->address = evaluate(s);
         note_access(s);
+        if (insn->access & ACCESS_READ || insn->traits & TRAIT_BLOCK)
+            escape_slots_read(s);
     }
     if (insn->operation == OP_OTHER || insn->operation == OP_PUSH)
         value_escape(s->flow, &s->in_immediate);

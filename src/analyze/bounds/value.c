@@ -31,8 +31,9 @@ void value_escape(struct dataflow *flow, const struct value *value)
 {
     if (value->kind == VALUE_STATIC) {
         record_use(flow, value, true);
-    } else if (value->kind == VALUE_FRAME && value->offset < flow->exposed_from[value->root]) {
-        flow->exposed_from[value->root] = value->offset;
+    } else if (value->kind == VALUE_FRAME && flow->exposed_from[value->root] != INT32_MIN) {
+        /* It may be an end pointer, a later member or a static link, and so lead downward too. */
+        flow->exposed_from[value->root] = INT32_MIN;
         flow->has_new_facts = true;
     }
 }
@@ -51,7 +52,7 @@ static struct value plus_index(struct value sum, const struct value *index)
     sum.step = step_shared(sum.step, index->step);
     sum.flags |= index->flags & (VALUE_VARIES | VALUE_DOWNWARD | VALUE_CHOICE);
     if (index->offset || index->step)
-        sum.flags &= (uint8_t) ~(VALUE_ACCESSED | VALUE_ENTRY);
+        sum.flags &= (uint16_t) ~(VALUE_ACCESSED | VALUE_ENTRY);
     return sum;
 }
 
@@ -86,6 +87,12 @@ static struct value plus_number(struct dataflow *flow, struct value a, struct va
     return plus_index(a, &number);
 }
 
+/* A word that is added to the pointer it was read through may be a self-relative pointer. */
+static bool leads_from(const struct value *base, const struct value *word)
+{
+    return word->via && word->via == value_tag(base);
+}
+
 struct value value_add(struct dataflow *flow, struct value a, struct value b)
 {
     if (b.kind == VALUE_NUMBER && a.kind != VALUE_UNKNOWN)
@@ -100,7 +107,10 @@ struct value value_add(struct dataflow *flow, struct value a, struct value b)
     if (a.kind == VALUE_POINTER ? may_leave || a.other || b.other || !a.root || !b.root
                                 : may_leave && flow->subtracts_reference)
         return lose(flow, &a, &b, VALUE_DISTANCE);
+    if (leads_from(&a, &b) || leads_from(&b, &a))
+        return lose(flow, &a, &b, 0);
     struct value sum = plus_number(flow, a, as_index(&b));
+    sum.flags |= a.kind == VALUE_POINTER ? b.flags & VALUE_SUSPENDED : 0;
     sum.other = a.kind == VALUE_POINTER ? b.root : 0;
     return sum;
 }
@@ -126,8 +136,8 @@ struct value value_scale(struct dataflow *flow, struct value value, int factor)
         .offset = (int32_t)((uint32_t)value.offset * (uint32_t)factor),
         .step = step_shared(0, (int64_t)value.step * factor),
         .kind = VALUE_NUMBER,
-        .flags = (uint8_t)((value.flags & (VALUE_VARIES | VALUE_DOWNWARD | VALUE_CHOICE)) ^
-                           (factor < 0 && value.step ? VALUE_DOWNWARD : 0)),
+        .flags = (uint16_t)((value.flags & (VALUE_VARIES | VALUE_DOWNWARD | VALUE_CHOICE)) ^
+                            (factor < 0 && value.step ? VALUE_DOWNWARD : 0)),
     };
 }
 
@@ -147,6 +157,14 @@ struct value value_subtract(struct dataflow *flow, struct value a, struct value 
     return value_pointer(0, VALUE_DISTANCE | ((a.flags | b.flags) & VALUE_STEPPED));
 }
 
+/* Of two references to where two arrays meet, one may mean each. */
+static bool is_between_arrays(const struct program *program, const struct reference *reference)
+{
+    const struct object *before = object_at(program->objects, reference->target - 1);
+    return reference->scope.kind < SCOPE_INPUT_SECTION && before &&
+           before->end == reference->target && before->end - before->start > sizeof(uint64_t);
+}
+
 bool values_share_origin(const struct dataflow *flow, const struct value *a, const struct value *b)
 {
     const struct program *program = flow->program;
@@ -155,7 +173,10 @@ bool values_share_origin(const struct dataflow *flow, const struct value *a, con
     if (a->kind == VALUE_STATIC)
         return program->references->at[a->root].target == program->references->at[b->root].target &&
                program->references->at[a->root].owner == program->references->at[b->root].owner &&
-               (!program->arch->anchor_reach || a->offset == b->offset);
+               (program->arch->anchor_reach
+                    ? a->offset == b->offset
+                    : a->root == b->root ||
+                          !is_between_arrays(program, &program->references->at[a->root]));
     return a->kind == VALUE_NUMBER ||
            (a->root == b->root && a->root && (a->other == b->other || !a->other || !b->other));
 }
@@ -174,8 +195,8 @@ struct value value_either(struct dataflow *flow, struct value a, struct value b)
         of_both &= ~(unsigned)VALUE_ENTRY;
     }
     a.flags =
-        (uint8_t)(((unsigned)(a.flags | b.flags) & ~(unsigned)(VALUE_ACCESSED | VALUE_ENTRY)) |
-                  of_both);
+        (uint16_t)(((unsigned)(a.flags | b.flags) & ~(unsigned)(VALUE_ACCESSED | VALUE_ENTRY)) |
+                   of_both);
     a.other = MAX(a.other, b.other);
     a.step = step_shared(step_shared(a.step, b.step), (int64_t)a.offset - b.offset);
     if (a.offset != b.offset)

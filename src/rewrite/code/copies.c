@@ -104,11 +104,11 @@ static struct check check_at(const struct writer *writer, const struct site *sit
         *operand = (struct insn){.base = root->base, .index = NO_REGISTER, .size = 1};
         check.displacement = root->displacement;
     }
-    if (root || (ROUTINE_IS_CALL(site->routine) && copies->setup.shadow == SHADOW_FIXED)) {
+    if (!root && ROUTINE_IS_CALL(site->routine) && copies->setup.shadow == SHADOW_FIXED) {
         check.zone = copies->setup.pointers;
-        check.loads = root && root->is_in_memory;
     } else if (site->bounds != NONE) {
         check.zone = copies->setup.zones + site->bounds * sizeof(struct bounds_zone);
+        check.loads = root && root->is_in_memory;
         check.zone_passes = copies->bounds->checks.at[site->bounds].kind == BOUNDS_REFERENCE;
     }
     return check;

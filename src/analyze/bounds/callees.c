@@ -1,0 +1,47 @@
+/* What a call may do to the values of its caller, beyond what the ABI says. */
+#include "analyze/bounds/flow.h"
+
+static bool is_plain_library_call(const struct code *code, const struct insn *insn)
+{
+    const struct import *import = import_called(code, insn);
+    return import && import->is_from_library && !strstr(import->name, "context") &&
+           !strstr(import->name, "longjmp");
+}
+
+/* Whether a block may change stacks, or leaves for code that may. */
+static bool may_switch(const struct program *program, const struct block *block)
+{
+    const struct code *code = program->code;
+    if (!block->count)
+        return false;
+    const struct insn *last = &code->insns.at[block->first + block->count - 1];
+    for (const struct insn *insn = &code->insns.at[block->first]; insn <= last; insn++)
+        if (insn->result == program->arch->abi.stack_pointer &&
+            (insn->operation != OP_LINEAR || (insn->base != program->arch->abi.stack_pointer &&
+                                              insn->base != program->arch->abi.frame_pointer)))
+            return true;
+    bool leaves = insn_is_call(last) ||
+                  (last->flow == FLOW_JUMP_INDIRECT && !block_jumps_by_table(code, block)) ||
+                  (insn_is_direct_branch(last) &&
+                   function_at(code, last->target) != &code->functions.at[block->function]);
+    return leaves && !is_plain_library_call(code, last);
+}
+
+struct callee *describe_callees(struct context *ctx, const struct program *program)
+{
+    struct callee *callees = NEW(ctx, struct callee, program->code->functions.count);
+    EACH(const struct block, block, &program->code->blocks) {
+        struct callee *callee = &callees[block->function];
+        callee->changes |= block->changes;
+        callee->may_suspend = callee->may_suspend || may_switch(program, block);
+    }
+    return callees;
+}
+
+bool call_may_suspend(const struct dataflow *flow, const struct block *block)
+{
+    const struct code *code = flow->program->code;
+    return block->callee != NONE
+               ? flow->callees[code->blocks.at[block->callee].function].may_suspend
+               : !is_plain_library_call(code, &code->insns.at[block->first + block->count - 1]);
+}
