@@ -101,6 +101,8 @@ struct bounds_check {
     uint32_t global; /* The manifest entry that a reference is expected to mean, or UINT32_MAX. */
     /* A root's accesses, or those that may vouch for an access by having touched its global. */
     uint32_t first_link, link_count;
+    /* A global whose start is the base, if the base may mean the end of the one before as well. */
+    uint32_t either; /* Or UINT32_MAX. */
 };
 
 /* One for each check, and then a byte for each manifest entry. It starts as a runtime_zone. */

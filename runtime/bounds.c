@@ -170,6 +170,16 @@ static bool is_vouched_for(const struct bounds_check *check, const struct manife
            (!(check->flags & BOUNDS_IN_LOOP) || touched_by_sibling(check, 0) == global);
 }
 
+/* Whether an access only turns to the other global that its base may mean. */
+static bool changes_sides(const struct bounds_check *check, const struct manifest_entry *from,
+                          const struct manifest_entry *to)
+{
+    if (check->either == UINT32_MAX || !to)
+        return false;
+    const struct manifest_entry *after = runtime_entries() + check->either;
+    return (from == after && to == after - 1) || (from == after - 1 && to == after);
+}
+
 /* The zone of a reference holds the addresses that pass, and stands in for the shadow test. */
 static void check_by_reference(const struct access *access)
 {
@@ -181,12 +191,12 @@ static void check_by_reference(const struct access *access)
         memory = (struct memory){0, expected, CERTAINTY_TOUCHED};
     else if (!memory.certainty && expected && is_vouched_for(check, expected))
         memory = (struct memory){0, expected, CERTAINTY_EXPECTED};
-    if (memory.certainty && reports(access, memory))
+    const struct manifest_entry *hit = runtime_global_at(access->at);
+    if (memory.certainty && !changes_sides(check, memory.global, hit) && reports(access, memory))
         return;
     if (!runtime_is_lent(access->at))
         runtime_check_access(access->frame);
 
-    const struct manifest_entry *hit = runtime_global_at(access->at);
     if (hit && expected && hit != expected)
         *is_decoy(expected) = true;
     struct span span = hit ? (struct span){hit->address, end_of(hit)} : runtime_gap_at(access->at);

@@ -117,7 +117,22 @@ static struct bounds_check check_of(const struct program *program,
         .depth = access->frame.depth,
         .offset = access->offset,
         .global = NONE,
+        .either = NONE,
     };
+}
+
+/* A compiler that uses section anchors knows where one global meets the next, and computes one base
+ * for the end of the first and the start of the second. */
+static uint32_t global_at_seam(const struct planner *planner, const struct derived_access *access)
+{
+    const struct program *program = planner->program;
+    uint64_t base = base_of(planner, access);
+    const struct object *after = object_at(program->objects, base);
+    const struct object *before = object_at(program->objects, base - 1);
+    return program->arch->anchor_reach && after && before && after != before &&
+                   program->references->at[access->reference].scope.kind != SCOPE_SYMBOL
+               ? (uint32_t)(after - program->objects->at)
+               : NONE;
 }
 
 static void add_access(struct planner *planner, const struct derived_access *access)
@@ -127,8 +142,10 @@ static void add_access(struct planner *planner, const struct derived_access *acc
     if (access->reference != NONE) {
         check.global = proven_owner(program, &program->references->at[access->reference]);
         check.flags |= check.global == NONE ? 0 : BOUNDS_PROVEN;
-        if (check.global == NONE)
+        if (check.global == NONE) {
             check.global = expected_global(planner, access);
+            check.either = global_at_seam(planner, access);
+        }
         if (check.global != NONE &&
             base_of(planner, access) == program->objects->at[check.global].start)
             check.front = closed_bytes_before(planner, &program->objects->at[check.global]);

@@ -8,6 +8,7 @@ struct job {
     long link;
 };
 
+// NOLINTNEXTLINE(readability-non-const-parameter): it writes the struct around the member.
 void retarget(long *link, int *to)
 {
     ((struct job *)((char *)link - offsetof(struct job, link)))->table = to;
@@ -24,5 +25,6 @@ __attribute__((noinline)) int run(int i, int *to)
 
 int main(int argc, char **argv)
 {
+    (void)argv;
     printf("%d %d\n", run(argc - 1, a), run(argc - 1, c));
 }

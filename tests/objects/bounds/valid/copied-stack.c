@@ -15,7 +15,7 @@ __attribute__((noinline)) void yield(void)
     swapcontext(&co[now], &sched);
 }
 
-__attribute__((noinline)) int sum(int *p, int n)
+__attribute__((noinline)) int sum(const int *p, int n)
 {
     int s = 0;
     for (int i = 0; i < n; i++) {

@@ -31,6 +31,7 @@ __attribute__((noinline)) int end_of_c(int end, int i)
 
 int main(int argc, char **argv)
 {
+    (void)argv;
     for (volatile int end = 0; end < 3; end++) {
         int i = end ? -argc : argc;
         printf("%d %d %d\n", by_branch(end, i), end_of_a(end, i), end_of_c(end, i));

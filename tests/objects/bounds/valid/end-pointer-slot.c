@@ -17,5 +17,6 @@ __attribute__((noinline)) int run(int i, int *to)
 
 int main(int argc, char **argv)
 {
+    (void)argv;
     printf("%d %d\n", run(argc - 1, a), run(argc - 1, c));
 }

@@ -4,7 +4,7 @@
 
 double a[4] = {1}, b[4] = {2}, c[4] = {3};
 
-__attribute__((noinline)) double sum(double *p, long lo, long hi)
+__attribute__((noinline)) double sum(const double *p, long lo, long hi)
 {
     double s = 0;
     for (long i = lo; i <= hi; i++)

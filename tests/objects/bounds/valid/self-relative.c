@@ -14,6 +14,7 @@ __attribute__((noinline)) void point(struct node *p, struct node *q)
 
 __attribute__((noinline)) long follow(struct node *p)
 {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): that is how such a pointer is followed.
     return ((struct node *)((intptr_t)p + p->next))->v[0];
 }
 

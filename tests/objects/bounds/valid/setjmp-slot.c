@@ -32,5 +32,6 @@ __attribute__((noinline)) int two(int i)
 
 int main(int argc, char **argv)
 {
+    (void)argv;
     printf("%d %d\n", one(argc - 1), two(argc - 1));
 }

@@ -19,6 +19,7 @@ __attribute__((noinline)) void copy(char *to, const char *from, struct cursor *c
 
 int main(int argc, char **argv)
 {
+    (void)argv;
     struct cursor c = {argc};
     printf("%d\n", differ(argc, a + argc, b + argc));
     printf("%d\n", differ(argc, b + argc, a + argc));

@@ -27,5 +27,6 @@ __attribute__((noinline)) int run(int i, struct config *o)
 
 int main(int argc, char **argv)
 {
+    (void)argv;
     printf("%d %d %d\n", run(argc - 1, 0), run(argc - 1, &x), run(argc - 1, &y));
 }
