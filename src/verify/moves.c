@@ -63,7 +63,8 @@ static int read_records(struct context *ctx, struct image *original, struct move
     reloc_vec relocs = {0};
     EACH(const struct section, table, &original->sections) {
         const struct section *target = static_relocs_target(original, table);
-        if (!target || !(section_holds_data(target) || target->flags & SHF_EXECINSTR))
+        if (!target || !section_holds_relas(table) ||
+            !(section_holds_data(target) || target->flags & SHF_EXECINSTR))
             continue;
         relocs.count = 0;
         TRY(image_read_rela(original, image_section_index(original, table), RELOC_TABLE_STATIC,
