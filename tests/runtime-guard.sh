@@ -10,6 +10,11 @@ use_runtime guard
 gcc -O2 -w "$programs/fenced.c" -o unproven
 expect_refusal "guard pages need globals to move.*'postsan link'" rewrite unproven -o output --runtime guard
 
+# A link in which nothing can move still gives its program.
+gcc -O2 "$objects/bounds/valid/unnamed-slot.c" -o plain
+expect_status 0 "$postsan" link --runtime guard -- gcc -O2 "$objects/bounds/valid/unnamed-slot.c" -o linked
+[[ $(./linked) == "$(./plain)" ]]
+
 each_toolchain check_linked "$programs/fenced.c"
 check_program "$programs/fenced.c" gcc -O2 -Wl,--emit-relocs
 expect_json program.json '.checks == 0 and .totals.checked_functions == 0'

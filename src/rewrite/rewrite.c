@@ -36,14 +36,14 @@ static uint64_t room_for_data(const struct rewrite *rewrite)
     return reach - MIN(taken, reach);
 }
 
-/* Guard pages stand only beside globals that move. */
+/* Guard pages stand only beside globals that move. A link has no better evidence to ask for. */
 static int check_guards(const struct rewrite *rewrite)
 {
     const struct program *program = &rewrite->program;
     bool lacks_evidence = false;
     EACH(const struct object, object, program->objects)
         lacks_evidence |= doubt_has(why_pinned(&rewrite->plan, object), REASON_UNPROVEN);
-    if (!rewrite->plan.guards || rewrite->plan.groups.count || !lacks_evidence)
+    if (!rewrite->plan.guards || rewrite->plan.groups.count || !lacks_evidence || rewrite->link)
         return 0;
     return fail(rewrite->ctx, ERR_UNSUPPORTED,
                 "%s: guard pages need globals to move, and none is proven safe to; %s, or use "

@@ -7,7 +7,7 @@ PT_LOAD, PT_PHDR, PAGE, ENTRY = 1, 6, 4096, struct.Struct("<IIQQQQQQ")
 with open(sys.argv[1], "r+b") as file:
     data = bytearray(file.read())
     (start,), (count,) = struct.unpack_from("<Q", data, 32), struct.unpack_from("<H", data, 56)
-    table = list(ENTRY.iter_unpack(data[start : start + count * ENTRY.size]))
+    table = list(ENTRY.iter_unpack(data[start:start + count * ENTRY.size]))
     top = max(entry[3] + entry[6] for entry in table if entry[0] == PT_LOAD)
     offset, address = len(data) + -len(data) % PAGE, top + -top % PAGE
     size, room = (count + 1) * ENTRY.size, (count + 2) * ENTRY.size
