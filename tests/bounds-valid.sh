@@ -8,7 +8,7 @@ need clang ld.lld
 for source in "$bounds"/valid/*.c; do
     runtimes='asan trap'
     # ASan's library prints a warning for swapcontext().
-    ! grep -q ucontext.h "$source" || runtimes=trap
+    ! grep -q ucontext.h "$source" || runtimes='trap'
     check_in_place "$runtimes" "$source" gcc -O2
     check_in_place trap "$source" clang -O2 -fuse-ld=lld
 

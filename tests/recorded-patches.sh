@@ -15,7 +15,7 @@ for section in 'keys,\"aw\"' .data .rodata; do
         expect_text out 'is_on.*address-recorded'
     done
 done
-rewrite_linked app -- gcc -O2 -DSECTION='".data"' "$objects/hazards/static-key.c"
+rewrite_linked app -- gcc -O2 "$objects/hazards/static-key.c"
 expect_same app
 
 clang++ -O2 -fxray-instrument "$objects/hazards/xray.cpp" -o app

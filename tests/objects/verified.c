@@ -1,33 +1,40 @@
 /* What tests/verify-code.sh damages in the output. */
 #include <stdio.h>
 
+#ifdef __clang__
+#define OPAQUE __attribute__((noinline))
+#else
+#define OPAQUE __attribute__((noipa))
+#endif
+
 int first[4] = {1, 2, 3, 4}, second[40] = {5, 6, 7, 8};
 int *pointer = &first[1], *end = first + 4;
 
-__attribute__((noipa)) unsigned twice(unsigned x)
+OPAQUE unsigned twice(unsigned x)
 {
     return 2 * x + (x >> 7) * (x ^ 77);
 }
 
 /* It gets no checks, so every byte of its copy counts. */
-__attribute__((noipa)) unsigned compute(unsigned x)
+OPAQUE unsigned compute(unsigned x)
 {
     while (x % 8 != 3)
         x = x * 5 + 1;
     return twice(x);
 }
 
-__attribute__((noipa)) int *address(void)
+OPAQUE int *address(void)
 {
     return first;
 }
 
-__attribute__((noipa)) int load(int *from, int index)
+OPAQUE int load(int *from, int index)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.UndefReturn): the index is argc, which is 1.
     return from[index];
 }
 
-__attribute__((noipa)) unsigned choose(unsigned key, unsigned x)
+OPAQUE unsigned choose(unsigned key, unsigned x)
 {
     switch (key) {
     case 0:

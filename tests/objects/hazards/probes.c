@@ -23,6 +23,7 @@ __attribute__((noinline)) int later(int *p, long a, long b, long c)
 
 int main(int argc, char **argv)
 {
+    (void)argv;
     int (*volatile call)(int *, int) = first;
     printf("%d\n", call(table, argc + 2) + later(table, argc, argc + 10, argc + 20));
 }

@@ -4,6 +4,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#ifndef SECTION
+#define SECTION ".data"
+#endif
+
 #ifdef ABSOLUTE
 #define ENTRY ".quad 1b, %l[on]"
 #define PLACE(field) ((char *)(field))
@@ -28,11 +32,12 @@ on:
 
 int main(int argc, char **argv)
 {
+    (void)argv;
     int before = is_on(argc);
     char *code = PLACE(key[0]);
-    int32_t distance = PLACE(key[1]) - code - 5;
-    mprotect((void *)((uintptr_t)code & -4096), 8192, PROT_READ | PROT_WRITE | PROT_EXEC);
-    *code = 0xe9;
+    int32_t distance = (int32_t)(PLACE(key[1]) - code - 5);
+    mprotect(code - (uintptr_t)code % 4096, 8192, PROT_READ | PROT_WRITE | PROT_EXEC);
+    *code = (char)0xe9;
     memcpy(code + 1, &distance, sizeof distance);
     printf("%d %d\n", before, is_on(argc));
 }
