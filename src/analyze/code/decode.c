@@ -46,7 +46,8 @@ static void decode_function(const struct code *code, struct function *function,
         bool is_data = holds_data && is_marked_as_data(code, function->start + at);
         bool is_decoded =
             !is_data && decode(arch, cache, bytes + at, size - at, function->start + at, &insn);
-        function->has_undecoded |= !is_data && !is_decoded;
+        bool is_fill = at + 1 == size && !bytes[at]; /* gold pads with zeros, which go in pairs. */
+        function->has_undecoded |= !is_data && !is_decoded && !is_fill;
         if (!is_decoded || (may_be_data && memchr(starts + at + 1, 1, insn.length - 1U))) {
             may_be_data = true;
             at += arch->insn_align;

@@ -218,8 +218,8 @@ static bool take_indexed(struct code_view *code, uint8_t opcode, uint8_t reg, ui
                          unsigned shift, unsigned mode)
 {
     const uint8_t bytes[] = {(uint8_t)(0x48 | (reg >> 3) * 6 | base >> 3), opcode,
-                             (uint8_t)(mode << 6 | (reg & 7) << 3 | RSP),
-                             (uint8_t)(shift << 6 | (reg & 7) << 3 | (base & 7))};
+                             (uint8_t)((unsigned)mode << 6 | (reg & 7U) << 3 | (unsigned)RSP),
+                             (uint8_t)((unsigned)shift << 6 | (reg & 7U) << 3 | (base & 7U))};
     return view_match(code, bytes, sizeof bytes);
 }
 
