@@ -68,8 +68,12 @@ static bool must_move(const struct comparison *c, const struct link_record *reco
     if (record->names_global)
         return record->shift != 0;
     const bool is_biased = !c->arch->split && record->form.kind == RELOC_PC_RELATIVE;
-    return shift_of_byte(&c->moves, record->target + (is_biased ? sizeof(uint32_t) : 0)) &&
-           shift_of_byte(&c->moves, record->target + (is_biased ? LONGEST_OPERAND_BIAS : 0));
+    /* An immediate may follow the field, so any of these bytes may be the one that is meant. */
+    const uint64_t last = is_biased ? LONGEST_OPERAND_BIAS : 0;
+    for (uint64_t bias = is_biased ? sizeof(uint32_t) : 0; bias <= last; bias++)
+        if (!shift_of_byte(&c->moves, record->target + bias))
+            return false;
+    return true;
 }
 
 /* A slot among code is judged as a pointer. */
