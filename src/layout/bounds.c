@@ -195,6 +195,8 @@ static void link_siblings(struct planner *planner)
 {
     const struct program *program = planner->program;
     struct bounds *bounds = &planner->bounds;
+    if (!bounds->accesses.count)
+        return;
     struct bounds_check *checks = bounds->checks.at + bounds->roots.count;
     bool *is_looped = NEW(planner->scratch, bool, program->references->count);
     member_vec members = {0};
