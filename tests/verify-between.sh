@@ -1,5 +1,5 @@
 #!/bin/bash
-# An operand with an immediate after it may mean a byte that stays between two globals that move.
+# The verifier accepts a right operand that lies among the old places of moved globals.
 . "$(dirname "$0")/lib/common.sh"
 . "$root/tests/lib/programs.sh"
 
@@ -23,3 +23,6 @@ expect_same program
 expect_status 0 "$postsan" explain --format json --ignorelist ignored program
 expect_json out '[.globals[] | select(.name | IN("first", "stays", "last")) | .placement] ==
     ["moved", "in-place", "moved"]'
+
+# This program has a base so far below its array that it follows it into another's old place.
+POSTSAN=$postsan expect_status 0 "$root/scripts/check-generated" --kind overflows --seeds 16 --mode link

@@ -122,8 +122,15 @@ static bool is_padding(const struct reader *reader, struct code_view code)
 /* The operands that were claimed have followed already. Any other must mean nothing that moved. */
 static bool is_left_behind(const struct comparison *c, const struct insn *insn)
 {
-    return insn->traits & TRAIT_PC_RELATIVE && shift_of_byte(&c->moves, insn->target) &&
-           !claim_at(&c->claims->operands, insn->address, insn->target);
+    const moved_reference_vec *claims = &c->claims->operands;
+    if (!(insn->traits & TRAIT_PC_RELATIVE) || !shift_of_byte(&c->moves, insn->target))
+        return false;
+    /* With a far bias, an operand that has followed may lie in another global's old place. */
+    for (size_t i = COUNT_BELOW(claims, site, insn->address);
+         i < claims->count && claims->at[i].site == insn->address; i++)
+        if (claims->at[i].target + claims->at[i].shift == insn->target)
+            return false;
+    return true;
 }
 
 static bool take_insn(const struct reader *reader, const struct insn *insn,
