@@ -138,7 +138,7 @@ static void json(struct context *ctx, json_t *root, const void *result)
     EACH(const struct verified_binary, binary, &verification->binaries)
         json_binary(ctx, json_add(ctx, binaries, json_object()), binary);
     json_t *failures = json_put(ctx, root, "failures", json_array());
-    EACH(const struct verify_failure, failure, &verification->failures) {
+    EACH(const struct tree_failure, failure, &verification->failures) {
         json_t *object = json_add(ctx, failures, json_object());
         json_put(ctx, object, "path", json_text(ctx, failure->path));
         json_put(ctx, object, "message", json_text(ctx, failure->message));

@@ -1,8 +1,5 @@
 #include "verify/paths.h"
 
-#include <errno.h>
-#include <fts.h>
-
 #include "support/text.h"
 
 struct survey {
@@ -93,9 +90,9 @@ static int verify_binary(const struct survey *survey, const struct binary *binar
     return 0;
 }
 
-static int verify_file(const struct survey *survey, struct context *scratch, const char *path,
-                       bool named)
+static int verify_file(void *data, struct context *scratch, const char *path, bool named)
 {
+    const struct survey *survey = data;
     const struct file *file;
     binary_vec binaries = {0};
     TRY(file_open(scratch, path, &file));
@@ -109,64 +106,6 @@ static int verify_file(const struct survey *survey, struct context *scratch, con
     return 0;
 }
 
-static int verify_and_close(const struct survey *survey, const char *path, bool named)
-{
-    struct context *scratch = context_child(survey->ctx);
-    int status = verify_file(survey, scratch, path, named);
-    context_free(scratch);
-    return status;
-}
-
-/* One bad file must not hide the findings in the others. */
-static void note_failure(const struct survey *survey, const char *path, int status)
-{
-    if (!status)
-        return;
-    const char *message = keep(survey, context_error(survey->ctx));
-    context_warn(survey->ctx, "%s", message);
-    PUSH(survey->ctx, &survey->result->failures,
-         (struct verify_failure){keep(survey, path), message});
-}
-
-static int by_name(const FTSENT **left, const FTSENT **right)
-{
-    return strcmp((*left)->fts_name, (*right)->fts_name);
-}
-
-static void close_tree(void *tree)
-{
-    fts_close(tree);
-}
-
-static int cannot_read(const struct survey *survey, const char *path, int error)
-{
-    return fail(survey->ctx, ERR_IO, "%s: cannot read: %s", path, strerror(error));
-}
-
-static int verify_tree(const struct survey *survey, const char *root)
-{
-    char *const roots[] = {(char *)root, NULL};
-    FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
-    if (!tree)
-        return cannot_read(survey, root, errno);
-    context_defer(survey->ctx, close_tree, tree);
-    for (const FTSENT *entry; (entry = fts_read(tree)) != NULL;) {
-        const char *path = entry->fts_path;
-        if (entry->fts_info == FTS_F)
-            note_failure(survey, path, verify_and_close(survey, path, false));
-        else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR ||
-                 entry->fts_info == FTS_NS)
-            note_failure(survey, path, cannot_read(survey, path, entry->fts_errno));
-    }
-    return errno ? cannot_read(survey, root, errno) : 0;
-}
-
-static bool is_directory(const char *path)
-{
-    struct stat status;
-    return !stat(path, &status) && S_ISDIR(status.st_mode);
-}
-
 int verify_paths(struct context *ctx, const struct verify_request *request,
                  struct verification *result)
 {
@@ -174,15 +113,9 @@ int verify_paths(struct context *ctx, const struct verify_request *request,
     const char *const *paths = request->paths;
     if (!paths || !*paths)
         return fail(ctx, ERR_USAGE, "nothing to verify; name a file or a directory");
-    if (!paths[1] && !is_directory(*paths))
-        TRY(verify_and_close(&survey, *paths, true));
-    else if (request->against)
+    if (request->against && !tree_is_one_file(paths))
         return fail(ctx, ERR_USAGE, "--against compares one file with its original; name just one");
-    else
-        for (; *paths; paths++)
-            note_failure(&survey, *paths,
-                         is_directory(*paths) ? verify_tree(&survey, *paths)
-                                              : verify_and_close(&survey, *paths, true));
+    TRY(tree_walk(ctx, paths, verify_file, &survey, &result->failures));
     for (size_t i = 0; i < request->specs.count; i++)
         if (!survey.spec_used[i])
             context_warn(ctx, "no file has records in a section named '%s'",

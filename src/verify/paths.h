@@ -2,6 +2,7 @@
 #ifndef VERIFY_PATHS_H
 #define VERIFY_PATHS_H
 
+#include "support/tree.h"
 #include "verify/records.h"
 #include "verify/rewritten.h"
 
@@ -28,13 +29,9 @@ struct verified_binary {
     finding_vec findings;
 };
 
-struct verify_failure {
-    const char *path, *message;
-};
-
 struct verification {
     VEC(struct verified_binary) binaries;
-    VEC(struct verify_failure) failures;
+    tree_failure_vec failures;
     size_t findings;
     size_t skipped; /* Files in a tree that are not binaries. */
 };
