@@ -44,7 +44,9 @@ expect_json out '.totals | .grouped == 0 and .inferred == 0'
 expect_report "0 bytes after global variable '(first|second|wide|tail)'" ./linked 1 2 3
 
 aarch64-linux-gnu-gcc anchored.o -o bare
-expect_refusal 'link with -Wl,--emit-relocs' rewrite bare -o bare.san
+rewrite bare
+expect_json bare.json '.totals.moved == 0'
+expect_same bare
 
 builds=(
     'cross_gcc -O2'

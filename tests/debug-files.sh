@@ -23,7 +23,6 @@ check_with() {
     expect_status 0 "$postsan" verify "$1.san" --against "$1"
 }
 
-expect_refusal 'no symbol table.*--debug-file' rewrite bare -o output
 check_with bare --debug-file full.debug
 check_with bare --debug-file full
 expect_status 0 "$postsan" explain bare table --debug-file full.debug
@@ -97,5 +96,5 @@ objcopy --only-keep-debug anonymous anonymous.debug
 objcopy --strip-all --add-gnu-debuglink=anonymous.debug anonymous
 check_with anonymous
 echo >>anonymous.debug
-expect_status 2 "$postsan" rewrite anonymous -o output
+expect_status 0 "$postsan" rewrite anonymous -o output
 expect_text err 'another checksum'

@@ -47,7 +47,9 @@ expect_placement app table in-place
 rewrite app
 expect_same app
 retype fixed
-expect_refusal 'link with -Wl,--emit-relocs' rewrite fixed -o new
+expect_placement fixed table in-place
+rewrite fixed
+expect_same fixed
 "${crel[@]}" -Wl,--pack-dyn-relocs=android -o packed
 expect_refusal 'dynamic relocations are in a form' rewrite packed -o new
 

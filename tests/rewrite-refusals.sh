@@ -6,8 +6,6 @@
 source=$programs/flow.c
 gcc -O2 "$source" -o app
 gcc -O2 -c "$source" -o object.o
-gcc -O2 -s "$source" -o stripped
-gcc -O2 -fno-pie -no-pie "$source" -o fixed
 objcopy --only-keep-debug app debug
 head -c 3000 app >truncated
 head -c 40 app >stub
@@ -30,9 +28,7 @@ script not an ELF
 stub
 truncated truncated
 object.o link it first
-stripped unstripped
 debug a debug file
-fixed --emit-relocs
 foreign architecture
 go Go program
 app.san already rewritten
@@ -49,5 +45,5 @@ expect_text err 'either -o OUT or --in-place'
 
 # A failure leaves an older output as it was.
 cp app.san older
-expect_status 2 "$postsan" rewrite stripped -o app.san
+expect_status 2 "$postsan" rewrite truncated -o app.san
 cmp app.san older

@@ -49,6 +49,8 @@ static uint64_t new_target(const struct plan *plan, const marker_vec *markers,
 {
     if (reference->owner != NONE)
         return reference->target + plan_shift(plan, reference->owner);
+    if (reference->is_guessed)
+        return reference->target;
     const struct scope *scope = &reference->scope;
     EACH(const struct marker, marker, markers)
         if (scope->kind == SCOPE_UNKNOWN ? reference->target - marker->address <= marker->extent

@@ -1,6 +1,7 @@
 #include "rewrite/input.h"
 
 #include "image/elf/debug_file.h"
+#include "image/elf/stand_in.h"
 #include "records/note.h"
 #include "support/text.h"
 
@@ -122,19 +123,13 @@ static int classify(struct input *input)
                         (!has_loader || image_dynamic(image, DT_SONAME));
     input->is_static = !input->is_library && !has_loader;
     input->libc = image_libc(image);
-    if (!image->symbols.count)
-        return refuse(input, "no symbol table; use the unstripped file, or --debug-file");
-    if (input->arch->split && !has_static_relocs(image))
-        return refuse(input, "its addresses are split over instructions that only the linker can "
-                             "pair; link with -Wl,--emit-relocs, or through 'postsan link'");
+    input->guesses_addresses =
+        (input->is_non_pie || input->arch->split) && !has_static_relocs(image);
     /* gold 1.16 leaves out the offset of an input section that it may append stubs to. */
     if (input->arch->gold_misplaces_relocs && has_static_relocs(image) &&
         image_section_named(image, ".note.gnu.gold-version"))
         return refuse(input, "gold emits misplaced relocations for this architecture; link with "
                              "GNU ld, lld or mold");
-    if (input->is_non_pie && !has_static_relocs(image))
-        return refuse(input, "not position-independent, so its pointers look like integers; "
-                             "link with -Wl,--emit-relocs, or with -pie");
     const struct section *symbols = image_section_typed(image, SHT_DYNSYM);
     const struct section *dynamic = image_section_typed(image, SHT_DYNAMIC);
     if ((!input->is_static || dynamic) &&
@@ -164,6 +159,7 @@ int read_input(struct context *ctx, const char *path, const char *debug_file,
     TRY(check_structure(input));
     TRY(image_read_symbols(image));
     TRY(image_attach_debug_file(image, debug_file));
+    TRY(image_stand_in_symbols(image));
     TRY(check_symbols(input, &image->symbols));
     TRY(check_symbols(input, &image->dynamic_symbols));
     return classify(input);

@@ -1,5 +1,8 @@
 #include "rewrite/symbols.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 static void follow_data(const struct draft *draft, const struct plan *plan, struct symbol *symbol)
 {
     if (!symbol_in_section(symbol) || symbol->type == STT_SECTION || symbol->type == STT_TLS)
@@ -58,6 +61,24 @@ static void add_own_code(const struct copies *copies, struct table *table, const
                   "__postsan_", name);
 }
 
+/* A report then gives the place in the input, where the copy's own address would tell nothing. */
+static void name_unnamed_copies(const struct copies *copies, struct table *table)
+{
+    EACH(const struct function, function, &copies->program->code->functions) {
+        if (function->name || !copies_has(copies, function))
+            continue;
+        char address[sizeof "0xffffffffffffffff"];
+        snprintf(address, sizeof address, "%#" PRIx64, function->start);
+        uint64_t start = copies_translate(copies, function, function->start);
+        add_local(table,
+                  (struct symbol){.value = start,
+                                  .size = copies_translate(copies, function, function->end) - start,
+                                  .section = copies->section,
+                                  .type = STT_FUNC},
+                  "function_at_", address);
+    }
+}
+
 /* They describe the input's bytes, and would mislead any tool that trusted them. */
 static void drop_static_relocs(struct draft *draft)
 {
@@ -84,6 +105,7 @@ void move_symbols(struct draft *draft, const struct plan *plan, const struct cop
         follow_code(copies, &table, &symbol);
         PUSH(draft->ctx, symbol.bind == STB_LOCAL ? &draft->symbols : &globals, symbol);
     }
+    name_unnamed_copies(copies, &table);
     EACH(const struct symbol, symbol, &table.added)
         PUSH(draft->ctx, &draft->symbols, *symbol);
     EACH(const struct symbol, symbol, &globals)

@@ -41,6 +41,8 @@ struct input {
     const struct arch *arch;
     const struct link_evidence *link; /* NULL without a link. */
     bool is_library, is_static, is_non_pie;
+    /* Only static relocations would tell its addresses from numbers, or pair their halves. */
+    bool guesses_addresses;
     enum libc libc;
 
     /* read_tables() fills these. */

@@ -264,6 +264,8 @@ static bool has_evidence(const struct code *code)
     const struct input *input = code->input;
     if (input->static_relocs.count)
         return true;
+    if (input->guesses_addresses || code->image->is_stripped)
+        return false;
     EACH(const struct function, function, &code->functions)
         if (function->has_undecoded)
             return false;

@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "analyze/refs/references.h"
+#include "analyze/refs/guesses.h"
 #include "records/sections.h"
 #include "support/text.h"
 
@@ -63,22 +63,28 @@ static void note_relocated(struct finder *finder, const struct reloc *reloc, enu
                 reason, reloc->address);
 }
 
-static struct reference *add_operand(struct finder *finder, uint32_t index, enum field field,
-                                     uint64_t target)
+struct reference operand_reference(const struct code *code, uint32_t index, enum field field,
+                                   uint64_t target)
 {
-    const struct code *code = finder->code;
     const struct insn *insn = &code->insns.at[index];
     /* In position-dependent code, a displacement that registers are added to is a mere base. */
     bool is_access = insn->access && field != FIELD_IMMEDIATE && insn->base == NO_REGISTER &&
                      insn->index == NO_REGISTER;
-    PUSH(finder->ctx, &finder->found->all,
-         (struct reference){.site = insn->address,
-                            .target = target,
-                            .insn = index,
-                            .reloc = NONE,
-                            .owner = NONE,
-                            .kind = is_access ? REFERENCE_ACCESS : REFERENCE_ADDRESS,
-                            .field = (uint8_t)field});
+    return (struct reference){.site = insn->address,
+                              .target = target,
+                              .insn = index,
+                              .reloc = NONE,
+                              .owner = NONE,
+                              .kind = is_access ? REFERENCE_ACCESS : REFERENCE_ADDRESS,
+                              .field = (uint8_t)field,
+                              .is_guessed =
+                                  insn->traits & TRAIT_LOW_HALF && code->input->guesses_addresses};
+}
+
+static struct reference *add_operand(struct finder *finder, uint32_t index, enum field field,
+                                     uint64_t target)
+{
+    PUSH(finder->ctx, &finder->found->all, operand_reference(finder->code, index, field, target));
     return LAST(&finder->found->all);
 }
 
@@ -311,7 +317,8 @@ static int check_record_pointer(const struct code *code, struct reference *point
 {
     const struct section *target = image_section_at(code->image, pointer->target);
     const struct scope *scope = &pointer->scope;
-    if (target && !(target->flags & SHF_EXECINSTR) && !section_holds_data(target))
+    if (!pointer->is_guessed && target && !(target->flags & SHF_EXECINSTR) &&
+        !section_holds_data(target))
         return image_damaged(code->image, "a constructor or wrapper points into a loader's table");
     if (pointer->target - scope->start >= MAX(scope->end - scope->start, 1))
         pointer->scope = (struct scope){0};
@@ -352,11 +359,13 @@ int find_references(struct context *ctx, const struct code *code, struct found_r
     find_code_references(&finder, is_placed);
     TRY(find_relocated_pointers(&finder, is_placed));
     find_remaining(&finder, is_placed);
-    if (code->input->is_non_pie)
+    if (code->input->is_non_pie && code->input->guesses_addresses)
+        guess_absolute_references(ctx, code, &found->all);
+    else if (code->input->is_non_pie)
         find_non_pie_got_slots(&finder);
     if (code->input->static_relocs.count)
         scope_code_addresses(&finder);
-    else if (code->input->link)
+    else if (code->input->link && !code->input->guesses_addresses)
         apply_origins(&finder);
     sort_references(&found->all);
     return check_record_pointers(&finder);
@@ -382,7 +391,8 @@ void drop_references_at(reference_vec *references, const address_vec *sites)
 void mark_label_pointers(const struct code *code, reference_vec *references)
 {
     EACH(struct reference, reference, references) {
-        if (reference->kind != REFERENCE_POINTER || !label_at(code, reference->target))
+        if (reference->kind != REFERENCE_POINTER || reference->is_guessed ||
+            !label_at(code, reference->target))
             continue;
         const struct section *home = image_section_at(code->image, reference->site);
         reference->is_label =

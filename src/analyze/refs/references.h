@@ -27,12 +27,13 @@ struct reference {
     uint64_t site; /* The instruction or the slot. */
     uint64_t target;
     struct scope scope;
-    uint32_t insn;  /* NONE for a pointer. */
-    uint32_t reloc; /* A pointer's dynamic relocation, or NONE. */
-    uint32_t owner; /* The object that it is proven to move with, or NONE. */
-    uint8_t kind;   /* enum reference_kind */
-    uint8_t field;  /* enum field, or a pointer's width. */
-    bool is_label;  /* A pointer that may go straight to the checked copy of its target. */
+    uint32_t insn;   /* NONE for a pointer. */
+    uint32_t reloc;  /* A pointer's dynamic relocation, or NONE. */
+    uint32_t owner;  /* The object that it is proven to move with, or NONE. */
+    uint8_t kind;    /* enum reference_kind */
+    uint8_t field;   /* enum field, or a pointer's width. */
+    bool is_label;   /* A pointer that may go straight to the checked copy of its target. */
+    bool is_guessed; /* It may be a mere number, or half of another address. Never patched. */
 };
 typedef VEC(struct reference) reference_vec; /* By site. */
 
@@ -55,6 +56,8 @@ void drop_references_at(reference_vec *references, const address_vec *sites);
 /* Sets `is_label`, from a finished graph. */
 void mark_label_pointers(const struct code *code, reference_vec *references);
 
+struct reference operand_reference(const struct code *code, uint32_t index, enum field field,
+                                   uint64_t target);
 void sort_references(reference_vec *references);
 /* What the linker recorded of a relocated field that holds `target`. */
 struct scope scope_of(const struct input *input, const struct reloc *reloc, uint64_t target);

@@ -75,6 +75,7 @@ struct image {
 
     /* Filled by image_read_symbols(), by ELF index; empty when the file has no such table. */
     symbol_vec symbols, dynamic_symbols;
+    bool is_stripped; /* `symbols` is a stand-in, which lacks most of them: see stand_in.h. */
     /* Filled by image_read_relocs(): the dynamic relocations in file order, RELR expanded. */
     reloc_vec relocs;
 };
