@@ -1,6 +1,10 @@
 # The runtimes that postsan embeds in its output: one flat image per architecture and back end.
-# A back end is NAME.c, with the folder NAME/ and ARCH/NAME.S if it needs them.
-RUNTIME_BACKENDS := asan trap guard valgrind
+# A back end is NAME.c, with the folder NAME/ and ARCH/NAME.S if it needs them, and the
+# shadows that it may use. In those lists, % stands for the architecture.
+RUNTIME_BACKENDS := asan trap auto guard valgrind
+RUNTIME_SHADOWS_asan := runtime/shadow/asan.c runtime/%/vectors.S
+RUNTIME_SHADOWS_trap := runtime/shadow/own.c
+RUNTIME_SHADOWS_auto := $(RUNTIME_SHADOWS_asan) $(RUNTIME_SHADOWS_trap)
 ALL_ARCHES := x86_64 aarch64
 # Those whose compiler is installed; `make RUNTIME_ARCHES=...` chooses others.
 RUNTIME_ARCHES := $(strip $(foreach a,$(ALL_ARCHES),$(if $(shell command -v $a-linux-gnu-gcc),$a)))
@@ -23,7 +27,8 @@ $(BUILD)/runtime/image.ld: runtime/image.ld runtime/abi.h
 define runtime_image # ARCH BACKEND
 RUNTIME_IMAGES += $(BUILD)/runtime/$1-$2.bin
 $(BUILD)/runtime/$1-$2.bin: runtime/$2.c $(RUNTIME_COMMON) runtime/$1/entry.S \
-		$(wildcard runtime/*.h runtime/$1/*.h runtime/$2/* runtime/$1/$2.S) $(BUILD)/runtime/image.ld
+		$(subst %,$1,$(RUNTIME_SHADOWS_$2)) \
+		$(wildcard runtime/*.h runtime/*/*.h runtime/$2/* runtime/$1/$2.S) $(BUILD)/runtime/image.ld
 	$1-linux-gnu-gcc $(RUNTIME_FLAGS) $(RUNTIME_FLAGS_$1) -T $(BUILD)/runtime/image.ld \
 		-o $$(@:.bin=.elf) $$(filter %.c %.S,$$^)
 	$1-linux-gnu-objcopy -O binary $$(@:.bin=.elf) $$@

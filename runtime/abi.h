@@ -60,7 +60,7 @@ enum routine {
 #define ROUTINE_TAKES_TWO(routine) ((routine) % ROUTINE_WIDE >= ROUTINE_MEMCPY)
 
 /* The memory that has a shadow. Until start-up it is empty and lies far from every address, and so
- * passes every check. */
+ * passes every check. It starts as a runtime_zone. */
 #define WINDOW_CLOSED (UINT64_C(0xff80) << 48)
 struct runtime_window {
     uint64_t start, size;
@@ -117,7 +117,10 @@ enum runtime_import {
     IMPORT_ASAN_REGISTER_GLOBALS,
     IMPORT_ASAN_UNREGISTER_GLOBALS,
     IMPORT_ASAN_REPORT_ERROR,
-    IMPORT_ASAN_SET_REPORT_CALLBACK,
+    IMPORT_ASAN_PRINT,
+    IMPORT_ERRNO,
+    IMPORT_GETAUXVAL,
+    IMPORT_ASAN_SET_REPORT_CALLBACK, /* From here on they are for executables. */
     IMPORT_ASAN_GET_REPORT_ADDRESS,
     IMPORT_ASAN_HANDLE_NO_RETURN,
     IMPORT_DLMOPEN,
@@ -134,6 +137,10 @@ struct runtime_state {
     struct runtime_window window;
     struct runtime_zone pointers; /* The pointers that may lead to a global with pointer bounds. */
     uint64_t inferred;            /* The manifest entry that the report in progress guesses at. */
+    uint64_t advised;             /* The last one that the user was told of. */
+    uint64_t reporter;            /* The thread that makes a report, or 0. */
+    uint64_t hardware;            /* AT_HWCAP */
+    uint64_t calls_are_wrapped;   /* Whether ASan tests the ranges given to libc for poison. */
     uint64_t imports[IMPORT_COUNT];
     uint64_t preinit; /* The one entry of the new DT_PREINIT_ARRAY, or musl's DT_INIT_ARRAY. */
     uint64_t loaded;  /* Takes the result of runtime_load(), when the loader calls it. */

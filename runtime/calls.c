@@ -25,8 +25,8 @@ static uint64_t product(uint64_t a, uint64_t b)
 
 static bool needs_check(uint64_t address)
 {
-    return backend_sees_calls ? runtime_pointer_bounds(address) != NULL
-                              : runtime_is_shadowed(address);
+    return runtime_state()->calls_are_wrapped ? runtime_pointer_bounds(address) != NULL
+                                              : runtime_is_shadowed(address);
 }
 
 static void reads(const struct call *call, uint64_t address, uint64_t count)

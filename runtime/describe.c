@@ -1,15 +1,5 @@
 /* Finding the global that an address concerns, and telling the user what rests on inference. */
-#include <asm/unistd.h>
-
-#include "runtime/runtime.h"
-
-void runtime_print(const char *text)
-{
-    uint64_t length = 0;
-    while (text[length])
-        length++;
-    runtime_syscall(__NR_write, 2, (uint64_t)text, length, 0);
-}
+#include "runtime/line.h"
 
 /* The last of some sorted entries that starts at or below an address, or NULL. */
 static const struct manifest_entry *entry_from(const struct manifest_entry *entries, uint64_t count,
@@ -87,10 +77,13 @@ void runtime_advise(const struct manifest_entry *global)
 {
     if (!global)
         return;
-    runtime_print("postsan: that this access means '");
-    runtime_print(runtime_string(global->name));
-    runtime_print(
+    struct line line;
+    line_start(&line, "postsan: that this access means '");
+    line_name(&line, runtime_string(global->name));
+    line_text(
+        &line,
         "' was inferred. If this report looks wrong, silence it\n"
         "postsan: with a 'global:' entry in an --ignorelist, or with --exact. For exact evidence,\n"
-        "postsan: compile with -fdata-sections and link through 'postsan link'.\n");
+        "postsan: compile with -fdata-sections and link through 'postsan link'.");
+    line_print(&line);
 }

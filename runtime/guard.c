@@ -5,8 +5,6 @@
 #include "runtime/guard/guard.h"
 #include "runtime/line.h"
 
-const bool backend_sees_calls = true;
-
 /* The loader may have relocated slots in the new place already. Their old places hold zero. */
 static void copy_nonzero(uint8_t *to, const uint8_t *from, uint64_t size)
 {

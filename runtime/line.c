@@ -1,5 +1,7 @@
 #include "runtime/line.h"
 
+#include <asm/unistd.h>
+
 /* Template names can be longer than a line, and what follows them matters more. */
 #define LONGEST_NAME 400
 
@@ -19,6 +21,11 @@ void line_start(struct line *line, const char *text)
 void line_text(struct line *line, const char *text)
 {
     append(line, text, UINT64_MAX);
+}
+
+void line_name(struct line *line, const char *name)
+{
+    append(line, name, LONGEST_NAME);
 }
 
 static void append_digits(struct line *line, uint64_t number, unsigned base)
@@ -52,12 +59,12 @@ static void append_bytes(struct line *line, uint64_t count)
 void line_global(struct line *line, const struct manifest_entry *global)
 {
     line_text(line, "global variable '");
-    append(line, runtime_string(global->name), LONGEST_NAME);
+    line_name(line, runtime_string(global->name));
     line_text(line, "' (");
     append_bytes(line, global->size);
     if (*runtime_string(global->source)) {
         line_text(line, ", ");
-        append(line, runtime_string(global->source), LONGEST_NAME);
+        line_name(line, runtime_string(global->source));
     }
     if (global->line) {
         line_text(line, ":");
@@ -114,7 +121,12 @@ void line_code(struct line *line, uint64_t pc)
 
 void line_print(struct line *line)
 {
+    /* ASan's printer for a report's last line is the only one that it exports. */
+    void (*print)(const char *text) = IMPORTED(void (*)(const char *), IMPORT_ASAN_PRINT);
+    if (print) {
+        print(line->text);
+        return;
+    }
     line->text[line->length++] = '\n';
-    line->text[line->length] = 0;
-    runtime_print(line->text);
+    runtime_syscall(__NR_write, 2, (uint64_t)line->text, line->length, 0);
 }

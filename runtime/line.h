@@ -14,6 +14,7 @@ struct line {
 
 void line_start(struct line *line, const char *text);
 void line_text(struct line *line, const char *text);
+void line_name(struct line *line, const char *name); /* A long one is cut. */
 void line_number(struct line *line, uint64_t number);
 /* "global variable 'NAME' (N bytes, FILE:LINE)" */
 void line_global(struct line *line, const struct manifest_entry *global);
@@ -21,7 +22,7 @@ void line_global(struct line *line, const struct manifest_entry *global);
 void line_place(struct line *line, const struct violation *violation);
 /* The instruction to blame, also as addr2line wants it if it is in this file. */
 void line_code(struct line *line, uint64_t pc);
-/* Ends the line, and writes it to standard error. */
+/* Ends the line, and writes it to standard error, or where ASan's log_path leads. */
 void line_print(struct line *line);
 
 #pragma GCC visibility pop

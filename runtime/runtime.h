@@ -35,7 +35,6 @@ struct span {
 };
 
 /* The interface that a back end implements. It checks through the window that it opens. */
-extern const bool backend_sees_calls; /* By itself, for all that is poisoned. */
 void backend_poison(void);
 void backend_unpoison(void);
 void backend_report(const struct violation *violation);
@@ -60,7 +59,6 @@ const struct manifest_entry *runtime_pointer_bounds(uint64_t address);
 /* Each architecture's entry.S has this. */
 long runtime_syscall(long number, uint64_t a, uint64_t b, uint64_t c, uint64_t d);
 
-void runtime_print(const char *text);
 /* The global that an address is in or nearest to, or whose old place it is in; else NULL. */
 const struct manifest_entry *runtime_nearest_global(uint64_t address);
 /* These three take link-time addresses. A gap has neither globals nor poison, and may be empty. */

@@ -24,7 +24,7 @@ offers_zsh() {
         echo "postsan $command --:$(source_options "$command" | xargs)"
     done
     echo 'postsan rewrite --checks :all writes none'
-    echo 'postsan explain --runtime :asan trap guard valgrind'
+    echo 'postsan explain --runtime :auto asan trap guard valgrind'
     echo 'postsan link -q -- readel:readelf'
     echo 'postsan diff --format :text json html'
     echo 'postsan rewrite -o some:some-file'

@@ -22,7 +22,7 @@ rewrite program
 expect_same program
 
 # From a rewritten library, in either kind of executable.
-expect_status 0 "$postsan" rewrite --in-place lib/opener.so
+expect_status 0 "$postsan" rewrite --runtime asan --in-place lib/opener.so
 read -ra host < <(grep LD_PRELOAD out)
 ./program.san | diff expected -
 env "${host[@]}" ./program | diff expected -

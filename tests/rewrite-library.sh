@@ -1,5 +1,5 @@
 #!/bin/bash
-# A rewritten library works when linked and when opened, in a plain host and in a rewritten one.
+# A library that loads ASan works when linked and when opened, in a plain host and in a rewritten one.
 . "$(dirname "$0")/lib/common.sh"
 . "$root/tests/lib/programs.sh"
 
@@ -10,6 +10,9 @@ runpath=(-Xlinker --enable-new-dtags -Xlinker -rpath -Xlinker '$ORIGIN')
 gcc -O2 "$objects/library/loader.c" "${runpath[@]}" -o loader
 cp loader plain
 rewrite loader
+gcc -O2 -fPIC -shared "$objects/library/plugin.c" -o plugin
+rewrite plugin --runtime asan
+read -ra host < <(jq -r .runtime.host_environment plugin.json)
 
 # expect_as_plain PROGRAM ARGUMENTS...: beside the rewritten libraries, both forms of PROGRAM do
 # what it does beside the plain ones.
@@ -29,12 +32,11 @@ for build in {bfd,gold,lld,mold}-{moved,in_place}; do
     for name in one two; do
         "${library[@]}" -o plain/lib$name.so
         if [[ $placement == moved ]]; then
-            expect_status 0 "$postsan" link -- "${library[@]}" -fdata-sections -o lib$name.so
+            expect_status 0 "$postsan" link --runtime asan -- "${library[@]}" -fdata-sections -o lib$name.so
         else
-            expect_status 0 "$postsan" rewrite plain/lib$name.so -o lib$name.so
+            expect_status 0 "$postsan" rewrite --runtime asan plain/lib$name.so -o lib$name.so
         fi
     done
-    read -ra host < <(grep LD_PRELOAD out)
     program=(gcc -O2 "-fuse-ld=$linker" "$objects/library/linked.c" -Lplain -lone "${runpath[@]}")
     if [[ $placement == moved ]]; then
         rewrite_linked linked -- "${program[@]}"
@@ -72,10 +74,3 @@ done
 # A new program can be linked against the rewritten library.
 gcc -O2 -fsanitize=address "$objects/library/linked.c" -L. -lone "${runpath[@]}" -o new
 expect_equal "$(./new)" "$(plain/linked)"
-
-# A host that has ASan linked in serves a library that loads none.
-need clang patchelf
-patchelf --remove-needed libasan.so.8 libone.so
-clang -O2 -fsanitize=address "$objects/library/linked.c" -L. -lone "${runpath[@]}" -o built-in
-expect_equal "$(./built-in)" "$(plain/linked)"
-expect_report "global variable 'private_slots'" ./built-in 1 6

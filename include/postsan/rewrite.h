@@ -20,7 +20,7 @@ enum postsan_checks {
 struct postsan_rewrite_options {
     uint32_t size;
     uint32_t checks;                  /* enum postsan_checks */
-    const char *runtime;              /* "asan", "trap", "guard", "valgrind", or NULL. */
+    const char *runtime;              /* "asan", "trap", "guard", "valgrind"; "auto" or NULL. */
     const char *runtime_path;         /* The shared ASan library that the output loads. */
     const char *const *keep_sections; /* Globs of sections whose globals stay in place. */
     const char *const *required;      /* Globs of globals; one not protected is a finding. */

@@ -57,15 +57,16 @@ struct abi {
 enum shadow_kind {
     SHADOW_NONE,
     SHADOW_FIXED,  /* ASan's: all memory, at the architecture's fixed offset. */
-    SHADOW_WINDOW, /* The file's own data only, through struct runtime_window. */
+    SHADOW_WINDOW, /* What struct runtime_window covers, such as the file's own data. */
 };
 
 struct check_setup {
     enum shadow_kind shadow;
-    uint64_t window, window_size; /* The address of struct runtime_window, and its `size`. */
-    uint64_t pointers;            /* The zone of pointers that have bounds, or 0 if none has. */
-    uint64_t zones;               /* Those of the bounds checks. */
-    uint64_t handler;             /* The runtime's entry for stubs. */
+    uint64_t window;      /* The address of struct runtime_window. */
+    uint64_t window_size; /* Its `size`, or 0 if only start-up decides that. */
+    uint64_t pointers;    /* The zone of pointers that have bounds, or 0 if none has. */
+    uint64_t zones;       /* Those of the bounds checks. */
+    uint64_t handler;     /* The runtime's entry for stubs. */
 };
 
 /* A check stands in two parts: a fast test inline, and a stub of fixed size that calls the

@@ -40,8 +40,8 @@ enum {
     CLI_COMMON_OPTIONS
 
 #define REWRITING_HELP \
-    "  --runtime asan|trap|guard|valgrind\n" \
-    "                         What reports an overflow; by default asan, if it can serve\n" \
+    "  --runtime auto|asan|trap|guard|valgrind\n" \
+    "                         What reports an overflow; auto takes ASan where it can serve\n" \
     "  --runtime-path LIB     Load this shared ASan library\n" \
     "  --guard-side after|before\n" \
     "                         Put guard pages after each global (the default), or before\n" \

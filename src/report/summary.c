@@ -23,10 +23,10 @@ static const char *advice(struct context *ctx, const struct rewrite_result *summ
 /* What a host that was not built with ASan needs in order to load a library. */
 static const char *host_environment(struct context *ctx, const struct rewrite_result *summary)
 {
-    if (!summary->is_library || !summary->runtime.library)
+    if (!summary->runtime.preload)
         return NULL;
     return context_format(ctx, "LD_PRELOAD=%s ASAN_OPTIONS=" ASAN_DEFAULT_OPTIONS,
-                          text_shell_word(ctx, summary->runtime.library));
+                          text_shell_word(ctx, summary->runtime.preload));
 }
 
 static const char *unmet_text(struct context *ctx, const struct unmet_result *unmet)

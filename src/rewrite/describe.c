@@ -102,9 +102,8 @@ const struct rewrite_result *rewrite_summarize(const struct rewrite *rewrite)
     *result = (struct rewrite_result){
         .input = rewrite->input,
         .output = rewrite->output,
-        .is_library = rewrite->program.input->is_library,
         .runtime = {runtime->kind->name, runtime->library, runtime->why,
-                    runtime->kind->shadow != SHADOW_NONE},
+                    runtime->kind->shadow != SHADOW_NONE, runtime->preload},
         .totals = count(rewrite),
         .guards = count_guards(&rewrite->plan),
         .evidence_remedy = reason_text(REASON_UNPROVEN)->remedy,

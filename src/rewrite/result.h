@@ -42,12 +42,12 @@ struct unmet_result {
 
 struct rewrite_result {
     const char *input, *output; /* No output after a mere analysis. */
-    bool is_library;
     struct {
         const char *name;
         const char *library; /* The ASan library that it loads. */
         const char *why;     /* Why the default is not asan. */
         bool has_checks;
+        const char *preload; /* What a host without ASan must preload, or NULL. */
     } runtime;
     struct rewrite_totals totals;
     struct guard_totals guards;

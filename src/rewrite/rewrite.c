@@ -146,7 +146,8 @@ static int add_code(struct rewrite *rewrite)
     const struct check_setup setup = {
         .shadow = rewrite->runtime.kind->shadow,
         .window = state_address(runtime, offsetof(struct runtime_state, window)),
-        .window_size = runtime->window.end - runtime->window.start,
+        .window_size =
+            rewrite->runtime.kind->asan ? 0 : runtime->window.end - runtime->window.start,
         .pointers = rewrite->protection.has_pointer_bounds
                         ? state_address(runtime, offsetof(struct runtime_state, pointers))
                         : 0,

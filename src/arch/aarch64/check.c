@@ -107,14 +107,20 @@ static uint32_t test_window(struct assembly *out, uint8_t to, uint8_t address,
 
 /* It changes `distance` too, which may be the register of the address. */
 static uint32_t test_zone(struct assembly *out, uint8_t to, uint8_t distance, uint8_t address,
-                          const struct check *check)
+                          const struct check *check, const struct check_setup *setup)
 {
-    load_member(out, to, check->zone + offsetof(struct runtime_zone, start));
+    const uint64_t zone = check->zone ? check->zone : setup->window;
+    load_member(out, to, zone + offsetof(struct runtime_zone, start));
     put(out, SUB_REGISTER, distance, address, to);
-    load_member(out, to, check->zone + offsetof(struct runtime_zone, size));
+    load_member(out, to, zone + offsetof(struct runtime_zone, size));
     put(out, SUB_REGISTER, to, distance, to);
     put(out, AND_NOT, to, to, distance);
     return (check->zone_passes ? IF_NEGATIVE : IF_POSITIVE) | to;
+}
+
+static bool tests_zone(const struct check *check, const struct check_setup *setup)
+{
+    return check->zone || (setup->shadow == SHADOW_WINDOW && !setup->window_size);
 }
 
 static void branch_unless(struct assembly *out, uint32_t passes, uint64_t stub)
@@ -127,8 +133,8 @@ static uint32_t test_access(struct assembly *out, const struct check *check,
                             const struct check_setup *setup, uint8_t first, uint8_t second)
 {
     uint8_t address = load_address(out, check, first), to = address == second ? first : second;
-    if (check->zone)
-        return test_zone(out, to, to == first ? second : first, address, check);
+    if (tests_zone(check, setup))
+        return test_zone(out, to, to == first ? second : first, address, check, setup);
     return setup->shadow == SHADOW_WINDOW ? test_window(out, to, address, setup)
                                           : test_shadow(out, to, address, check->access->size);
 }
@@ -165,8 +171,9 @@ void a64_emit_check(struct assembly *out, const struct check *check,
         const uint8_t count = ROUTINE_TAKES_TWO(check->routine) ? 2 : 1;
         for (uint8_t argument = 0; argument < count; argument++)
             branch_unless(out,
-                          check->zone ? test_zone(out, A64_IP0, A64_IP0 + 1, argument, check)
-                                      : test_window(out, A64_IP0, argument, setup),
+                          tests_zone(check, setup)
+                              ? test_zone(out, A64_IP0, A64_IP0 + 1, argument, check, setup)
+                              : test_window(out, A64_IP0, argument, setup),
                           stub);
     } else if (others) {
         uint8_t first = (uint8_t)__builtin_ctz(dead), second = (uint8_t)__builtin_ctz(others);

@@ -162,12 +162,12 @@ static bool has_inline_test(const struct check *check)
 static void compare_with_range(struct assembly *out, const struct check *check,
                                const struct check_setup *setup, uint8_t number)
 {
-    if (check->zone) {
-        put_on_global(out, 0x2b, number, check->zone + offsetof(struct runtime_zone, start));
-        put_on_global(out, 0x3b, number, check->zone + offsetof(struct runtime_zone, size));
+    const uint64_t zone = check->zone ? check->zone : setup->window;
+    put_on_global(out, 0x2b, number, zone + offsetof(struct runtime_zone, start));
+    if (check->zone || !setup->window_size) {
+        put_on_global(out, 0x3b, number, zone + offsetof(struct runtime_zone, size));
         return;
     }
-    put_on_global(out, 0x2b, number, setup->window + offsetof(struct runtime_window, start));
     put_on_register(out, 0x81, 7, number);
     assembly_put(out, 4, setup->window_size);
 }

@@ -3,9 +3,9 @@
 #include "support/text.h"
 
 static const struct runtime_kind kinds[] = {
-    {"asan", SHADOW_FIXED, .needs_asan_library = true,
-     .workspace_per_entry = ASAN_WORKSPACE_PER_ENTRY},
+    {"asan", SHADOW_FIXED, ASAN_NEEDED, .workspace_per_entry = ASAN_WORKSPACE_PER_ENTRY},
     {"trap", .shadow = SHADOW_WINDOW},
+    {"auto", SHADOW_WINDOW, ASAN_IF_PRESENT, .workspace_per_entry = ASAN_WORKSPACE_PER_ENTRY},
     {"guard", .has_guards = true, .workspace = GUARD_WORKSPACE},
     {"valgrind", .workspace_per_entry = VALGRIND_WORKSPACE_PER_ENTRY},
 };
@@ -49,6 +49,9 @@ static const char *asan_obstacle(const struct input *input)
         return "it is linked statically";
     if (has_rival_sanitizer(image))
         return "it uses another sanitizer";
+    if (input->is_library && (symbols_find(&image->dynamic_symbols, "__libc_start_main") ||
+                              symbols_find(&image->dynamic_symbols, "_r_debug")))
+        return "it is the C library or its loader";
     /* ASan's strdup and the like would hand out blocks that the program's free does not know. */
     const struct symbol *allocator = symbols_find(&image->dynamic_symbols, "malloc");
     if (!input->is_library && allocator && !symbols_find(&image->symbols, "__asan_init"))
@@ -69,6 +72,12 @@ static int try_asan(const struct input *input, const struct rewrite_options *opt
                     input->image->path, obstacle);
     TRY(asan_library_find(input, options->runtime_path, choice));
     choice->why = NULL;
+    /* ASan's wrapper for a throw works only if the C++ library is there from the start. */
+    const char *cxx = image_needed(input->image, "libstdc++.so");
+    cxx = cxx ? cxx : image_needed(input->image, "libc++abi.so");
+    if (input->is_library && choice->library)
+        choice->preload =
+            cxx ? context_format(input->ctx, "%s:%s", choice->library, cxx) : choice->library;
     if (replaces_some_operators(input))
         context_warn(input->ctx,
                      "%s: it replaces only some forms of operator new and delete, so ASan may "
@@ -93,12 +102,20 @@ int runtime_check_options(struct context *ctx, const struct rewrite_options *opt
 {
     const struct runtime_kind *kind;
     TRY(find_kind(ctx, options->runtime ? options->runtime : "asan", &kind));
-    if (options->runtime_path && !kind->needs_asan_library)
+    if (options->runtime_path && kind->asan != ASAN_NEEDED)
         return fail(ctx, ERR_USAGE, "the %s runtime loads no library; drop --runtime-path",
                     kind->name);
     if (options->guards_before && !kind->has_guards)
         return fail(ctx, ERR_USAGE, "--guard-side is for guard pages; add --runtime guard");
     return 0;
+}
+
+/* An executable decides for its process. A library cannot know its host, unless it is tied to ASan
+ * already. */
+static const char *preferred_kind(const struct input *input)
+{
+    return input->is_library && !asan_is_built_in(input->image) && !asan_obstacle(input) ? "auto"
+                                                                                         : "asan";
 }
 
 int runtime_choose(const struct input *input, const struct rewrite_options *options,
@@ -107,11 +124,19 @@ int runtime_choose(const struct input *input, const struct rewrite_options *opti
     struct context *ctx = input->ctx;
     const char *path = input->image->path;
     *choice = (struct runtime_choice){0};
-    TRY(find_kind(ctx, options->runtime ? options->runtime : "asan", &choice->kind));
+    const bool is_open =
+        options->runtime ? text_equal(options->runtime, "auto") : !options->runtime_path;
+    TRY(find_kind(ctx,
+                  is_open            ? preferred_kind(input)
+                  : options->runtime ? options->runtime
+                                     : "asan",
+                  &choice->kind));
+    if (choice->kind->asan == ASAN_IF_PRESENT)
+        choice->why = "ASan if the host has it, and otherwise as trap";
     if (choice->kind->has_guards)
         choice->guards = options->guards_before ? GUARDS_BEFORE : GUARDS_AFTER;
-    int status = choice->kind->needs_asan_library ? try_asan(input, options, choice) : 0;
-    if (status && (options->runtime || options->runtime_path))
+    int status = choice->kind->asan == ASAN_NEEDED ? try_asan(input, options, choice) : 0;
+    if (status && !is_open)
         return status;
     if (status)
         TRY(find_kind(ctx, "trap", &choice->kind));
@@ -122,7 +147,8 @@ int runtime_choose(const struct input *input, const struct rewrite_options *opti
             ctx, ERR_UNSUPPORTED,
             "%s: this postsan has no runtime for %s; build it with %s-linux-gnu-gcc installed",
             path, input->arch->name, input->arch->name);
-    if (choice->kind->shadow == SHADOW_WINDOW && options->checks == CHECKS_NONE)
+    if (choice->kind->shadow == SHADOW_WINDOW && !choice->kind->asan &&
+        options->checks == CHECKS_NONE)
         context_warn(ctx, "%s: without checks the %s runtime finds nothing; try --runtime guard",
                      path, choice->kind->name);
     return 0;

@@ -6,10 +6,16 @@
 #include "rewrite/base/options.h"
 #include "runtime/abi.h"
 
+enum asan_use {
+    ASAN_UNUSED,
+    ASAN_IF_PRESENT,
+    ASAN_NEEDED,
+};
+
 struct runtime_kind {
     const char *name;
     enum shadow_kind shadow; /* SHADOW_NONE when it has no use for checks. */
-    bool needs_asan_library;
+    enum asan_use asan;
     bool has_guards;
     uint64_t workspace, workspace_per_entry; /* The zeroed bytes that it needs. */
 };
@@ -20,6 +26,7 @@ struct runtime_choice {
     const char *library;  /* The path of the ASan library to load, or NULL. */
     const char *needed;   /* The DT_NEEDED entry to add for it, or NULL. */
     const char *why;      /* Why the default is not asan, or NULL. */
+    const char *preload;  /* For a library: what a plain host must have in LD_PRELOAD, or NULL. */
     enum guards guards;
 };
 

@@ -49,8 +49,9 @@ void add_workspace(struct embedded_runtime *runtime)
 {
     const struct runtime_kind *kind = runtime->choice->kind;
     uint64_t size = kind->workspace + most_entries(runtime->program) * kind->workspace_per_entry;
-    if (runtime->window.end)
-        size += (runtime->window.end - runtime->window.start + WIDEST_ACCESS) / SHADOW_GRANULE;
+    if (runtime->window.end) /* A file uses its own shadow or ASan's descriptors, never both. */
+        size = MAX(size,
+                   (runtime->window.end - runtime->window.start + WIDEST_ACCESS) / SHADOW_GRANULE);
     if (size)
         runtime->workspace =
             draft_add(runtime->draft, OWN_SECTION_PREFIX "work", SHT_NOBITS, 8, size);

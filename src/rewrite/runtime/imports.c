@@ -7,6 +7,9 @@ static const char *const asan_imports[IMPORT_COUNT] = {
     [IMPORT_ASAN_REGISTER_GLOBALS] = "__asan_register_globals",
     [IMPORT_ASAN_UNREGISTER_GLOBALS] = "__asan_unregister_globals",
     [IMPORT_ASAN_REPORT_ERROR] = "__asan_report_error",
+    [IMPORT_ASAN_PRINT] = "__sanitizer_report_error_summary",
+    [IMPORT_ERRNO] = "__errno_location",
+    [IMPORT_GETAUXVAL] = "getauxval",
     [IMPORT_ASAN_SET_REPORT_CALLBACK] = "__asan_set_error_report_callback",
     [IMPORT_ASAN_GET_REPORT_ADDRESS] = "__asan_get_report_address",
 };
@@ -53,7 +56,7 @@ static void import(const struct linker *linker, enum runtime_import slot, const 
         return;
     }
     uint32_t symbol = dynsym_add(linker->dynsym, name, 0, 0);
-    if (slot >= IMPORT_ASAN_THROW)
+    if (slot >= IMPORT_ASAN_THROW || linker->runtime->choice->kind->asan == ASAN_IF_PRESENT)
         linker->runtime->draft->dynamic_symbols.at[symbol].bind = STB_WEAK;
     add_reloc(linker, offset, linker->program->arch->reloc_got_slot, symbol, 0);
 }
@@ -102,7 +105,9 @@ static void stand_in_for_throw(const struct linker *linker)
 
 static void link_asan(const struct linker *linker)
 {
-    for (enum runtime_import slot = 0; slot < IMPORT_COUNT; slot++)
+    const bool is_library = linker->program->input->is_library;
+    for (enum runtime_import slot = 0;
+         slot < (is_library ? IMPORT_ASAN_SET_REPORT_CALLBACK : IMPORT_COUNT); slot++)
         if (asan_imports[slot])
             import(linker, slot, asan_imports[slot]);
     if (!linker->runtime->choice->needed) /* Its builders chose ASan, with its ways and defaults. */
@@ -123,7 +128,7 @@ void link_runtime(const struct embedded_runtime *runtime, uint32_t code_section,
 {
     const struct linker *linker =
         &(struct linker){runtime->program, runtime, code_section, dynsym, relocs};
-    if (linker->runtime->choice->kind->needs_asan_library)
+    if (linker->runtime->choice->kind->asan)
         link_asan(linker);
     const struct input *input = runtime->program->input;
     if (!input->is_static && (!input->is_library || input->libc == LIBC_MUSL))
