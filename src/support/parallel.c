@@ -105,7 +105,7 @@ static bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument
     return has_started;
 }
 
-static size_t thread_count(struct context *ctx)
+size_t parallel_threads(struct context *ctx)
 {
     cpu_set_t processors;
     if (context_settings(ctx)->threads)
@@ -118,7 +118,7 @@ static size_t thread_count(struct context *ctx)
 void parallel_run(struct context *ctx, const struct parallel_work *work)
 {
     struct context *scratch = context_child(ctx);
-    size_t threads = MIN(thread_count(ctx), work->shard_count), started = 0;
+    size_t threads = MIN(parallel_threads(ctx), work->shard_count), started = 0;
     pthread_t *helpers = NEW(scratch, pthread_t, threads);
     struct crew crew = {work, .slot_count = threads * PARTS_PER_THREAD,
                         .lock = PTHREAD_MUTEX_INITIALIZER, .change = PTHREAD_COND_INITIALIZER};
@@ -153,7 +153,7 @@ int parallel_pair(struct context *ctx, struct task first, struct task second)
 {
     struct errand errand = {context_for_thread(ctx), second, 0};
     pthread_t helper;
-    bool has_helper = thread_count(ctx) > 1 && start_thread(&helper, run_errand, &errand);
+    bool has_helper = parallel_threads(ctx) > 1 && start_thread(&helper, run_errand, &errand);
     int status = context_run(ctx, first.run, first.argument);
     if (has_helper)
         pthread_join(helper, NULL);

@@ -16,6 +16,9 @@ struct parallel_work {
     void *argument;
 };
 
+/* How many threads the context's settings allow. */
+size_t parallel_threads(struct context *ctx);
+
 void parallel_run(struct context *ctx, const struct parallel_work *work);
 
 struct task {

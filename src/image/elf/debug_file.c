@@ -160,6 +160,7 @@ static size_t count_variables(const struct image *image)
 
 static void attach(struct pairing *pair)
 {
+    pair->image->debug_file = pair->debug->file;
     if (!image_has_debug_info(pair->image) && image_has_debug_info(pair->debug))
         adopt_debug_sections(pair);
     if (!image_section_typed(pair->image, SHT_SYMTAB) && pair->debug->symbols.count)

@@ -78,6 +78,7 @@ struct image {
     bool is_stripped; /* `symbols` is a stand-in, which lacks most of them: see stand_in.h. */
     /* Filled by image_read_relocs(): the dynamic relocations in file order, RELR expanded. */
     reloc_vec relocs;
+    const struct file *debug_file; /* What image_attach_debug_file() found, or NULL. */
 };
 
 bool image_is_elf(const struct file *file);
