@@ -1,5 +1,5 @@
-# Compressed offload bundles.
-LIBS += -lzstd -lz
+# Packages, and compressed offload bundles.
+LIBS += -larchive -lzstd -lz
 
 # LIEF reads PE and Mach-O files. It is used when installed; `make LIEF=no` leaves it out.
 LIEF ?= $(shell $(CC) $(CPPFLAGS) -E -include LIEF/version.h -x c /dev/null >/dev/null 2>&1 && echo yes)

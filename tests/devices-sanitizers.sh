@@ -54,3 +54,19 @@ clang-19 -x hip -nogpuinc -nogpulib --offload-arch=gfx90a:xnack- -fgpu-rdc -DKER
     "${asan[@]}" -c "$offload/kernel.cu" -o rdc.o
 expect_audit rdc.o off yes unknown asan-needs-xnack
 expect_json out '.images[0].kind == "bitcode"'
+
+# The advice is a target that clang accepts: sramecc stays, and only some processors take xnack+.
+code_object sramecc.o gfx90a:sramecc+:xnack- "${asan[@]}"
+expect_audit sramecc.o off yes unknown asan-needs-xnack
+expect_text err 'build it with --offload-arch=gfx90a:sramecc\+:xnack\+$'
+clang-19 -x hip -nogpuinc -nogpulib --offload-arch=gfx1100 -fgpu-rdc -DKERNEL=kernel \
+    "${asan[@]}" -c "$offload/kernel.cu" -o rdc.o
+expect_audit rdc.o unsupported yes unknown asan-needs-xnack
+expect_no_text err offload-arch
+
+# gfx1250 always has xnack on, though its header says "any", as gfx1010's does. clang 19 does not
+# know the newer one.
+code_object gfx1010.o gfx1010 "${asan[@]}"
+expect_audit gfx1010.o any yes unknown asan-needs-xnack
+LC_ALL=C sed s/gfx1010/gfx1250/g gfx1010.o >gfx1250.o
+expect_audit gfx1250.o on yes unknown

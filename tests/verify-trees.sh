@@ -14,7 +14,7 @@ ln -s missing tree/lib/dangling
 ln -s good.so tree/lib/good.so.1
 expect_status 0 "$postsan" verify tree
 expect_equal "$(cat out err)" '1 binary checked, 0 with findings; 3 other files skipped'
-expect_status 0 "$postsan" verify tree/empty
+expect_refusal 'nothing was checked' verify tree/empty
 
 # A name from the disk cannot steer the terminal.
 hip_library tree/lib/deep/$'pad\e[2Jded.so' padded

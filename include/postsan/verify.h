@@ -17,10 +17,12 @@ struct postsan_verify_options {
     const char *against;
 };
 
-/* Verifies a NULL-terminated list of ELF, PE and Mach-O files and of directory trees. In a tree,
- * symbolic links and files that are not binaries are skipped. An input that cannot be judged fails
- * the call if it is the only one, and otherwise counts among the report's failures.
+/* Verifies a NULL-terminated list of ELF, PE and Mach-O files, packages and directory trees. In a
+ * tree or a package, symbolic links and files that are not binaries are skipped. An input that
+ * cannot be judged counts among the report's failures, or fails the call if it is the only one and
+ * gave no finding. The call also fails if it finds no binary.
  *
+ * The binaries of a package are copied one at a time to a temporary file in $TMPDIR.
  * PE and Mach-O headers are read in a child process, which is forked and waited for. */
 int postsan_verify(postsan_job *job, const char *const *paths,
                    const struct postsan_verify_options *options, postsan_report **report);

@@ -12,9 +12,10 @@ struct devices_call {
 static void warn_of(struct context *ctx, const struct devices *devices, size_t index,
                     const char *warning)
 {
+    const struct device_image *image = &devices->images.at[index];
     if (warning)
-        context_warn(ctx, "%s: image %zu (%s): %s", devices->path, index,
-                     devices->images.at[index].target, warning);
+        context_warn(ctx, "%s: image %zu (%s): %s", image->member ? image->member : devices->path,
+                     index, image->target, warning);
 }
 
 static int list_devices(struct context *ctx, void *argument)
@@ -31,6 +32,7 @@ static int list_devices(struct context *ctx, void *argument)
         warn_of(ctx, devices, i, device_handler_warning(ctx, &devices->images.at[i]));
     }
     *call->report = api_report(ctx, &devices_view, devices);
+    (*call->report)->failures = devices->failures.count;
     return 0;
 }
 

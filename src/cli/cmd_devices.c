@@ -19,6 +19,7 @@ const struct command command_devices = {
         "Usage: postsan devices [OPTIONS] FILE\n"
         "\n"
         "Lists the images in FILE's offload bundles, NVIDIA fatbins and LLVM offload binaries.\n"
+        "FILE may be a package, such as a wheel, a tarball or a static archive.\n"
         "Warns of AMDGPU code that has ASan but is not built for xnack+, or that calls\n"
         "sanitizer handlers which nothing defines.\n"
         "\n"

@@ -35,15 +35,17 @@ const struct command command_verify = {
     .help = "Usage: postsan verify [OPTIONS] PATH...\n"
             "\n"
             "Checks the fatbin wrappers, offload entries and init arrays of ELF, PE and Mach-O\n"
-            "files, and the redzones of files that postsan rewrote. A directory is searched for\n"
-            "binaries. Exits 1 on a finding, and 2 if a file could not be judged.\n"
+            "files, and the redzones of files that postsan rewrote. Directories and packages\n"
+            "(wheel, zip, tarball, .deb, .rpm, .conda, static archive) are searched for binaries.\n"
+            "Exits 1 on a finding, and 2 if a file could not be judged or no binary was found.\n"
             "\n"
             "Options:\n"
             "  --record SECTION=SIZE  Also check SECTION as an array of SIZE-byte records\n"
             "  --against ORIGINAL     Compare a rewritten file with the file it was made from\n"
             "  --format text|json     The form of the report\n"
             "\n"
-            "Example:\n"
-            "  postsan verify /opt/rocm/lib\n",
+            "Examples:\n"
+            "  postsan verify /opt/rocm/lib\n"
+            "  postsan verify dist/*.whl\n",
     .run = run,
 };

@@ -165,6 +165,17 @@ static int read_chain_format(const struct slice *slice, uint64_t command, struct
     return 0;
 }
 
+/* An object file opens with its one segment, which has no name. Each section's header names the
+ * segment that the linker is to put it in, after its own name. */
+static const char *segment_to_be(const struct slice *slice, const struct binary *binary,
+                                 uint32_t index)
+{
+    bool is_wide = binary->pointer_size == 8;
+    uint64_t at = (is_wide ? 32 + 72 : 28 + 56) + index * (is_wide ? 80U : 68U) + 16;
+    uint64_t name[] = {little(slice, at, 8), little(slice, at + 8, 8), 0};
+    return context_copy(binary->ctx, name, sizeof name);
+}
+
 static int adopt_macho(const struct slice *slice, const struct lief_answer *answer,
                        struct binary *binary)
 {
@@ -180,7 +191,8 @@ static int adopt_macho(const struct slice *slice, const struct lief_answer *answ
             return damaged(ctx, slice, "a segment's sections are missing");
         for (uint32_t end = next + raw->section_count; next < end; next++) {
             const struct lief_region *section = &answer->sections[next];
-            const char *name = context_format(ctx, "%s,%.16s", segment, section->name);
+            const char *home = binary->linked ? segment : segment_to_be(slice, binary, next);
+            const char *name = context_format(ctx, "%s,%.16s", home, section->name);
             TRY(add_region(ctx, slice, section, name, access, &binary->sections));
         }
     }

@@ -38,6 +38,26 @@ static enum xnack xnack_of_target(const char *target)
                                        : XNACK_UNKNOWN;
 }
 
+/* Processors on which xnack is no option, so that clang rejects ":xnack+". Bitcode does not show
+ * this, and the header of a code object for gfx1250 says "any". The first match counts. */
+static const struct {
+    const char *prefix;
+    enum xnack xnack;
+} fixed_xnack[] = {
+    {"gfx125", XNACK_ON},          {"gfx12-5-", XNACK_ON},        {"gfx12", XNACK_UNSUPPORTED},
+    {"gfx11", XNACK_UNSUPPORTED},  {"gfx103", XNACK_UNSUPPORTED}, {"gfx10-3-", XNACK_UNSUPPORTED},
+    {"gfx802", XNACK_UNSUPPORTED}, {"gfx803", XNACK_UNSUPPORTED}, {"gfx805", XNACK_UNSUPPORTED},
+    {"gfx7", XNACK_UNSUPPORTED},   {"gfx6", XNACK_UNSUPPORTED},
+};
+
+static enum xnack xnack_on_processor(const char *target, enum xnack asked)
+{
+    for (size_t i = 0; i < COUNT_OF(fixed_xnack); i++)
+        if (text_starts(target, fixed_xnack[i].prefix))
+            return fixed_xnack[i].xnack;
+    return asked;
+}
+
 static void audit_symbols(struct context *ctx, Elf *elf, Elf_Scn *table, size_t strings,
                           bool linked, struct device_audit *audit)
 {
@@ -114,7 +134,7 @@ bool amdgpu_audit(struct context *ctx, const uint8_t *bytes, uint64_t size,
     struct device_audit *audit = &image->audit;
     if (!text_equal(image->kind, "code-object")) {
         /* Bitcode keeps its symbols' names in a plain string table. */
-        audit->xnack = xnack_of_target(image->target);
+        audit->xnack = xnack_on_processor(image->target, xnack_of_target(image->target));
         audit->asan = memmem(bytes, size, asan_prefix, sizeof asan_prefix - 1) != NULL;
         audit->ubsan = memmem(bytes, size, ubsan_prefix, sizeof ubsan_prefix - 1) != NULL;
         return true;
@@ -129,6 +149,7 @@ bool amdgpu_audit(struct context *ctx, const uint8_t *bytes, uint64_t size,
         context_defer(scratch, close_code_object, elf);
     bool sound = elf && audit_code_object(ctx, elf, audit);
     context_free(scratch);
+    audit->xnack = xnack_on_processor(image->target, audit->xnack);
     return sound;
 }
 
@@ -140,10 +161,14 @@ const char *device_xnack_warning(struct context *ctx, const struct device_image 
     if (xnack == XNACK_UNSUPPORTED)
         return "it has ASan instrumentation, which needs xnack+, and this processor has no xnack; "
                "build this target without ASan";
+    /* A target ID lists its features by name, so xnack follows sramecc, which must stay. */
+    const char *target = *image->target ? image->target : "TARGET";
+    const char *setting = strstr(target, ":xnack");
     return context_format(ctx,
                           "it has ASan instrumentation, which needs xnack+, but xnack is '%s'; "
                           "build it with --offload-arch=%.*s:xnack+",
-                          xnack_name(xnack), (int)strcspn(image->target, ":"), image->target);
+                          xnack_name(xnack),
+                          (int)(setting ? (size_t)(setting - target) : strlen(target)), target);
 }
 
 const char *device_handler_warning(struct context *ctx, const struct device_image *image)

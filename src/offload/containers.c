@@ -18,7 +18,6 @@
 #define MOST_BUNDLE_BYTES (UINT64_C(2) << 30)
 enum {
     MOST_EXPANSION = 256, /* Beyond one bundle's worth, per byte of the file. */
-    MOST_IMAGES = 1 << 20,
     LONGEST_NAME = 1024,
 };
 
@@ -103,6 +102,25 @@ int container_add_bundled(struct unpacker *unpacker, const char *id, struct span
     while (end > triple && end[-1] == '-')
         end--;
     image.triple = context_format(unpacker->ctx, "%.*s", (int)(end - triple), triple);
+    return add_image(unpacker, image, content);
+}
+
+/* A cubin keeps its SM number in the first byte of e_flags, and from ABI version 8 in the second.
+ */
+int container_add_bare(struct unpacker *unpacker, struct span content)
+{
+    struct device_image image = unpacker->place;
+    bool is_elf = content.size >= sizeof(Elf64_Ehdr) && !memcmp(content.bytes, ELFMAG, SELFMAG);
+    uint64_t machine = is_elf ? field(content, offsetof(Elf64_Ehdr, e_machine), 2) : EM_NONE;
+    image.target = "";
+    image.triple = machine == EM_CUDA      ? "nvptx64-nvidia-cuda"
+                   : machine == EM_X86_64  ? "x86_64"
+                   : machine == EM_AARCH64 ? "aarch64"
+                                           : "";
+    if (machine == EM_CUDA)
+        image.target = context_format(
+            unpacker->ctx, "sm_%u",
+            content.bytes[offsetof(Elf64_Ehdr, e_flags) + (content.bytes[EI_ABIVERSION] >= 8)]);
     return add_image(unpacker, image, content);
 }
 

@@ -4,6 +4,10 @@
 
 #include "offload/devices.h"
 
+enum {
+    MOST_IMAGES = 1 << 20,
+};
+
 struct span {
     const uint8_t *bytes;
     uint64_t size;
@@ -22,5 +26,8 @@ int container_unpack(struct unpacker *unpacker, struct span span, uint64_t *exte
 
 /* Lists one image. `id` is an offload bundle's, such as "hipv4-amdgcn-amd-amdhsa--gfx900". */
 int container_add_bundled(struct unpacker *unpacker, const char *id, struct span image);
+
+/* Lists an image that has no container, and so only its own header to tell its target. */
+int container_add_bare(struct unpacker *unpacker, struct span image);
 
 #endif

@@ -5,6 +5,8 @@
 #include <inttypes.h>
 
 #include "offload/containers.h"
+#include "offload/openmp.h"
+#include "package/walk.h"
 #include "records/walk.h"
 #include "support/bytes.h"
 #include "support/text.h"
@@ -89,18 +91,17 @@ int devices_of_binary(const struct binary *binary, struct devices *devices)
 {
     struct unpacker unpacker = {.ctx = binary->ctx, .file = binary->file, .devices = devices};
     unpacker.place.host = binary->is_slice ? binary->machine : NULL;
-    devices->path = binary->file->path;
     if (binary->elf && binary->elf->header.e_machine == EM_AMDGPU)
-        return container_add_bundled(&unpacker, "",
-                                     (struct span){binary->file->bytes, binary->file->size});
+        return container_add_bare(&unpacker,
+                                  (struct span){binary->file->bytes, binary->file->size});
     EACH(const struct region, section, &binary->sections)
         TRY(unpack_section(&unpacker, binary, section));
-    return unpack_outliers(&unpacker, binary);
+    TRY(unpack_outliers(&unpacker, binary));
+    return openmp_unpack(&unpacker, binary);
 }
 
-int devices_of_file(struct context *ctx, const struct file *file, struct devices *devices)
+static int list_file(struct context *ctx, const struct file *file, struct devices *devices)
 {
-    devices->path = file->path;
     if (container_of(file->bytes, file->size) != CONTAINER_NONE)
         return unpack_all(&(struct unpacker){.ctx = ctx, .file = file, .devices = devices},
                           (struct span){file->bytes, file->size});
@@ -108,5 +109,60 @@ int devices_of_file(struct context *ctx, const struct file *file, struct devices
     TRY(binaries_read(ctx, file, &binaries));
     for (size_t i = 0; i < binaries.count; i++)
         TRY(devices_of_binary(binaries.at[i], devices));
+    return 0;
+}
+
+static bool may_hold_images(const struct file *file)
+{
+    return container_of(file->bytes, file->size) != CONTAINER_NONE ||
+           binary_format_of(file) != BINARY_NONE;
+}
+
+struct package_listing {
+    struct context *ctx;
+    struct devices *devices;
+    size_t members;
+};
+
+/* A member is closed before the next is read, so the list holds copies. */
+static int list_member(void *data, struct context *scratch, const struct file *member)
+{
+    struct package_listing *listing = data;
+    struct context *ctx = listing->ctx;
+    struct devices found = {0};
+    listing->members++;
+    TRY(list_file(scratch, member, &found));
+    if (found.images.count > MOST_IMAGES - listing->devices->images.count)
+        return fail(ctx, ERR_LIMIT, "%s: takes the package past %d device images; split it",
+                    member->path, MOST_IMAGES);
+    const char *path = found.images.count ? text_copy(ctx, member->path) : NULL;
+    EACH(struct device_image, image, &found.images) {
+        image->member = path;
+        image->section = text_copy(ctx, image->section);
+        image->host = text_copy(ctx, image->host);
+        image->triple = text_copy(ctx, image->triple);
+        image->target = text_copy(ctx, image->target);
+        image->audit.undefined_handler = text_copy(ctx, image->audit.undefined_handler);
+        PUSH(ctx, &listing->devices->images, *image);
+    }
+    listing->devices->in_archives += found.in_archives;
+    return 0;
+}
+
+int devices_of_file(struct context *ctx, const struct file *file, struct devices *devices)
+{
+    devices->path = file->path;
+    if (may_hold_images(file) || !file_is_package(file))
+        return list_file(ctx, file, devices);
+    struct package_listing listing = {.ctx = ctx, .devices = devices};
+    size_t skipped = 0;
+    struct package_visitor visitor = {may_hold_images, list_member, &listing, &devices->failures,
+                                      &skipped};
+    TRY(package_walk(ctx, file, &visitor));
+    if (!listing.members && !devices->failures.count)
+        return fail(ctx, ERR_UNSUPPORTED,
+                    "%s: no binary and no container of device images found; name a package that "
+                    "holds one",
+                    file->path);
     return 0;
 }

@@ -4,6 +4,7 @@
 
 #include "image/binary.h"
 #include "offload/magic.h"
+#include "support/tree.h"
 
 enum xnack {
     XNACK_UNKNOWN, /* Also for what is not AMDGPU code. */
@@ -23,6 +24,7 @@ struct device_audit {
 };
 
 struct device_image {
+    const char *member;  /* PACKAGE!MEMBER for an image in a package, else NULL. */
     const char *section; /* NULL when the file is itself a container or an image. */
     const char *host;    /* The machine of the slice that holds it; NULL but in a universal file. */
     enum container container;
@@ -40,13 +42,14 @@ typedef VEC(struct device_image) device_image_vec;
 
 struct devices {
     const char *path;
-    device_image_vec images; /* By section, in the order stored. */
-    size_t in_archives;      /* Wrappers whose images kpack moved out of the file. */
+    device_image_vec images;   /* By section, in the order stored. */
+    size_t in_archives;        /* Wrappers whose images kpack moved out of the file. */
+    tree_failure_vec failures; /* Members of a package that could not be read. */
 };
 
 /* Appends the images of one binary. Their strings live as long as its context. */
 int devices_of_binary(const struct binary *binary, struct devices *devices);
-/* The same for any file: a binary, a bare container or an AMDGPU code object. */
+/* The same for any file: a binary, a bare container, an AMDGPU code object, or a package. */
 int devices_of_file(struct context *ctx, const struct file *file, struct devices *devices);
 
 /* "on", "off", "any", "unsupported" or "unknown". */

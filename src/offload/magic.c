@@ -10,13 +10,14 @@ static const struct {
     [CONTAINER_COMPRESSED] = {"compressed-bundle", "CCOB"},
     [CONTAINER_FATBIN] = {"fatbin", "\x50\xed\x55\xba"},
     [CONTAINER_OFFLOAD_BINARY] = {"offload-binary", "\x10\xff\x10\xad"},
+    [CONTAINER_OPENMP] = {"openmp-image", ""},
 };
 
 enum container container_of(const uint8_t *bytes, uint64_t size)
 {
-    for (unsigned i = CONTAINER_NONE + 1; i < COUNT_OF(containers); i++) {
+    for (unsigned i = 0; i < COUNT_OF(containers); i++) {
         size_t length = strlen(containers[i].magic);
-        if (size >= length && memcmp(bytes, containers[i].magic, length) == 0)
+        if (length && size >= length && memcmp(bytes, containers[i].magic, length) == 0)
             return i;
     }
     return CONTAINER_NONE;

@@ -11,6 +11,7 @@ enum container {
     CONTAINER_COMPRESSED, /* The same, compressed as a whole. */
     CONTAINER_FATBIN,     /* NVIDIA's */
     CONTAINER_OFFLOAD_BINARY,
+    CONTAINER_OPENMP, /* A bare image that OpenMP's table of images names; it has no magic. */
 };
 
 enum {

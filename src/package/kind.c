@@ -1,6 +1,13 @@
 #include "package/kind.h"
 
+#include <stdlib.h>
+
 #include "support/bytes.h"
+
+enum {
+    TAR_SUM_AT = 148,
+    TAR_SUM_SIZE = 8,
+};
 
 #define MAGIC(text) text, sizeof(text) - 1
 #define AR_MAGIC MAGIC("!<arch>\n")
@@ -15,7 +22,6 @@ static const struct {
     {PACKAGE_TAR, 257, MAGIC("ustar\0")},
     {PACKAGE_TAR, 257, MAGIC("ustar  \0")},
     {PACKAGE_ZIP, 0, MAGIC("PK\3\4")},
-    {PACKAGE_ZIP, 0, MAGIC("PK\5\6")},
     {PACKAGE_AR, 0, AR_MAGIC},
     {PACKAGE_CPIO, 0, MAGIC("070701")},
     {PACKAGE_CPIO, 0, MAGIC("070702")},
@@ -25,7 +31,6 @@ static const struct {
     {PACKAGE_GZIP, 0, MAGIC("\x1f\x8b\x08")},
     {PACKAGE_BZIP2, 4, MAGIC("1AY&SY")},
     {PACKAGE_XZ, 0, MAGIC("\3757zXZ\0")},
-    {PACKAGE_LZMA, 0, MAGIC("\x5d\0\0\x80\0")},
     {PACKAGE_ZSTD, 0, MAGIC("\x28\xb5\x2f\xfd")},
     {PACKAGE_ZSTD, 0, MAGIC("\x50\x2a\x4d\x18")}, /* pzstd opens with a skippable frame. */
     {PACKAGE_LZ4, 0, MAGIC("\x04\x22\x4d\x18")},
@@ -54,9 +59,24 @@ bool package_slice(const struct file *file, uint64_t index, uint64_t *offset, ui
     return !cursor.overrun;
 }
 
+/* The oldest tar format has no magic, only a checksum, in which its own field counts as spaces. */
+static bool starts_old_tar(const struct file *file)
+{
+    char field[TAR_SUM_SIZE + 1] = "";
+    uint64_t sum = 0;
+    if (file->size < TAR_BLOCK_SIZE)
+        return false;
+    memcpy(field, file->bytes + TAR_SUM_AT, TAR_SUM_SIZE);
+    for (size_t i = 0; i < TAR_BLOCK_SIZE; i++)
+        sum += i - TAR_SUM_AT < TAR_SUM_SIZE ? ' ' : file->bytes[i];
+    return strtoull(field, NULL, 8) == sum;
+}
+
 enum package_kind package_kind_of(const struct file *file)
 {
     uint64_t offset, size;
+    if (starts_old_tar(file))
+        return PACKAGE_TAR;
     for (size_t i = 0; i < COUNT_OF(magics); i++)
         if (holds(file, magics[i].at, magics[i].bytes, magics[i].size))
             return magics[i].kind;

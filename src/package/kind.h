@@ -17,9 +17,12 @@ enum package_kind {
     PACKAGE_GZIP,
     PACKAGE_BZIP2,
     PACKAGE_XZ,
-    PACKAGE_LZMA,
     PACKAGE_ZSTD,
     PACKAGE_LZ4,
+};
+
+enum {
+    TAR_BLOCK_SIZE = 512,
 };
 
 enum package_kind package_kind_of(const struct file *file);

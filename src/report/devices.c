@@ -62,7 +62,10 @@ static void text_table(struct buffer *out, const device_image_vec *images,
     struct table table = {.ctx = out->ctx, .columns = columns};
     for (size_t i = 0; i < images->count; i++) {
         const struct device_image *image = &images->at[i];
-        bool is_first = !i || image->container_offset != image[-1].container_offset;
+        bool opens_member = image->member && (!i || image->member != image[-1].member);
+        bool is_first = !i || opens_member || image->container_offset != image[-1].container_offset;
+        if (opens_member)
+            table_caption(&table, text_printable(out->ctx, image->member));
         if (is_first && image->container != CONTAINER_NONE)
             table_caption(&table, caption_of(out->ctx, image));
         add_row(&table, i, image);
@@ -79,6 +82,9 @@ static void text(struct buffer *out, const void *result, const struct text_style
     if (devices->in_archives)
         buffer_printf(out, "; those of %zu wrapper%s are in kpack archives", devices->in_archives,
                       text_plural(devices->in_archives));
+    if (devices->failures.count)
+        buffer_printf(out, "; %zu member%s could not be read", devices->failures.count,
+                      text_plural(devices->failures.count));
     buffer_printf(out, "\n");
     text_table(out, &devices->images, style);
 }
@@ -105,6 +111,7 @@ static void json_audit(struct context *ctx, json_t *object, const struct device_
 
 static void json_image(struct context *ctx, json_t *object, const struct device_image *image)
 {
+    json_put(ctx, object, "member", json_text(ctx, image->member));
     json_put(ctx, object, "section", json_text(ctx, image->section));
     json_put(ctx, object, "slice", json_text(ctx, image->host));
     json_put(ctx, object, "container", json_string(container_name(image->container)));
@@ -127,6 +134,7 @@ static void json(struct context *ctx, json_t *root, const void *result)
     json_t *images = json_put(ctx, root, "images", json_array());
     EACH(const struct device_image, image, &devices->images)
         json_image(ctx, json_add(ctx, images, json_object()), image);
+    json_put_failures(ctx, root, &devices->failures);
 }
 
 const struct view devices_view = {.kind = "devices", .text = text, .json = json};

@@ -56,3 +56,13 @@ json_t *json_add(struct context *ctx, json_t *array, json_t *value)
         context_out_of_memory(ctx);
     return value;
 }
+
+void json_put_failures(struct context *ctx, json_t *root, const tree_failure_vec *list)
+{
+    json_t *failures = json_put(ctx, root, "failures", json_array());
+    EACH(const struct tree_failure, failure, list) {
+        json_t *object = json_add(ctx, failures, json_object());
+        json_put(ctx, object, "path", json_text(ctx, failure->path));
+        json_put(ctx, object, "message", json_text(ctx, failure->message));
+    }
+}

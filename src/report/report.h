@@ -6,6 +6,7 @@
 #include <jansson.h>
 
 #include "support/bytes.h"
+#include "support/tree.h"
 
 struct text_style {
     unsigned columns; /* 0 for no limit. */
@@ -43,5 +44,8 @@ json_t *json_hash(uint64_t hash);
 /* These take over `value` and return it, so a new container can be filled afterwards. */
 json_t *json_put(struct context *ctx, json_t *object, const char *key, json_t *value);
 json_t *json_add(struct context *ctx, json_t *array, json_t *value);
+
+/* The member "failures": each one's path and message. */
+void json_put_failures(struct context *ctx, json_t *root, const tree_failure_vec *list);
 
 #endif

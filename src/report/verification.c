@@ -137,12 +137,7 @@ static void json(struct context *ctx, json_t *root, const void *result)
     json_t *binaries = json_put(ctx, root, "binaries", json_array());
     EACH(const struct verified_binary, binary, &verification->binaries)
         json_binary(ctx, json_add(ctx, binaries, json_object()), binary);
-    json_t *failures = json_put(ctx, root, "failures", json_array());
-    EACH(const struct tree_failure, failure, &verification->failures) {
-        json_t *object = json_add(ctx, failures, json_object());
-        json_put(ctx, object, "path", json_text(ctx, failure->path));
-        json_put(ctx, object, "message", json_text(ctx, failure->message));
-    }
+    json_put_failures(ctx, root, &verification->failures);
 }
 
 const struct view verification_view = {.kind = "verify", .text = text, .json = json};

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #define XXH_STATIC_LINKING_ONLY
@@ -21,28 +23,60 @@ static void close_file(void *resource)
     close(file->descriptor);
 }
 
-int file_open(struct context *ctx, const char *path, const struct file **result)
+static struct file *new_file(struct context *ctx, const char *path)
 {
     struct file *file = NEW(ctx, struct file, 1);
     file->path = context_copy(ctx, path, strlen(path) + 1);
     file->bytes = (const uint8_t *)"";
+    return file;
+}
+
+int file_map(struct context *ctx, struct file *file)
+{
+    if (fstat(file->descriptor, &file->status) || !S_ISREG(file->status.st_mode))
+        return fail(ctx, ERR_IO, "%s: not a regular file; name a file", file->path);
+    size_t size = (size_t)file->status.st_size;
+    if (size > (size_t)MOST_GIBIBYTES << 30)
+        return fail(ctx, ERR_LIMIT, "%s: larger than the limit of %d GiB; strip or split it",
+                    file->path, MOST_GIBIBYTES);
+    if (size) {
+        void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file->descriptor, 0);
+        if (bytes == MAP_FAILED)
+            return fail(ctx, ERR_IO, "%s: cannot map: %s", file->path, strerror(errno));
+        file->bytes = bytes;
+        file->size = size;
+    }
+    return 0;
+}
+
+int file_open(struct context *ctx, const char *path, const struct file **result)
+{
+    struct file *file = new_file(ctx, path);
     file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* A FIFO must not block. */
     if (file->descriptor < 0)
         return fail(ctx, ERR_IO, "%s: cannot open: %s", path, strerror(errno));
     context_defer(ctx, close_file, file);
-    if (fstat(file->descriptor, &file->status) || !S_ISREG(file->status.st_mode))
-        return fail(ctx, ERR_IO, "%s: not a regular file; name a file", path);
-    size_t size = (size_t)file->status.st_size;
-    if (size > (size_t)MOST_GIBIBYTES << 30)
-        return fail(ctx, ERR_LIMIT, "%s: larger than the limit of %d GiB; strip or split it", path,
-                    MOST_GIBIBYTES);
-    if (size) {
-        void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file->descriptor, 0);
-        if (bytes == MAP_FAILED)
-            return fail(ctx, ERR_IO, "%s: cannot map: %s", path, strerror(errno));
-        file->bytes = bytes;
-        file->size = size;
-    }
+    TRY(file_map(ctx, file));
+    *result = file;
+    return 0;
+}
+
+const char *temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : P_tmpdir;
+}
+
+int file_create_temporary(struct context *ctx, const char *path, struct file **result)
+{
+    struct file *file = new_file(ctx, path);
+    char *pattern = context_format(ctx, "%s/postsan-XXXXXX", temporary_folder());
+    file->descriptor = mkostemp(pattern, O_CLOEXEC);
+    if (file->descriptor < 0)
+        return fail(ctx, ERR_IO, "%s: cannot make a temporary file in %s: %s; set TMPDIR", path,
+                    temporary_folder(), strerror(errno));
+    unlink(pattern);
+    context_defer(ctx, close_file, file);
     *result = file;
     return 0;
 }

@@ -12,10 +12,18 @@ struct file {
     const uint8_t *bytes; /* Mapped, so untouched pages cost nothing. */
     uint64_t size;
     struct stat status;
+    bool in_package; /* Then `path` is only a name, such as PACKAGE!MEMBER. */
 };
 
 /* Opens a regular file until the context is freed. */
 int file_open(struct context *ctx, const char *path, const struct file **file);
+
+/* Starts an empty file in $TMPDIR that has no name there, and so goes with the context. `path` is
+ * what messages call it. Write to its descriptor, then call file_map(). */
+int file_create_temporary(struct context *ctx, const char *path, struct file **file);
+int file_map(struct context *ctx, struct file *file);
+/* $TMPDIR, or the system's default. */
+const char *temporary_folder(void);
 
 /* XXH3-64 of a range, read without keeping its pages resident. */
 uint64_t file_hash(const struct file *file, uint64_t offset, uint64_t size);

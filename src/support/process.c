@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "support/bytes.h"
+#include "support/file.h"
 #include "support/text.h"
 
 enum {
@@ -35,8 +36,7 @@ static void close_temp_dir(void *resource)
 int temp_dir_open(struct context *ctx, const struct temp_dir **result)
 {
     static const int interrupts[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : P_tmpdir;
+    const char *parent = temporary_folder();
     char *pattern = context_format(ctx, "%s/postsan-XXXXXX", parent);
     struct temp_dir *temp_dir = NEW(ctx, struct temp_dir, 1);
     sigset_t held;

@@ -44,6 +44,11 @@ const char *text_printable(struct context *ctx, const char *text)
     return buffer_text(&out);
 }
 
+const char *text_copy(struct context *ctx, const char *text)
+{
+    return text ? context_copy(ctx, text, strlen(text) + 1) : NULL;
+}
+
 const char *text_shell_word(struct context *ctx, const char *text)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"

@@ -10,6 +10,9 @@
  * bytes become \xNN. Returns `text` itself when it needs no change. */
 const char *text_printable(struct context *ctx, const char *text);
 
+/* A copy that lasts as the context does; NULL for NULL. */
+const char *text_copy(struct context *ctx, const char *text);
+
 /* One shell word that means `text`, for a command that a message suggests. */
 const char *text_shell_word(struct context *ctx, const char *text);
 

@@ -1,5 +1,6 @@
 #include "verify/paths.h"
 
+#include "package/walk.h"
 #include "support/text.h"
 
 struct survey {
@@ -12,7 +13,7 @@ struct survey {
 /* Each file is closed before the next is opened, so results hold copies. */
 static const char *keep(const struct survey *survey, const char *text)
 {
-    return text ? context_format(survey->ctx, "%s", text) : NULL;
+    return text_copy(survey->ctx, text);
 }
 
 static void keep_finding(const struct survey *survey, struct finding finding, finding_vec *to)
@@ -90,19 +91,47 @@ static int verify_binary(const struct survey *survey, const struct binary *binar
     return 0;
 }
 
-static int verify_file(void *data, struct context *scratch, const char *path, bool named)
+static int verify_binaries(const struct survey *survey, struct context *scratch,
+                           const struct file *file, bool named)
 {
-    const struct survey *survey = data;
-    const struct file *file;
     binary_vec binaries = {0};
-    TRY(file_open(scratch, path, &file));
-    if (!named && binary_format_of(file) == BINARY_NONE) {
-        survey->result->skipped++;
-        return 0;
-    }
     TRY(binaries_read(scratch, file, &binaries));
     for (size_t i = 0; i < binaries.count; i++)
         TRY(verify_binary(survey, binaries.at[i], named));
+    return 0;
+}
+
+static bool is_binary(const struct file *file)
+{
+    return binary_format_of(file) != BINARY_NONE;
+}
+
+static int verify_member(void *survey, struct context *scratch, const struct file *member)
+{
+    return verify_binaries(survey, scratch, member, false);
+}
+
+static int verify_package(struct survey *survey, const struct file *file)
+{
+    if (survey->request->against)
+        return fail(survey->ctx, ERR_USAGE,
+                    "%s: --against compares one binary with its original; unpack it first",
+                    file->path);
+    struct package_visitor visitor = {is_binary, verify_member, survey, &survey->result->failures,
+                                      &survey->result->skipped};
+    return package_walk(survey->ctx, file, &visitor);
+}
+
+static int verify_file(void *data, struct context *scratch, const char *path, bool named)
+{
+    struct survey *survey = data;
+    const struct file *file;
+    TRY(file_open(scratch, path, &file));
+    if (!is_binary(file) && file_is_package(file))
+        return verify_package(survey, file);
+    if (is_binary(file) || named)
+        return verify_binaries(survey, scratch, file, named);
+    survey->result->skipped++;
     return 0;
 }
 
@@ -115,7 +144,16 @@ int verify_paths(struct context *ctx, const struct verify_request *request,
         return fail(ctx, ERR_USAGE, "nothing to verify; name a file or a directory");
     if (request->against && !tree_is_one_file(paths))
         return fail(ctx, ERR_USAGE, "--against compares one file with its original; name just one");
-    TRY(tree_walk(ctx, paths, verify_file, &survey, &result->failures));
+    int status = tree_walk(ctx, paths, verify_file, &survey, &result->failures);
+    /* Damage late in a package must not hide the findings before it. */
+    if (status && !result->findings)
+        return status;
+    tree_note_failure(ctx, *paths, status, &result->failures);
+    if (!result->binaries.count && !result->failures.count)
+        return fail(ctx, ERR_UNSUPPORTED,
+                    "%s%s: no ELF, PE or Mach-O file found, so nothing was checked; name a "
+                    "binary, or a package or directory that holds one",
+                    *paths, paths[1] ? " and the other paths" : "");
     for (size_t i = 0; i < request->specs.count; i++)
         if (!survey.spec_used[i])
             context_warn(ctx, "no file has records in a section named '%s'",

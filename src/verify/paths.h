@@ -22,7 +22,7 @@ struct verified_binary {
     const char *path, *machine;
     enum binary_format format;
     bool is_slice;
-    bool named; /* By the user, not found in a tree. */
+    bool named; /* By the user, not found in a tree or a package. */
     bool rewritten;
     struct global_counts globals; /* If it is. */
     VEC(struct verified_section) sections;
@@ -33,7 +33,7 @@ struct verification {
     VEC(struct verified_binary) binaries;
     tree_failure_vec failures;
     size_t findings;
-    size_t skipped; /* Files in a tree that are not binaries. */
+    size_t skipped; /* Files in a tree or a package that are not binaries. */
 };
 
 int verify_paths(struct context *ctx, const struct verify_request *request,

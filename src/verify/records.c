@@ -53,6 +53,11 @@ static const char *padding_remedy(const struct judge *judge, bool by_asan)
             context_format(ctx, "%s=%" PRIu64, records->section->name, records->size);
         option = context_format(ctx, "--record %s ", text_shell_word(ctx, spec));
     }
+    if (judge->binary->file->in_package)
+        return context_format(ctx,
+                              "unpack the package, run 'postsan repair %s--in-place' on this "
+                              "file, and pack it again",
+                              option);
     return context_format(ctx, "postsan repair %s--in-place %s%s", option,
                           *path == '-' ? "-- " : "", text_shell_word(ctx, path));
 }
