@@ -17,14 +17,17 @@
     (((size)&REQUEST_SIZE_MASK) | ((writes) ? REQUEST_WRITES : 0U) | \
      (unsigned)(routine) << REQUEST_ROUTINE_SHIFT)
 
-/* A retrofit should not turn an old leak or a refused allocation into a failure. */
-#define ASAN_DEFAULT_OPTIONS "detect_leaks=0:allocator_may_return_null=1"
+/* What would otherwise stop a correct program; docs/runtimes.md has the reason for each. */
+#define ASAN_DEFAULT_OPTIONS                                                                 \
+    "detect_leaks=0:allocator_may_return_null=1:alloc_dealloc_mismatch=0:use_sigaltstack=0:" \
+    "protect_shadow_gap=0:verify_asan_link_order=0"
+#define ASAN_OPTIONS_ROOM 65536 /* With the program's own. */
 #define ASAN_WORKSPACE_PER_ENTRY 80
 #define VALGRIND_WORKSPACE_PER_ENTRY 12
 #define GUARD_WORKSPACE 32
 
 /* How much of struct runtime_config the rewriter fills. */
-#define CONFIG_REWRITER_SIZE 240
+#define CONFIG_REWRITER_SIZE 248
 
 #ifndef __ASSEMBLER__
 #include <stddef.h>
@@ -120,16 +123,22 @@ enum runtime_import {
     IMPORT_ASAN_PRINT,
     IMPORT_ERRNO,
     IMPORT_GETAUXVAL,
-    IMPORT_ASAN_SET_REPORT_CALLBACK, /* From here on they are for executables. */
+    IMPORT_ASAN_SET_REPORT_CALLBACK, /* From here on they are for executables... */
     IMPORT_ASAN_GET_REPORT_ADDRESS,
-    IMPORT_ASAN_HANDLE_NO_RETURN,
-    IMPORT_DLMOPEN,
-    IMPORT_DLSYM,
-    IMPORT_DLADDR,
-    IMPORT_DLCLOSE,
-    IMPORT_ASAN_THROW, /* These two are weak: 0 unless they were there at start-up. */
-    IMPORT_CXX_LIBRARY,
+    IMPORT_MALLOC, /* ...and from here on for those to which the rewrite adds ASan. */
+    IMPORT_CALLOC,
+    IMPORT_REALLOC,
+    IMPORT_FREE,
+    IMPORT_DLERROR,
+    IMPORT_ITERATE_FILES,
+    IMPORT_DLMOPEN, /* This one is for libraries. */
     IMPORT_COUNT,
+};
+
+/* The two functions that a stand-in chooses between. */
+#define STAND_IN_COUNT 20
+struct stand_in_choice {
+    uint64_t wrapper, real;
 };
 
 /* The runtime's writable memory. */
@@ -139,8 +148,10 @@ struct runtime_state {
     uint64_t inferred;            /* The manifest entry that the report in progress guesses at. */
     uint64_t advised;             /* The last one that the user was told of. */
     uint64_t reporter;            /* The thread that makes a report, or 0. */
-    uint64_t hardware;            /* AT_HWCAP */
+    uint64_t hardware, page_size; /* AT_HWCAP and AT_PAGESZ */
     uint64_t calls_are_wrapped;   /* Whether ASan tests the ranges given to libc for poison. */
+    uint64_t has_other_allocator, has_compiled_asan;
+    struct stand_in_choice choices[STAND_IN_COUNT];
     uint64_t imports[IMPORT_COUNT];
     uint64_t preinit; /* The one entry of the new DT_PREINIT_ARRAY, or musl's DT_INIT_ARRAY. */
     uint64_t loaded;  /* Takes the result of runtime_load(), when the loader calls it. */
@@ -160,6 +171,7 @@ struct runtime_config {
     uint64_t relro_start, relro_size;   /* Moved objects to write-protect. */
     uint64_t dynamic_start, dynamic_size; /* Likewise a dynamic section that has left RELRO. */
     uint64_t preinit_array, preinit_count, init, fini; /* The input's own, to call in turn. */
+    uint64_t own_options;                              /* The input's __asan_default_options. */
     uint64_t is_library;
     uint64_t page_size;
     /* For runtime_load(). Globals that now lie below `copied_end` have first values to copy. */
@@ -167,7 +179,8 @@ struct runtime_config {
 
     /* Filled by runtime/image.ld, as offsets from here. */
     uint32_t start, finish, check;
-    uint32_t dlopen, default_options, cxa_throw;
+    uint32_t dlopen, default_options, start_program;
+    uint32_t allocator[4]; /* In the order of their imports. */
     uint32_t load, enter;
     uint32_t unwind_start, unwind_size; /* The image's own .eh_frame, which ends it. */
 };

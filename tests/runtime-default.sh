@@ -3,11 +3,9 @@
 . "$(dirname "$0")/lib/common.sh"
 . "$root/tests/lib/programs.sh"
 
-need g++
 gcc -O2 "$programs/fenced.c" -Wl,--emit-relocs -o dynamic
 gcc -O2 "$programs/fenced.c" -Wl,--emit-relocs -static-pie -o static
 gcc -O2 "$programs/allocator.c" -o allocator
-g++ -O2 "$objects/runtimes/operators.cpp" -o operators
 gcc -O2 -fPIC -shared "$objects/runtimes/no-libraries.c" -o no-libraries.so
 
 # expect_default FILE REGEX
@@ -19,8 +17,6 @@ expect_default() {
 expect_default dynamic 'asan \(/.*asan'
 expect_default static 'trap \(.*linked statically\)'
 expect_default allocator 'trap \(.*its own malloc\)'
-expect_default operators asan
-expect_text err 'only some forms of operator new.*--runtime trap'
 # A postsan that runs under ASan would refuse to start behind the preloaded library.
 export ASAN_OPTIONS=verify_asan_link_order=0
 LD_PRELOAD=./no-libraries.so expect_default dynamic 'trap \(no shared ASan library is installed\)'
@@ -32,8 +28,6 @@ LD_PRELOAD=./no-libraries.so expect_refusal 'install libasan8' rewrite dynamic "
 unset ASAN_OPTIONS
 
 use_runtime trap
-rewrite operators
-expect_same operators
 for file in dynamic static; do
     expect_same $file
     expect_report "global variable 'counts'" ./$file.san data

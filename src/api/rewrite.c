@@ -54,6 +54,7 @@ static int run_rewrite(struct context *ctx, void *argument)
     const struct rewrite_call *call = argument;
     struct rewrite *rewrite;
     TRY(prepare(ctx, call, &rewrite));
+    rewrite->runs_from_output = true;
     TRY(rewrite_emit(rewrite, call->output));
     *call->report = api_report(ctx, &summary_view, rewrite_summarize(rewrite));
     (*call->report)->findings = rewrite->unmet.count;

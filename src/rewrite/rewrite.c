@@ -125,8 +125,7 @@ static void place_data(struct rewrite *rewrite)
 
     draft_open_segment(draft,
                        PF_R | PF_W | (rewrite->plan.areas[AREA_DATA].is_executable ? PF_X : 0));
-    runtime->sealed =
-        place_dynamic_section(draft, &rewrite->program, rewrite->runtime.needed != NULL);
+    runtime->sealed = place_dynamic_section(draft, &rewrite->program, &rewrite->strings);
     if (!has_guard_pages)
         add_area(draft, &rewrite->plan, AREA_RELRO);
     add_runtime_state(runtime);
@@ -178,10 +177,10 @@ static void add_dynamic_tables(struct rewrite *rewrite)
         return;
     }
     struct dynsym dynsym = dynsym_begin(rewrite->draft);
-    const char *needed = rewrite->runtime.needed;
+    EACH(struct string_tag, string, &rewrite->strings)
+        string->offset = buffer_string(&dynsym.strings, string->text);
     const struct runtime_hooks hooks = {
-        .has_needed = needed != NULL,
-        .needed = needed ? buffer_string(&dynsym.strings, needed) : 0,
+        .strings = &rewrite->strings,
         .start = runtime_entry(runtime, runtime->config.start),
         .finish = runtime_entry(runtime, runtime->config.finish),
         .start_array = state_address(runtime, offsetof(struct runtime_state, preinit)),
@@ -275,6 +274,9 @@ int rewrite_emit(struct rewrite *rewrite, const char *path)
     rewrite->output = context_format(rewrite->ctx, "%s", path ? path : rewrite->input);
     TRY(output_begin(rewrite->ctx, rewrite->program.image->file,
                      (struct output_target){path, rewrite->options.backup_suffix}, &output));
+    const struct search_needs needs = {rewrite->runtime.needed, rewrite->runtime.folder,
+                                       rewrite->runs_from_output ? path : NULL};
+    TRY(plan_search_path(&rewrite->file, &needs, &rewrite->strings));
     TRY(build_draft(rewrite));
     context_progress(rewrite->ctx, "writing and verifying", 0, 0);
     TRY(draft_write(rewrite->draft, output));

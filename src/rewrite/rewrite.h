@@ -2,6 +2,7 @@
 #ifndef REWRITE_REWRITE_H
 #define REWRITE_REWRITE_H
 
+#include "rewrite/elf/search_path.h"
 #include "rewrite/require.h"
 #include "rewrite/runtime/config.h"
 
@@ -10,6 +11,7 @@ struct rewrite {
     struct rewrite_options options;
     const char *input, *output;
     const struct link_evidence *link; /* NULL without a link. */
+    bool runs_from_output; /* Whether its $ORIGIN will be the folder that it is written to. */
 
     /* What rewrite_prepare() decides. */
     struct input file;
@@ -21,6 +23,7 @@ struct rewrite {
     unmet_vec unmet;
 
     /* What rewrite_emit() builds. */
+    string_tag_vec strings;
     struct draft *draft;
     struct embedded_runtime embedded;
     struct patched_operands operands;

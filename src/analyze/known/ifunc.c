@@ -2,6 +2,11 @@
  * pointer, any function whose address a marked one can obtain is marked too. */
 #include "analyze/known/ifunc.h"
 #include "analyze/code/retpoline.h"
+#include "support/text.h"
+
+/* ASan's library calls these before it has mapped its shadow. */
+static const char *const option_hooks[] = {"__asan_default_options", "__lsan_default_options",
+                                           "__ubsan_default_options", "__sanitizer_on_print"};
 
 struct pointer {
     uint64_t site, target;
@@ -122,7 +127,8 @@ const bool *find_early_code(const struct code *code, const reference_vec *refere
     struct search search = {code, references, context_child(code->ctx),
                             .is_early = NEW(code->ctx, bool, code->functions.count)};
     EACH(const struct symbol, symbol, &code->image->symbols)
-        if (symbol->type == STT_GNU_IFUNC && symbol_in_section(symbol))
+        if (symbol_in_section(symbol) &&
+            (symbol->type == STT_GNU_IFUNC || TEXT_AMONG(symbol->name, option_hooks)))
             mark_early(&search, symbol->value);
     EACH(const struct reloc, reloc, &code->image->relocs)
         if (code->arch->classify(reloc->type).kind == RELOC_IRELATIVE)

@@ -52,10 +52,16 @@ static tag_vec make_tags(const struct draft *draft, const struct program *progra
 {
     struct context *ctx = draft->ctx;
     tag_vec tags = {0};
-    if (hooks->has_needed) /* ASan insists on coming first. */
-        PUSH(ctx, &tags, (GElf_Dyn){DT_NEEDED, {hooks->needed}});
+    EACH(const struct string_tag, string, hooks->strings) /* ASan's library must come first. */
+        if (!string->old)
+            PUSH(ctx, &tags, (GElf_Dyn){string->tag, {string->offset}});
+    const size_t first = tags.count;
     EACH(const GElf_Dyn, entry, &draft->image->dynamic)
         PUSH(ctx, &tags, follow_table(draft, *entry));
+    EACH(const struct string_tag, string, hooks->strings)
+        if (string->old)
+            tags.at[first + (size_t)(string->old - draft->image->dynamic.at)].d_un.d_val =
+                string->offset;
     set_tag(ctx, &tags, DT_STRSZ, linkage->strings_size);
     set_tag(ctx, &tags, DT_RELA, linkage->rela);
     set_tag(ctx, &tags, DT_RELASZ, linkage->rela_size);
@@ -79,14 +85,14 @@ static tag_vec make_tags(const struct draft *draft, const struct program *progra
 
 /* GNU ld leaves spare entries, and then the section can stay inside RELRO. */
 struct extent place_dynamic_section(struct draft *draft, const struct program *program,
-                                    bool has_needed)
+                                    const string_tag_vec *strings)
 {
     const struct section *old = dynamic_section(draft->image);
     struct extent sealed = {0, 0};
     if (!old)
         return sealed;
     uint32_t id = image_section_index(draft->image, old);
-    const struct runtime_hooks hooks = {.has_needed = has_needed};
+    const struct runtime_hooks hooks = {.strings = strings};
     uint64_t size =
         make_tags(draft, program, &hooks, &(struct linkage){0}).count * sizeof(Elf64_Dyn);
     if (size <= old->size && !draft_is_in_the_way(draft, id))

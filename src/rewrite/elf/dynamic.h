@@ -5,11 +5,11 @@
 
 #include "analyze/program.h"
 #include "rewrite/elf/dynsym.h"
+#include "rewrite/elf/search_path.h"
 
 /* How the loader brings in the runtime. */
 struct runtime_hooks {
-    bool has_needed;
-    uint64_t needed;        /* A library to load first, as an offset in the dynamic strings. */
+    const string_tag_vec *strings;
     uint64_t start, finish; /* For a library's DT_INIT and DT_FINI. */
     uint64_t start_array;   /* For an executable, and under musl: a slot that holds `start`. */
 };
@@ -20,7 +20,7 @@ bool is_rebuilt_table(const struct image *image, const struct section *section);
 /* Moves the dynamic section to the open segment, if the new tags do not fit where it is.
  * If that takes it out of RELRO, returns the pages that start-up code must write-protect. */
 struct extent place_dynamic_section(struct draft *draft, const struct program *program,
-                                    bool has_needed);
+                                    const string_tag_vec *strings);
 
 /* Finishes `dynsym`, and writes the relocations and the tags. */
 void write_dynamic_tables(const struct program *program, const struct runtime_hooks *hooks,

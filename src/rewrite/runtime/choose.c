@@ -10,6 +10,8 @@ static const struct runtime_kind kinds[] = {
     {"valgrind", .workspace_per_entry = VALGRIND_WORKSPACE_PER_ENTRY},
 };
 
+const char *const allocator_names[4] = {"malloc", "calloc", "realloc", "free"};
+
 /* Sanitizers that wrap the C library and claim address space as ASan does. gcc's UBSan does
  * neither; clang's is linked in, and wraps the signal functions. */
 static bool has_rival_sanitizer(const struct image *image)
@@ -24,21 +26,24 @@ static bool has_rival_sanitizer(const struct image *image)
     return symbols_find(&image->symbols, "__interceptor_sigaction");
 }
 
-/* The C++ library's forms of new and delete call whichever the program has replaced. ASan's do
- * not, so a block may be made by one allocator and given back to the other. */
-static bool replaces_some_operators(const struct input *input)
+static bool defines_allocator(const struct image *image)
 {
-    static const char *const forms[] = {
-        "_Znwm",   "_Znam",   "_ZnwmRKSt9nothrow_t", "_ZnamRKSt9nothrow_t", "_ZdlPv", "_ZdaPv",
-        "_ZdlPvm", "_ZdaPvm",
-    };
-    const struct image *image = input->image;
-    size_t replaced = 0;
-    for (size_t i = 0; i < COUNT_OF(forms); i++)
-        replaced += symbols_find(&image->dynamic_symbols, forms[i]) != NULL;
-    return !input->is_library && replaced && replaced < COUNT_OF(forms) &&
-           (image_needed(image, "libstdc++.so") || image_needed(image, "libc++.so")) &&
-           !asan_is_built_in(image);
+    for (size_t i = 0; i < COUNT_OF(allocator_names); i++)
+        if (symbols_find(&image->dynamic_symbols, allocator_names[i]))
+            return true;
+    return false;
+}
+
+/* The runtime leaves the heap to any such library that it meets, so ASan would add only its cost.
+ */
+static const char *needed_allocator(const struct image *image)
+{
+    static const char *const libraries[] = {"libjemalloc", "libtcmalloc", "libmimalloc",
+                                            "libtbbmalloc_proxy"};
+    const char *found = NULL;
+    for (size_t i = 0; i < COUNT_OF(libraries) && !found; i++)
+        found = image_needed(image, libraries[i]);
+    return found;
 }
 
 /* Why ASan's library cannot serve a file, or NULL. */
@@ -52,11 +57,12 @@ static const char *asan_obstacle(const struct input *input)
     if (input->is_library && (symbols_find(&image->dynamic_symbols, "__libc_start_main") ||
                               symbols_find(&image->dynamic_symbols, "_r_debug")))
         return "it is the C library or its loader";
-    /* ASan's strdup and the like would hand out blocks that the program's free does not know. */
-    const struct symbol *allocator = symbols_find(&image->dynamic_symbols, "malloc");
-    if (!input->is_library && allocator && !symbols_find(&image->symbols, "__asan_init"))
+    if (input->is_library || asan_is_built_in(image))
+        return NULL;
+    if (defines_allocator(image))
         return "it has its own malloc";
-    return NULL;
+    const char *allocator = needed_allocator(image);
+    return allocator ? context_format(input->ctx, "it allocates with %s", allocator) : NULL;
 }
 
 static int try_asan(const struct input *input, const struct rewrite_options *options,
@@ -78,11 +84,6 @@ static int try_asan(const struct input *input, const struct rewrite_options *opt
     if (input->is_library && choice->library)
         choice->preload =
             cxx ? context_format(input->ctx, "%s:%s", choice->library, cxx) : choice->library;
-    if (replaces_some_operators(input))
-        context_warn(input->ctx,
-                     "%s: it replaces only some forms of operator new and delete, so ASan may "
-                     "report a false mismatch; if it does, use --runtime trap",
-                     input->image->path);
     return 0;
 }
 

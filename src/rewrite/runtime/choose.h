@@ -25,10 +25,15 @@ struct runtime_choice {
     const uint8_t *image; /* Starts with struct runtime_config. */
     const char *library;  /* The path of the ASan library to load, or NULL. */
     const char *needed;   /* The DT_NEEDED entry to add for it, or NULL. */
+    const char *folder;   /* To add to the search path for it, or NULL. */
     const char *why;      /* Why the default is not asan, or NULL. */
     const char *preload;  /* For a library: what a plain host must have in LD_PRELOAD, or NULL. */
     enum guards guards;
 };
+
+#define OPTIONS_HOOK "__asan_default_options"
+/* The functions that the dynamic loader allocates with. */
+extern const char *const allocator_names[4];
 
 /* Refuses the options that are wrong whatever the file. */
 int runtime_check_options(struct context *ctx, const struct rewrite_options *options);
@@ -40,7 +45,7 @@ const uint8_t *runtime_image(const char *arch, const char *backend);
 
 /* From find_asan.c. Whether parts of a file were compiled with ASan. */
 bool asan_is_built_in(const struct image *image);
-/* Sets `library` and `needed`, or fails with the package to install. */
+/* Sets `library`, `needed` and `folder`, or fails with the package to install. */
 int asan_library_find(const struct input *input, const char *given, struct runtime_choice *choice);
 
 #endif

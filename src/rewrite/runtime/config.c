@@ -45,6 +45,14 @@ struct extent find_window(const struct embedded_runtime *runtime)
                            draft_next_address(runtime->draft, SHADOW_GRANULE)};
 }
 
+static uint64_t own_options(const struct embedded_runtime *runtime)
+{
+    const struct image *image = runtime->program->image;
+    const struct symbol *hook = symbols_find(&image->dynamic_symbols, OPTIONS_HOOK);
+    hook = hook ? hook : symbols_find(&image->symbols, OPTIONS_HOOK);
+    return hook && hook->type == STT_FUNC && runtime->choice->needed ? hook->value : 0;
+}
+
 void add_workspace(struct embedded_runtime *runtime)
 {
     const struct runtime_kind *kind = runtime->choice->kind;
@@ -52,6 +60,8 @@ void add_workspace(struct embedded_runtime *runtime)
     if (runtime->window.end) /* A file uses its own shadow or ASan's descriptors, never both. */
         size = MAX(size,
                    (runtime->window.end - runtime->window.start + WIDEST_ACCESS) / SHADOW_GRANULE);
+    if (own_options(runtime)) /* ASan has read them before the descriptors are written. */
+        size = MAX(size, ASAN_OPTIONS_ROOM);
     if (size)
         runtime->workspace =
             draft_add(runtime->draft, OWN_SECTION_PREFIX "work", SHT_NOBITS, 8, size);
@@ -161,6 +171,7 @@ void configure_runtime(struct embedded_runtime *runtime, const struct plan *plan
     config->relro_size = relro->size;
     config->dynamic_start = runtime->sealed.start;
     config->dynamic_size = runtime->sealed.end - runtime->sealed.start;
+    config->own_options = own_options(runtime);
     config->page_size = draft->page_size;
     if (config->load)
         configure_loading(runtime, plan);

@@ -1,21 +1,18 @@
 /* Finding a shared AddressSanitizer library for a file's architecture. */
 #include <glob.h>
+#include <libgen.h>
 
+#include "rewrite/elf/search_path.h"
 #include "rewrite/runtime/choose.h"
 #include "support/text.h"
 
-/* `@` stands for the architecture. The loader finds gcc's by name, but not clang's. */
-static const struct place {
-    const char *pattern;
-    bool is_on_loader_path;
-} places[] = {
-    {"/usr/lib/@-linux-gnu/libasan.so.[0-9]*", true},
-    {"/usr/lib64/libasan.so.[0-9]*", true},
-    {"/usr/lib/libasan.so.[0-9]*", true},
-    {"/usr/@-linux-gnu/lib/libasan.so.[0-9]*", true},
-    {"/usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.asan-@.so", false},
-    {"/usr/lib*/clang/*/lib/linux/libclang_rt.asan-@.so", false},
-    {"/usr/lib*/clang/*/lib/@-*/libclang_rt.asan.so", false},
+/* `@` stands for the architecture. The loader searches the first list by itself. */
+static const char *const system_folders[] = {"/usr/lib/@-linux-gnu", "/usr/lib64", "/usr/lib",
+                                             "/usr/@-linux-gnu/lib"};
+static const char *const clang_libraries[] = {
+    "/usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.asan-@.so",
+    "/usr/lib*/clang/*/lib/linux/libclang_rt.asan-@.so",
+    "/usr/lib*/clang/*/lib/@-*/libclang_rt.asan.so",
 };
 
 /* Gives the library's own name, which may be NULL. */
@@ -48,15 +45,20 @@ static int by_version_descending(const void *left, const void *right)
     return strverscmp(*(const char *const *)right, *(const char *const *)left);
 }
 
-static string_vec candidates_in(const struct input *input, const char *pattern)
+static const char *for_arch(const struct input *input, const char *pattern)
 {
     const char *mark = strchr(pattern, '@');
-    if (mark)
-        pattern = context_format(input->ctx, "%.*s%s%s", (int)(mark - pattern), pattern,
-                                 input->arch->name, mark + 1);
+    return mark ? context_format(input->ctx, "%.*s%s%s", (int)(mark - pattern), pattern,
+                                 input->arch->name, mark + 1)
+                : pattern;
+}
+
+static string_vec candidates_in(const struct input *input, const char *pattern)
+{
     glob_t found = {0};
     string_vec paths = {0};
-    if (glob(pattern, 0, NULL, &found) == 0) // NOLINT(concurrency-mt-unsafe): only ~ is unsafe.
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): only ~ is unsafe.
+    if (glob(for_arch(input, pattern), 0, NULL, &found) == 0)
         for (size_t i = 0; i < found.gl_pathc; i++)
             PUSH(input->ctx, &paths, context_format(input->ctx, "%s", found.gl_pathv[i]));
     globfree(&found);
@@ -64,16 +66,52 @@ static string_vec candidates_in(const struct input *input, const char *pattern)
     return paths;
 }
 
-static bool search(const struct input *input, const struct place *place,
-                   struct runtime_choice *choice)
+static bool holds(const struct input *input, const char *folder, const char *soname,
+                  const char *library)
 {
-    string_vec paths = candidates_in(input, place->pattern);
+    struct stat named, wanted;
+    return !stat(context_format(input->ctx, "%s/%s", folder, soname), &named) &&
+           !stat(library, &wanted) && named.st_dev == wanted.st_dev &&
+           named.st_ino == wanted.st_ino;
+}
+
+/* The output needs the library by its soname, so that it loads on any machine that has one. That
+ * takes its folder in the search path, unless the folder would hide other libraries of the system.
+ */
+static void name_library(const struct input *input, const char *path, const char *soname,
+                         struct runtime_choice *choice)
+{
+    struct context *ctx = input->ctx;
+    const char *folder = dirname(context_format(ctx, "%s", path));
+    bool is_searchable = soname && holds(input, folder, soname, path) && !strpbrk(folder, ":$");
+    choice->library = path;
+    choice->needed = soname;
+    for (size_t i = 0; soname && i < COUNT_OF(system_folders); i++)
+        if (holds(input, for_arch(input, system_folders[i]), soname, path))
+            return;
+    for (size_t i = 0; is_searchable && i < COUNT_OF(system_folders); i++)
+        is_searchable = !compare_folders(ctx, folder, for_arch(input, system_folders[i]),
+                                         "lib@(*san.so|clang_rt.)*")
+                             .has_foreign;
+    if (is_searchable) {
+        choice->folder = folder;
+        return;
+    }
+    choice->needed = path;
+    context_warn(ctx,
+                 "%s: the output will load it from this path alone; to have it found by name "
+                 "elsewhere, copy it under its soname to a folder of its own",
+                 path);
+}
+
+static bool search(const struct input *input, const char *pattern, struct runtime_choice *choice)
+{
+    string_vec paths = candidates_in(input, pattern);
     EACH(const char *const, path, &paths) {
         const char *soname = NULL;
         if (inspect(input, *path, &soname) || !soname || !text_ends(*path, soname))
             continue;
-        choice->library = *path;
-        choice->needed = place->is_on_loader_path ? soname : *path;
+        name_library(input, *path, soname, choice);
         return true;
     }
     return false;
@@ -108,11 +146,14 @@ int asan_library_find(const struct input *input, const char *given, struct runti
         TRY(inspect(input, given, &soname));
         char *absolute = realpath(given, NULL);
         context_defer(ctx, free, absolute);
-        choice->library = choice->needed = absolute ? absolute : given;
+        name_library(input, absolute ? absolute : given, soname, choice);
         return 0;
     }
-    for (const struct place *place = places; place < places + COUNT_OF(places); place++)
-        if (search(input, place, choice))
+    for (size_t i = 0; i < COUNT_OF(system_folders); i++)
+        if (search(input, context_format(ctx, "%s/libasan.so.[0-9]*", system_folders[i]), choice))
+            return 0;
+    for (size_t i = 0; i < COUNT_OF(clang_libraries); i++)
+        if (search(input, clang_libraries[i], choice))
             return 0;
     if (input->libc == LIBC_MUSL)
         return fail(ctx, ERR_UNSUPPORTED,

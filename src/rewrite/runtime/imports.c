@@ -2,7 +2,7 @@
 
 #include "support/text.h"
 
-static const char *const asan_imports[IMPORT_COUNT] = {
+static const char *const import_names[IMPORT_COUNT] = {
     [IMPORT_ASAN_INIT] = "__asan_init",
     [IMPORT_ASAN_REGISTER_GLOBALS] = "__asan_register_globals",
     [IMPORT_ASAN_UNREGISTER_GLOBALS] = "__asan_unregister_globals",
@@ -12,6 +12,27 @@ static const char *const asan_imports[IMPORT_COUNT] = {
     [IMPORT_GETAUXVAL] = "getauxval",
     [IMPORT_ASAN_SET_REPORT_CALLBACK] = "__asan_set_error_report_callback",
     [IMPORT_ASAN_GET_REPORT_ADDRESS] = "__asan_get_report_address",
+    [IMPORT_MALLOC] = "__interceptor_malloc",
+    [IMPORT_CALLOC] = "__interceptor_calloc",
+    [IMPORT_REALLOC] = "__interceptor_realloc",
+    [IMPORT_FREE] = "__interceptor_free",
+    [IMPORT_DLERROR] = "dlerror",
+    [IMPORT_ITERATE_FILES] = "dl_iterate_phdr",
+    [IMPORT_DLMOPEN] = "dlmopen",
+};
+
+/* What a program may define for ASan's library to call, apart from its default options. */
+static const char *const hook_names[] = {
+    "__asan_default_suppressions",
+    "__asan_on_error",
+    "__lsan_default_options",
+    "__lsan_default_suppressions",
+    "__lsan_is_turned_off",
+    "__ubsan_default_options",
+    "__sanitizer_report_error_summary",
+    "__sanitizer_on_print",
+    "__sanitizer_malloc_hook",
+    "__sanitizer_free_hook",
 };
 
 struct linker {
@@ -46,37 +67,48 @@ static void point_slot_at(const struct linker *linker, size_t offset, uint64_t a
         add_reloc(linker, offset, linker->program->arch->reloc_relative, 0, address);
 }
 
-static void import(const struct linker *linker, enum runtime_import slot, const char *name)
+static void import(const struct linker *linker, enum runtime_import slot)
 {
+    const struct runtime_choice *choice = linker->runtime->choice;
+    const char *name = import_names[slot];
     size_t offset = offsetof(struct runtime_state, imports) + slot * sizeof(uint64_t);
-    const struct symbol *own =
-        asan_imports[slot] ? symbols_find(&linker->program->image->symbols, name) : NULL;
-    if (own) {
+    const struct symbol *own = choice->kind->asan == ASAN_NEEDED && !choice->library
+                                   ? symbols_find(&linker->program->image->symbols, name)
+                                   : NULL;
+    if (own) { /* ASan is linked in. */
         point_slot_at(linker, offset, own->value);
         return;
     }
     uint32_t symbol = dynsym_add(linker->dynsym, name, 0, 0);
-    if (slot >= IMPORT_ASAN_THROW || linker->runtime->choice->kind->asan == ASAN_IF_PRESENT)
+    if (choice->kind->asan == ASAN_IF_PRESENT)
         linker->runtime->draft->dynamic_symbols.at[symbol].bind = STB_WEAK;
     add_reloc(linker, offset, linker->program->arch->reloc_got_slot, symbol, 0);
 }
 
+/* It takes the place of a definition that the file exports already. */
 static uint32_t export(const struct linker *linker, const char *name, uint32_t entry)
 {
-    return dynsym_add(linker->dynsym, name, linker->code_section,
-                      runtime_entry(linker->runtime, entry));
+    symbol_vec *symbols = &linker->runtime->draft->dynamic_symbols;
+    const uint64_t address = runtime_entry(linker->runtime, entry);
+    const struct symbol *old = symbols_find(symbols, name);
+    if (!old)
+        return dynsym_add(linker->dynsym, name, linker->code_section, address);
+    struct symbol *symbol = &symbols->at[old - symbols->at];
+    symbol->section = linker->code_section;
+    symbol->value = address;
+    symbol->size = 0;
+    return (uint32_t)(symbol - symbols->at);
 }
 
-/* See runtime_dlopen(). An executable comes before ASan in the search for symbols, and so can
- * serve every library; a library can only redirect its own calls. */
+/* See runtime_dlopen(). */
 static void bypass_dlopen_wrapper(const struct linker *linker)
 {
     const symbol_vec *symbols = &linker->program->image->dynamic_symbols;
     uint32_t replacement = 0;
-    if (!linker->program->input->is_library)
-        replacement = export(linker, "dlopen", linker->runtime->config.dlopen);
+    if (symbols_find(symbols, "dlopen"))
+        return;
     EACH(struct reloc, reloc, linker->relocs) {
-        if (!linker->program->input->is_library || reloc->symbol >= symbols->count ||
+        if (reloc->symbol >= symbols->count ||
             !text_equal(symbols->at[reloc->symbol].name, "dlopen"))
             continue;
         if (!replacement)
@@ -84,43 +116,38 @@ static void bypass_dlopen_wrapper(const struct linker *linker)
         reloc->symbol = replacement;
     }
     if (replacement)
-        import(linker, IMPORT_DLMOPEN, "dlmopen");
+        import(linker, IMPORT_DLMOPEN);
 }
 
-/* See runtime/asan/throw.c. */
-static void stand_in_for_throw(const struct linker *linker)
+/* The linker exports a hook only if it sees the library that calls it. */
+static void export_hooks(const struct linker *linker)
 {
-    const char *name = "__cxa_throw";
-    EACH(const struct symbol, symbol, &linker->program->image->dynamic_symbols)
-        if (text_equal(symbol->name, name))
-            return;
-    export(linker, name, linker->runtime->config.cxa_throw);
-    import(linker, IMPORT_ASAN_HANDLE_NO_RETURN, "__asan_handle_no_return");
-    import(linker, IMPORT_DLSYM, "dlsym");
-    import(linker, IMPORT_DLADDR, "dladdr");
-    import(linker, IMPORT_DLCLOSE, "dlclose");
-    import(linker, IMPORT_ASAN_THROW, "__interceptor___cxa_throw");
-    import(linker, IMPORT_CXX_LIBRARY, "__cxa_begin_catch");
+    const struct image *image = linker->program->image;
+    for (size_t i = 0; i < COUNT_OF(hook_names); i++) {
+        const struct symbol *hook = symbols_find(&image->symbols, hook_names[i]);
+        if (hook && hook->type == STT_FUNC && !symbols_find(&image->dynamic_symbols, hook->name))
+            dynsym_add(linker->dynsym, hook->name, hook->section, hook->value);
+    }
+    export(linker, OPTIONS_HOOK, linker->runtime->config.default_options);
 }
 
 static void link_asan(const struct linker *linker)
 {
     const bool is_library = linker->program->input->is_library;
-    for (enum runtime_import slot = 0;
-         slot < (is_library ? IMPORT_ASAN_SET_REPORT_CALLBACK : IMPORT_COUNT); slot++)
-        if (asan_imports[slot])
-            import(linker, slot, asan_imports[slot]);
-    if (!linker->runtime->choice->needed) /* Its builders chose ASan, with its ways and defaults. */
-        return;
-    if (!symbols_find(&linker->program->image->dynamic_symbols, "dlopen")) {
+    /* If it was built with ASan, its builders chose that, with its ways and defaults. */
+    const bool is_added = linker->runtime->choice->needed;
+    const enum runtime_import end = is_library ? IMPORT_ASAN_SET_REPORT_CALLBACK
+                                    : is_added ? IMPORT_DLMOPEN
+                                               : IMPORT_MALLOC;
+    for (enum runtime_import slot = 0; slot < end; slot++)
+        import(linker, slot);
+    if (is_added && is_library)
         bypass_dlopen_wrapper(linker);
-        if (!linker->program->input->is_library)
-            stand_in_for_throw(linker);
-    }
-    const char *defaults = "__asan_default_options";
-    if (!linker->program->input->is_library &&
-        !symbols_find(&linker->program->image->dynamic_symbols, defaults))
-        export(linker, defaults, linker->runtime->config.default_options);
+    if (!is_added || is_library)
+        return;
+    export_hooks(linker);
+    for (unsigned i = 0; i < COUNT_OF(allocator_names); i++) /* See runtime/asan/stand_ins.h. */
+        export(linker, allocator_names[i], linker->runtime->config.allocator[i]);
 }
 
 void link_runtime(const struct embedded_runtime *runtime, uint32_t code_section,
@@ -133,7 +160,9 @@ void link_runtime(const struct embedded_runtime *runtime, uint32_t code_section,
     const struct input *input = runtime->program->input;
     if (!input->is_static && (!input->is_library || input->libc == LIBC_MUSL))
         point_slot_at(linker, offsetof(struct runtime_state, preinit),
-                      runtime_entry(linker->runtime, linker->runtime->config.start));
+                      runtime_entry(runtime, runtime->choice->needed && !input->is_library
+                                                 ? runtime->config.start_program
+                                                 : runtime->config.start));
     if (runtime->config.load && !input->is_static &&
         input->libc != LIBC_MUSL) /* It has no IFUNC. */
         add_reloc(linker, offsetof(struct runtime_state, loaded),

@@ -17,9 +17,17 @@ __attribute__((noinline)) void operator delete(void *block) noexcept
     std::free(block);
 }
 
-int main()
+extern "C" int work()
 {
     kept = new int(3);
     delete kept;
+    kept = new int[3];
     std::printf("%d live\n", live);
+    delete[] kept;
+    return std::printf("%d live\n", live) < 0;
+}
+
+int main()
+{
+    return work();
 }
