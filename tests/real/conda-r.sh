@@ -4,9 +4,6 @@
 . "$root/tests/lib/trees.sh"
 
 fetch_tree conda-r r-base
-rewrite_tree trap 20 "$original"/lib/R/{bin/exec/R,modules/lapack.so} \
-    "$original"/lib/R/library/{stats,methods,utils,tools,graphics}/libs/*.so \
-    "$original"/lib/R/library/grDevices/libs/grDevices.so
 
 # The script bin/R would start the original, whose path it holds.
 work() {
@@ -14,9 +11,15 @@ work() {
         "$1/lib/R/bin/exec/R" --vanilla --no-echo <"$objects/real/work.R"
 }
 work "$original" >expected
-LD_DEBUG=files LD_DEBUG_OUTPUT=loaded work "$tmp/rewritten" >got 2>err || fail "$(head -n 30 err)"
-diff expected got
-expect_no_text err .
-cat loaded.* >loaded
-expect_text loaded "calling init: $tmp/rewritten/.*/libR\.so"
-expect_text loaded "calling init: $tmp/rewritten/.*/stats\.so"
+for runtime in auto trap; do
+    rewrite_tree $runtime 20 "$original"/lib/R/{bin/exec/R,modules/lapack.so} \
+        "$original"/lib/R/library/{stats,methods,utils,tools,graphics}/libs/*.so \
+        "$original"/lib/R/library/grDevices/libs/grDevices.so
+    rm -f loaded*
+    LD_DEBUG=files LD_DEBUG_OUTPUT=loaded work "$tmp/rewritten" >got 2>err || fail "$(head -n 30 err)"
+    diff expected got
+    expect_no_text err .
+    cat loaded.* >loaded
+    expect_text loaded "calling init: $tmp/rewritten/.*/libR\.so"
+    expect_text loaded "calling init: $tmp/rewritten/.*/stats\.so"
+done
