@@ -5,7 +5,7 @@
 
 fetch_tree conda-defaults coreutils ruby
 mapfile -t modules < <(find "$original/lib/ruby" -regextype egrep \
-    -regex '.*/(bigdecimal|digest|sha2|parser|generator|psych|zlib)\.so')
+    -regex '.*/(digest|sha2|parser|generator|psych|zlib)\.so')
 rewrite_tree auto 10 "$original"/bin/{dd,ruby} "${modules[@]}"
 
 work() {

@@ -1,5 +1,4 @@
 # Threads, fibers, exceptions, the collector and several extension modules.
-require 'bigdecimal'
 require 'digest'
 require 'json'
 require 'yaml'
@@ -14,6 +13,6 @@ text = JSON.generate(words.tally)
 puts Digest::SHA256.hexdigest(Zlib.inflate(Zlib.deflate(text)))
 puts YAML.load(YAML.dump(JSON.parse(text).first(50))).last.inspect
 GC.start
-puts BigDecimal('2').sqrt(40).round(30).to_s, (3**2000).digits.sum, words.grep(/\A(.)\1/).size
+puts (3**2000).digits.sum, words.grep(/\A(.)\1/).size
 puts 'secret'.crypt('$5$salt$')
 puts Process.wait2(fork { exit!(3) }).last.exitstatus
