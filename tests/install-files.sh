@@ -6,7 +6,7 @@
 umask 077
 make_built install DESTDIR="$tmp/a stage" PREFIX=/opt/tools
 expect_equal "$(ls 'a stage') $(ls 'a stage/opt')" 'opt tools'
-for file in bin/postsan lib/libpostsan.{a,so,so.0} lib/pkgconfig/postsan.pc include/postsan/job.h \
+for file in bin/postsan{,-cc,-c++,-ld} lib/libpostsan.{a,so,so.0} lib/pkgconfig/postsan.pc include/postsan/job.h \
     lib/cmake/Postsan/PostsanConfig.cmake share/man/man1/postsan.1 share/doc/postsan/layout.md \
     share/bash-completion/completions/postsan share/zsh/site-functions/_postsan; do
     [[ -s "a stage/opt/tools/$file" ]] || fail "$file was not installed"

@@ -17,9 +17,17 @@ while read -ra compiler; do
 done <<END
 $cross-gcc -s
 $cross-gcc -flto -fno-pie -no-pie
-clang --target=$cross -fuse-ld=mold -Wl,--gc-sections
+clang --target=$cross -fuse-ld=mold
 clang --target=$cross -fuse-ld=lld
 END
 
-rm app
-expect_refusal 'gold emits misplaced relocations' link -- $cross-gcc -w -fuse-ld=gold "${parts[@]}" -o app
+# These links can give no relocations, so nothing moves.
+while read -ra compiler; do
+    expect_status 0 "$postsan" link --runtime trap --format json -- "${compiler[@]}" -w -O2 "${parts[@]}" -o app
+    expect_json out '.totals | .moved == 0 and .protected > 0 and .checked_functions > 3'
+    expect_status 0 qemu-aarch64 app
+    expect_equal "$(xargs <out)" '14 320'
+done <<END
+$cross-gcc -fuse-ld=gold
+clang --target=$cross -fuse-ld=mold -Wl,--gc-sections
+END

@@ -2,7 +2,7 @@
 # link keeps a command's meaning, messages and status, and leaves nothing behind that it should not.
 . "$(dirname "$0")/lib/common.sh"
 . "$root/tests/lib/link.sh"
-need gcc clang ld.lld ld.mold jq
+need gcc clang ld.lld ld.mold jq script
 inputs=(main.o stack.o letters.o)
 
 # expect_unchanged COMMAND...: the same status, messages and file `made` as without postsan.
@@ -34,6 +34,7 @@ for driver in gcc clang; do
     expect_unchanged $driver absent.o -o made
     expect_unchanged $driver --no-such-option "${inputs[@]}" -o made
 done
+expect_unchanged clang --emit-static-lib stack.o letters.o -o made
 expect_unchanged ld -v
 expect_unchanged ld.lld --version
 expect_unchanged ld -r stack.o letters.o -o made
@@ -41,6 +42,17 @@ expect_unchanged ld absent.o -o made
 printf '#!/bin/sh\necho stopped >&2\nexit 42\n' >odd-ld
 chmod +x odd-ld
 expect_unchanged ./odd-ld main.o
+
+# A probe reads the command's output, or takes any message for a failure. Only a terminal gets the
+# summary.
+expect_status 0 "$postsan" link -- gcc "${inputs[@]}" -o app
+expect_equal "$(cat out err)" ''
+line="$(printf %q "$postsan") link OPTION -- gcc ${inputs[*]} -o app >out"
+script -qec "${line/OPTION/}" /dev/null >terminal
+expect_text terminal 'app: rewritten and verified'
+expect_no_text out .
+script -qec "${line/OPTION/-q}" /dev/null >terminal
+expect_no_text terminal 'rewritten and verified'
 
 # A warning comes once; -E after -Xlinker is no request to preprocess.
 expect_status 0 "$postsan" link -q -- gcc "${inputs[@]}" -Wl,-z,nonsense -Xlinker -E
@@ -85,7 +97,7 @@ done
 expect_status 0 "$postsan" link -q -- gcc "${inputs[@]}" -Wl,-M -o app
 expect_text out '\.bss\.cells'
 expect_text err 'references to statics are not proven.*-Map=FILE'
-for strip in -s -Wl,-z,now,--strip-all; do
+for strip in -s -Wl,-z,now,--strip-all --for-linker=-s; do
     expect_exact gcc "${inputs[@]}" $strip -o app
     expect_status 0 "$postsan" link --format json -- gcc "${inputs[@]}" $strip -o app
     expect_json out ".size.output_file == $(stat -c %s app)"
@@ -102,6 +114,19 @@ expect_exact gcc -fuse-ld=mold "${inputs[@]}" -Wl,-S -o app
 readelf -WSs app >listing
 expect_text listing ' cells$'
 expect_no_text listing '\.debug_info'
+
+# Only the listed symbols stay, but to lld the option means that only those are exported.
+printf 'main\nfill_stack\n' >retained
+for linker in bfd gold lld mold; do
+    link=(gcc -fuse-ld="$linker" -rdynamic "${inputs[@]}" -Xlinker --retain-symbols-file -Xlinker retained)
+    "${link[@]}" -o plain
+    expect_exact "${link[@]}" -o app
+    for table in --extern-only --dynamic; do
+        diff <(nm -j $table plain | grep -E 'main$|fill_|count_') <(nm -j $table app | grep -E 'main$|fill_|count_')
+    done
+    expect_equal "$(nm app | grep -c ' cells$')" "$(nm plain | grep -c ' cells$')"
+    expect_equal "$(readelf -S app | grep -c ' \.debug_info')" 1
+done
 
 # Equal links give equal bytes, wherever the temporary files were.
 "$postsan" link -q -- gcc -w -g -O2 "${parts[@]}" -o app
@@ -132,12 +157,13 @@ END
 # Whatever goes wrong, no output remains for make to take as finished.
 rm app
 expect_refusal 'no-such-compiler: cannot run' link -- no-such-compiler main.o
-expect_refusal 'true: not gcc, clang or a linker.*running it once with -###' link -- true main.o
+expect_refusal 'true: not gcc, clang, nvcc or a linker.*running it once with -###' link -- true main.o
 expect_refusal 'cannot see into a shell' link -- sh -c 'gcc main.o'
 expect_refusal 'give a link command' link --
 expect_refusal 'not a shared ASan library' link --runtime asan --runtime-path main.o -- gcc "${inputs[@]}" -o app
 expect_status 1 "$postsan" link -q --require absent -- gcc "${inputs[@]}" -o app
-expect_text out "no global matches 'absent'"
+expect_no_text out .
+expect_text err "no global matches 'absent'"
 expect_text err 'app: removed'
 [[ ! -e app ]] || fail 'an unmet --require left its output'
 

@@ -24,14 +24,22 @@ for linker in bfd gold lld mold; do
     expect_exact clang -fuse-ld=$linker main.o -L. -lparts -o app
     expect_exact clang -fuse-ld=$linker main.o 'a (folder)/thin.a' -o app
 
-    compile gcc -fno-pie
+    compile gcc -fno-pie -ffunction-sections
     expect_exact gcc -fuse-ld=$linker -no-pie main.o stack.o letters.o -o app
 done
 
-# gold cannot both collect sections and give what a position-dependent file needs.
-expect_status 0 "$postsan" link -- gcc -fuse-ld=gold -no-pie ./*.o -Wl,--gc-sections -o app
-expect_text err 'linked without --gc-sections'
-expect_protected ./app
+# gold and mold cannot both collect sections and give what a position-dependent file needs.
+for linker in gold mold; do
+    expect_status 0 "$postsan" link --format json -- \
+        gcc -fuse-ld=$linker -no-pie ./*.o -Wl,--gc-sections -o app
+    expect_no_text err .
+    expect_json out '.totals.moved == 0 and (.advice | test("link with GNU ld or lld"))'
+    nm app >symbols
+    expect_no_text symbols unused_table
+    expect_status 0 ./app
+    expect_equal "$(xargs <out)" '14 320'
+    expect_report "global variable 'public_table'" ./app public
+done
 
 # glibc's own objects. gold puts their IFUNC relocations just after the program headers.
 for linker in gold lld; do

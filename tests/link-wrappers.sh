@@ -27,17 +27,33 @@ for wrapper in './pin -c 0' 'ionice -t -c 3' 'cmake -E env A=b' 'env sh -e ./cac
 done
 expect_exact ./cache ./own -o ./app -L test "${inputs[@]}"
 expect_exact ./own -o app "${inputs[@]}" -dumpbase test
-cp own app-ld # Named like a linker.
-expect_exact env ./app-ld "${inputs[@]}" -o app
-cp own ld.sh
-expect_exact ./ld.sh "${inputs[@]}" -o app
+for name in app-ld ld.sh ld ld.gold mold bash; do
+    cp own hidden/$name
+    expect_exact hidden/$name "${inputs[@]}" -o app
+    expect_status 0 "$postsan" link -- hidden/$name -w -c "${parts[1]}" -o compiled.o
+    rm hidden/$name
+done
+expect_exact sh own "${inputs[@]}" -o app
+
+# A script's own options count too.
+program collecting 'exec gcc -fuse-ld=gold -Wl,--gc-sections,-Map=own.map -o app "$@"'
+touch own.map
+expect_exact ./collecting "${inputs[@]}"
+expect_text own.map '\.bss\.cells'
+program stripping 'exec gcc -s "$@"'
+expect_status 0 "$postsan" link -- ./stripping "${inputs[@]}" -o app
+expect_text err 'few globals are protected, since the linker strips'
+expect_equal "$(./app | xargs)" '14 320'
+
 gcc -w -O2 -fPIC -fdata-sections -c "${parts[1]}" -o shared.o
-expect_status 0 "$postsan" link --require cells -- ./pin -c 0 ld -shared shared.o -o stack.so
-expect_text out 'stack.so: rewritten'
-printf '#!/bin/sh\nexec ld "$@"\n' >app-ld # There is no app-strip.
-expect_status 0 "$postsan" link --require cells -- ./app-ld -s -shared shared.o -o stripped.so
-readelf -SW stripped.so >sections
-expect_no_text sections '\.symtab'
+expect_status 0 "$postsan" link --format json --require cells -- ./pin -c 0 ld -shared shared.o -o stack.so
+expect_json out '.output == "stack.so"'
+for name in app-ld linker.sh; do # There is no app-strip.
+    program $name 'exec ld "$@"'
+    expect_status 0 "$postsan" link --require cells -- ./$name -E -s -shared shared.o -o stripped.so
+    readelf -SW stripped.so >sections
+    expect_no_text sections '\.symtab'
+done
 
 # Whatever the compiler is called, a compile runs once and unchanged.
 cp "${parts[1]}" 'a b.c'
@@ -56,8 +72,9 @@ rm app
 touch lock
 line="gcc ${inputs[*]} -o app"
 expect_refusal 'sh: postsan cannot see into a shell' link -- env sh -c "$line"
-expect_refusal 'flock: not gcc, clang or a linker' link -- flock lock -c "$line"
-expect_refusal 'perl: not gcc, clang or a linker' link -- perl -E "system '$line'"
-expect_refusal 'other: not gcc, clang or a linker' link -- ./other -r all
+expect_refusal 'sh: postsan cannot see into a shell' link -- sh -e -c "$line"
+expect_refusal 'flock: not gcc, clang, nvcc or a linker' link -- flock lock -c "$line"
+expect_refusal 'perl: not gcc, clang, nvcc or a linker' link -- perl -E "system '$line'"
+expect_refusal 'other: not gcc, clang, nvcc or a linker' link -- ./other -r all
 expect_refusal 'app: removed, since a command that seemed not to link' \
-    link -- ./pin -c 0 unseen "${inputs[@]}" -o app
+    link -- ./pin -c 0 unseen -w "${parts[@]}" -o app

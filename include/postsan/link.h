@@ -14,9 +14,10 @@ struct postsan_link_options {
     const char *name; /* Its glob, or NULL. */
 };
 
-/* Runs `command`, a NULL-terminated gcc, clang or linker command line, on the caller's standard
- * streams. SIGHUP, SIGINT, SIGQUIT and SIGTERM are blocked in the calling thread while temporary
- * files exist. A command that may link is first run with -###, to learn how it would.
+/* Runs `command`, a NULL-terminated gcc, clang, nvcc or linker command line, on the caller's
+ * standard streams. SIGHUP, SIGINT, SIGQUIT and SIGTERM are blocked in the calling thread while
+ * temporary files exist. A command that may link is first run with -### and with --version, to
+ * learn how it would.
  *
  * `command_status` is the command's exit status, as a shell reports it. `report` is NULL if the
  * command failed, or linked no executable or shared library. The linked file is removed if it

@@ -31,7 +31,8 @@ struct invocation {
     char **argv;
     postsan_job *job;
     enum postsan_format format;
-    int64_t progress_due; /* When the progress line is next drawn, in milliseconds. */
+    bool reports_to_stderr; /* The standard output is another program's. */
+    int64_t progress_due;   /* When the progress line is next drawn, in milliseconds. */
     bool shows_progress;
 };
 

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "cli/rewriting.h"
 #include "postsan/link.h"
 
@@ -32,6 +34,9 @@ static int run(struct invocation *call)
                               &command_status, &report);
     if (!status && !report)
         return command_status;
+    /* Builds read the command's output, and some probes take any message for a failure. */
+    call->reports_to_stderr = !link.explain && call->format == POSTSAN_FORMAT_TEXT;
+    is_quiet |= call->reports_to_stderr && !isatty(STDERR_FILENO);
     if (!status && is_quiet && !postsan_report_findings(report))
         report = NULL;
     return cli_finish(call, status, report);
@@ -43,9 +48,11 @@ const struct command command_link = {
     .help =
         "Usage: postsan link [OPTIONS] -- COMMAND...\n"
         "\n"
-        "Runs a gcc, clang or linker command, learns from its objects which global each\n"
+        "Runs a gcc, clang, nvcc or linker command, learns from its objects which global each\n"
         "reference means, and rewrites the output in place. Compile with -fdata-sections to\n"
         "protect the most. A command that links no program or shared library runs unchanged.\n"
+        "The summary goes to standard error, if that is a terminal. Only --explain and\n"
+        "--format json print to standard output.\n"
         "\n"
         "Options:\n"
         "  --explain[=GLOB]       Report on each global and function, as explain does\n"

@@ -8,14 +8,14 @@
 
 #include "cli/cli.h"
 
-static struct postsan_render_options render_options(const struct invocation *call)
+static struct postsan_render_options render_options(const struct invocation *call, FILE *to)
 {
     struct postsan_render_options options = {.size = sizeof options, .format = call->format};
     struct winsize window;
-    if (isatty(STDOUT_FILENO)) {
+    if (isatty(fileno(to))) {
         const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
         options.colour = !(no_colour && *no_colour) && !(terminal && strcmp(terminal, "dumb") == 0);
-        if (!ioctl(STDOUT_FILENO, TIOCGWINSZ, &window))
+        if (!ioctl(fileno(to), TIOCGWINSZ, &window))
             options.columns = window.ws_col;
     }
     return options;
@@ -32,7 +32,8 @@ int cli_flush(void)
 int cli_finish(struct invocation *call, int status, const postsan_report *report)
 {
     const char *text = "", *warning;
-    struct postsan_render_options options = render_options(call);
+    FILE *to = call->reports_to_stderr ? stderr : stdout;
+    struct postsan_render_options options = render_options(call, to);
     if (!status && report)
         status = postsan_report_render(call->job, report, &options, &text);
     cli_progress_end(call);
@@ -42,7 +43,7 @@ int cli_finish(struct invocation *call, int status, const postsan_report *report
         fprintf(stderr, "postsan: %s\n", postsan_job_error(call->job));
         return EXIT_TROUBLE;
     }
-    fputs(text, stdout);
+    fputs(text, to);
     if (cli_flush())
         return EXIT_TROUBLE;
     if (!report)

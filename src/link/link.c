@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "arch/arch.h"
-#include "link/driver.h"
+#include "link/keep.h"
 #include "link/origins.h"
-#include "link/words.h"
+#include "link/strip.h"
 #include "rewrite/rewrite.h"
 #include "support/text.h"
 #include "support/text_file.h"
@@ -18,8 +18,9 @@ struct link {
     struct rewrite *rewrite;
     struct link_command command;
     struct driver driver;
-    struct evidence *evidence;
-    const char *map, *strip;
+    struct evidence *evidence; /* NULL if the link can give none. */
+    const char *map;
+    struct late_strip strip;
     bool has_linked;
     int status;
 };
@@ -71,35 +72,13 @@ static int run_as_given(struct link *link)
 
 static void tell_linker(const struct link *link, string_vec *overrides, const char *option)
 {
-    link_command_tell_linker(link->scratch, &link->command, overrides, option);
-}
-
-/* Asked to emit relocations and to drop sections, gold always crashes and mold 1.10 sometimes does.
- * Where the evidence cannot do without the relocations, the sections stay. */
-static void ask_for_relocs(const struct link *link, string_vec *overrides)
-{
-    const struct link_command *command = &link->command;
-    const struct driver *driver = &link->driver;
-    bool conflicts = driver->is_fragile && (command->collects || command->folds);
-    bool can_read_back = driver->is_position_independent && !driver->splits_addresses;
-    if (conflicts && can_read_back && !command->emits_relocs)
-        return;
-    if (conflicts) {
-        context_warn(
-            link->ctx,
-            "%s: linked without --gc-sections and --icf, since gold and mold cannot combine them "
-            "with --emit-relocs; use GNU ld or lld",
-            command->output);
-        tell_linker(link, overrides, "--no-gc-sections");
-        tell_linker(link, overrides, "--icf=none");
-    }
-    tell_linker(link, overrides, "--emit-relocs");
+    link_command_tell_linker(link->ctx, &link->command, overrides, option);
 }
 
 static int ask_for_map(struct link *link, string_vec *overrides)
 {
     const char *folder = link->driver.temp_dir->folder;
-    if (link->command.map || link->command.prints_map)
+    if (link->driver.options.map || link->driver.options.prints_map)
         return 0;
     /* GNU ld expands a % in a map's path, and has no way to escape it. */
     if (strchr(folder, '%'))
@@ -109,19 +88,55 @@ static int ask_for_map(struct link *link, string_vec *overrides)
     return 0;
 }
 
-static int run_link(struct link *link)
+/* Asked to emit relocations and to drop sections, gold always crashes and mold 1.10 sometimes does.
+ * gold also misplaces the relocations of AArch64. */
+static bool can_emit_relocs(const struct driver *driver)
+{
+    bool drops_sections = driver->options.collects || driver->options.folds;
+    if (driver->linker_kind == LINKER_GOLD)
+        return !drops_sections && !driver->splits_addresses;
+    return driver->linker_kind != LINKER_MOLD || !drops_sections;
+}
+
+/* Where the link as the user wants it gives no evidence, the globals are protected in place. */
+static int ask_for_evidence(struct link *link, string_vec *defaults, string_vec *overrides)
 {
     const struct link_command *command = &link->command;
-    string_vec defaults = {0}, overrides = {0};
+    const struct driver *driver = &link->driver;
+    const struct stripping *hidden = &driver->options.strips;
+    if (hidden->all || (hidden->retained && driver->linker_kind != LINKER_LLD)) {
+        context_warn(link->ctx,
+                     "%s: few globals are protected, since the linker strips their symbols by an "
+                     "option that is not in the command; move the option there",
+                     command->output);
+        return 0;
+    }
+    bool has_relocs = driver->options.emits_relocs || can_emit_relocs(driver);
+    bool can_read_back = driver->is_position_independent && !driver->splits_addresses;
+    if (!has_relocs && !can_read_back) {
+        link->rewrite->evidence_remedy = "link with GNU ld or lld";
+        return 0;
+    }
+    link->evidence = NEW(link->ctx, struct evidence, 1);
     /* For whatever the command compiles. A linker script may not expect the sections' names. */
-    if (!command->is_direct && !command->has_script)
-        PUSH(link->scratch, &defaults, "-fdata-sections");
-    ask_for_relocs(link, &overrides);
-    TRY(ask_for_map(link, &overrides));
-    TRY(driver_keep_objects(&link->driver, &defaults, &overrides));
-    if (command->strips_all || command->strips_debug || command->strips_locals)
-        TRY(driver_find_program(&link->driver, "strip", &link->strip));
-    link->strip = link->strip ? context_format(link->ctx, "%s", link->strip) : NULL;
+    if (command->dialect != DIALECT_LINKER && !command->linker.has_script)
+        link_command_tell_compiler(link->ctx, command, defaults, "-fdata-sections");
+    if (has_relocs)
+        tell_linker(link, overrides, "--emit-relocs");
+    TRY(ask_for_map(link, overrides));
+    return keep_objects(driver, defaults, overrides);
+}
+
+static int run_link(struct link *link)
+{
+    struct link_command *command = &link->command;
+    string_vec defaults = {0}, overrides = {0};
+    /* A script may name the output, and nvcc may put it in another folder. */
+    const char *output = link->driver.options.output;
+    if (output && (!command->names_output || command->dialect == DIALECT_NVCC))
+        command->output = output;
+    TRY(ask_for_evidence(link, &defaults, &overrides));
+    TRY(strip_plan(&link->driver, &overrides, &link->strip));
 
     struct stat before = {0};
     struct process process = {0};
@@ -157,8 +172,8 @@ static int gather(struct link *link)
     char *text;
     TRY(image_open(ctx, link->command.output, &linked));
     placement_vec map = {0};
-    if (link->command.map)
-        link->map = map_path(link->ctx, link->command.map, link->command.output);
+    if (link->driver.options.map)
+        link->map = map_path(ctx, link->driver.options.map, link->command.output);
     if (link->map && !text_file_read(ctx, link->map, &text))
         map = map_read(ctx, text);
     if (!map.count)
@@ -189,40 +204,16 @@ static int check_paths(const struct link *link)
 
 static int link_in_temp_dir(struct link *link)
 {
-    link->driver = (struct driver){.ctx = link->scratch, .command = &link->command};
+    link->driver = (struct driver){.ctx = link->ctx, .command = &link->command};
     TRY(temp_dir_open(link->scratch, &link->driver.temp_dir));
     TRY(driver_probe(&link->driver));
-    if (!link->driver.linker) {
+    if (!link->driver.linker || link->command.makes_no_image) {
         link->command.makes_no_image = true;
         return 0;
     }
     TRY(check_paths(link));
     TRY(run_link(link));
-    return link->status ? 0 : gather(link);
-}
-
-static int strip_output(const struct link *link)
-{
-    const struct link_command *command = &link->command;
-    struct process process = {.is_query = true};
-    PUSH(link->ctx, &process.words, link->strip);
-    if (command->strips_all)
-        PUSH(link->ctx, &process.words, "--strip-all");
-    else /* strip would take the debug sections along with the locals, and a linker does not. */
-        PUSH(link->ctx, &process.words,
-             command->strips_debug ? "--strip-debug" : "--keep-section=.debug_*");
-    if (command->strips_locals)
-        PUSH(link->ctx, &process.words, "--discard-all");
-    words_append(link->ctx, &process.words, (const char *const[]){"--", command->output}, 2);
-    TRY(process_run(link->ctx, &process));
-    if (process.status)
-        return fail(link->ctx, ERR_IO, "%s: %s failed (%.*s); link without stripping",
-                    link->command.output, link->strip, (int)strcspn(process.answer, "\n"),
-                    process.answer);
-    struct stat status;
-    if (!stat(command->output, &status))
-        link->rewrite->output_size = (uint64_t)status.st_size;
-    return 0;
+    return link->status || !link->evidence ? 0 : gather(link);
 }
 
 static int run(struct context *ctx, void *argument)
@@ -238,16 +229,20 @@ static int run(struct context *ctx, void *argument)
     if (link->status)
         return 0;
     rewrite->input = context_format(ctx, "%s", link->command.output);
-    rewrite->link = &link->evidence->found;
+    rewrite->link = link->evidence ? &link->evidence->found : NULL;
     TRY(rewrite_prepare(rewrite));
     TRY(rewrite_emit(rewrite, NULL));
-    return link->strip ? strip_output(link) : 0;
+    TRY(strip_run(ctx, &link->strip, rewrite->input));
+    struct stat status;
+    if (!stat(rewrite->input, &status))
+        rewrite->output_size = (uint64_t)status.st_size;
+    return 0;
 }
 
 int link_and_rewrite(const char *const *command, struct rewrite *rewrite, int *command_status)
 {
     struct context *ctx = rewrite->ctx;
-    struct link link = {ctx, .rewrite = rewrite, .evidence = NEW(ctx, struct evidence, 1)};
+    struct link link = {ctx, .rewrite = rewrite};
     TRY(link_command_read(ctx, command, &link.command));
     link.scratch = context_child(ctx);
     int status = context_run(ctx, run, &link);

@@ -106,7 +106,8 @@ const struct rewrite_result *rewrite_summarize(const struct rewrite *rewrite)
                     runtime->kind->shadow != SHADOW_NONE, runtime->preload},
         .totals = count(rewrite),
         .guards = count_guards(&rewrite->plan),
-        .evidence_remedy = reason_text(REASON_UNPROVEN)->remedy,
+        .evidence_remedy = rewrite->evidence_remedy ? rewrite->evidence_remedy
+                                                    : reason_text(REASON_UNPROVEN)->remedy,
         .input_size = rewrite->program.image->file->size,
         .input_memory = image_memory(rewrite->program.image),
         .output_size = rewrite->output_size,

@@ -11,7 +11,8 @@ struct rewrite {
     struct rewrite_options options;
     const char *input, *output;
     const struct link_evidence *link; /* NULL without a link. */
-    bool runs_from_output; /* Whether its $ORIGIN will be the folder that it is written to. */
+    bool runs_from_output;       /* Whether its $ORIGIN will be the folder that it is written to. */
+    const char *evidence_remedy; /* From a link that gave no evidence: how to get some. */
 
     /* What rewrite_prepare() decides. */
     struct input file;

@@ -33,3 +33,19 @@ expect_exact() {
     expect_equal "$(find . | sort)" "$before"
     expect_protected ./app
 }
+
+# put_on_path: postsan and its stand-ins, as they are installed.
+put_on_path() {
+    mkdir "$tmp/bin"
+    ln -s "$postsan" "$tmp/bin/postsan"
+    cp "$built"/postsan-{cc,c++,ld} "$tmp/bin"
+    PATH=$tmp/bin:$PATH
+}
+
+# recipe PAGE HEADING: the first block of code under that heading of the manual.
+recipe() {
+    awk -v heading="$2" '/^##+ / && !fences { is_under = substr($0, index($0, " ") + 1) == heading }
+        is_under && /^```/ { if (++fences == 2) exit; next }
+        fences == 1 { print }
+        END { exit fences != 2 }' "$root/docs/$1"
+}
