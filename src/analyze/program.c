@@ -7,6 +7,19 @@
 #include "analyze/known/unchecked.h"
 #include "analyze/owners/ownership.h"
 
+/* The inferred functions whose addresses the program holds. */
+static address_vec taken_code(struct context *ctx, const struct code *code,
+                              const reference_vec *references)
+{
+    address_vec taken = {0};
+    EACH(const struct reference, reference, references) {
+        const struct function *function = function_at(code, reference->target);
+        if (function && function->is_inferred && reference->kind != REFERENCE_ACCESS)
+            PUSH(ctx, &taken, reference->target);
+    }
+    return taken;
+}
+
 /* The code and its references are found together, since the graph needs to know which addresses
  * the code takes. Neither changes after this. */
 static int read_code(struct context *scratch, struct code *code, struct evidence *evidence)
@@ -14,11 +27,16 @@ static int read_code(struct context *scratch, struct code *code, struct evidence
     reference_vec *references = &evidence->references.all;
     find_functions(code);
     decode_functions(code);
+    infer_functions(code);
     find_resumed_code(code);
     mark_probes(code);
     evidence->halves = complete_halves(code);
     TRY(find_references(scratch, code, &evidence->references));
     scope_low_halves(&evidence->halves, references);
+    if (code->image->is_stripped) {
+        const address_vec taken = taken_code(scratch, code, references);
+        enter_inferred_functions(code, &taken);
+    }
 
     const address_vec table_bases = find_jump_tables(code, references);
     drop_references_at(references, &table_bases);
@@ -27,6 +45,7 @@ static int read_code(struct context *scratch, struct code *code, struct evidence
     confirm_indirect_targets(code, references);
     link_predecessors(code);
     find_reached_code(code);
+    find_stray_targets(code);
     mark_label_pointers(code, references);
     return 0;
 }

@@ -79,6 +79,35 @@ static uint64_t end_of_room_after(const struct input *input, const struct sectio
     return limit;
 }
 
+/* Whether an address near a gap could be meant for a small array in it. */
+static bool may_hide_array(const struct finder *finder, struct extent gap)
+{
+    for (uint64_t at = addresses_next(finder->unproven, gap.start - MIN(gap.start, BIAS_WINDOW));
+         at < gap.end + BIAS_WINDOW; at = addresses_next(finder->unproven, at + 1)) {
+        const struct object *inside = object_at(finder->program->objects, at);
+        if (!inside || inside->start != at || at == gap.end)
+            return true;
+    }
+    return false;
+}
+
+/* In a stripped file most data has no name, and shows only by what refers to it. Anchors hide even
+ * that. */
+static uint64_t stripped_padding_end(const struct finder *finder, uint32_t index, uint64_t limit)
+{
+    const struct program *program = finder->program;
+    const struct object *object = &program->objects->at[index];
+    const struct extent gap = {object->end,
+                               MIN(limit, addresses_next(&finder->occupied, object->end))};
+    return finder->lends && !program->arch->anchor_reach &&
+                   !doubt_has(&finder->plan->pinned[index], REASON_UNREACHED_BYTES) &&
+                   section_is_padding(&program->image->sections.at[object->section], gap.start,
+                                      gap.end) &&
+                   !may_hide_array(finder, gap)
+               ? gap.end
+               : gap.start;
+}
+
 /* Where the padding after an object ends. That is at its own end if what follows may be data. */
 static uint64_t padding_end(const struct finder *finder, uint32_t index)
 {
@@ -87,6 +116,8 @@ static uint64_t padding_end(const struct finder *finder, uint32_t index)
     const struct section *section = &program->image->sections.at[object->section];
     bool is_last = object == LAST(program->objects) || object[1].section != object->section;
     uint64_t end = is_last ? section->address + section->size : object[1].start;
+    if (program->image->is_stripped)
+        return stripped_padding_end(finder, index, end);
     if (!section_is_padding(section, object->end, end))
         return object->end;
     if (is_last && finder->plan->group_of[index] == NONE)

@@ -62,9 +62,9 @@ static void mark_by_position(const struct program *program, struct defence *defe
 /* crtstuff takes the address of its empty clone table, which often stands at a global's edge. */
 static bool is_start_up_code(const struct program *program, const struct reference *reference)
 {
-    const char *name =
-        reference->insn == NONE ? NULL : function_of(program->code, reference->insn)->name;
-    return uses_clone_table(name);
+    return reference->insn != NONE &&
+           takes_clone_table(program->code, function_of(program->code, reference->insn),
+                             reference->target);
 }
 
 /* __dso_handle holds its own address. */

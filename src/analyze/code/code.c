@@ -96,3 +96,52 @@ bool block_jumps_by_table(const struct code *code, const struct block *block)
     return block->successor_count && code->tables.count &&
            code->successors[block->first_successor] >= code->tables.at[0].dispatch_node;
 }
+
+extent_vec gaps_between_functions(struct context *ctx, const struct code *code)
+{
+    extent_vec gaps = {0};
+    EACH(const uint32_t, index, &code->image->loaded) {
+        const struct section *section = &code->image->sections.at[*index];
+        if (!(section->flags & SHF_EXECINSTR) || !section->bytes || section_is_plt(section))
+            continue;
+        uint64_t at = section->address, end = at + section->size;
+        for (size_t i = COUNT_BELOW(&code->functions, start, at);
+             i < code->functions.count && code->functions.at[i].start < end; i++) {
+            if (at < code->functions.at[i].start)
+                PUSH(ctx, &gaps, (struct extent){at, code->functions.at[i].start});
+            at = code->functions.at[i].end;
+        }
+        if (at < end)
+            PUSH(ctx, &gaps, (struct extent){at, end});
+    }
+    return gaps;
+}
+
+uint64_t padding_skipped(const struct code *code, uint64_t at, uint64_t limit)
+{
+    const uint8_t *bytes = image_bytes_at(code->image, at, limit - at);
+    for (struct insn insn; bytes && at < limit; at += insn.length, bytes += insn.length) {
+        insn.length = code->arch->insn_align;
+        if (limit - at < insn.length ||
+            (load_le(bytes, insn.length) &&
+             !(code->arch->decode(bytes, limit - at, at, &insn) && insn.traits & TRAIT_PADDING)))
+            break;
+    }
+    return at;
+}
+
+/* Without its name, that is a short function which may end by jumping to a weak symbol. The table
+ * stands where .data ends. */
+bool takes_clone_table(const struct code *code, const struct function *function, uint64_t address)
+{
+    enum {
+        LONGEST = 80
+    };
+    if (function->name)
+        return uses_clone_table(function->name);
+    const struct section *data = function->end - function->start <= LONGEST
+                                     ? image_section_named(code->image, ".data")
+                                     : NULL;
+    return data && address - (data->address + data->size) < sizeof address &&
+           code->functions.at[function->family].jumps_indirectly;
+}

@@ -18,12 +18,15 @@ struct function {
     bool is_irregular;       /* Its bytes do not read as one stream, so none may be patched. */
     bool has_undecoded; /* Some bytes are no known instruction, so those after them may be misread.
                          */
+    bool is_inferred;   /* No symbol or unwind record marks it. */
+    bool starts_in_frame; /* By its unwind record, so it is a fragment of another function. */
     bool never_returns;
     bool jumps_indirectly; /* This and the rest are set on the family's head. */
     bool takes_labels;     /* Code takes the address of one of its labels. */
     bool is_opaque;        /* An indirect jump may go where the graph has no edge. */
     bool hides_targets; /* And there is a sign of such a place, so that no label may be patched. */
 };
+typedef VEC(struct function) function_vec;
 
 /* A block ends at any branch or call. One with no instructions is a dispatch node, which stands
  * between indirect jumps and the places that they may reach. */
@@ -68,11 +71,13 @@ struct code {
     const struct input *input;
     const struct objects *objects;
 
-    VEC(struct function) functions; /* These are all sorted by address. */
+    function_vec functions; /* These are all sorted by address. */
     VEC(struct insn) insns;
     VEC(struct jump_table) tables;
     VEC(struct label) labels;
-    address_vec entries; /* Where symbols and exception tables say that control may arrive. */
+    address_vec entries;       /* Where symbols and exception tables say that control may arrive. */
+    address_vec stray_targets; /* Where else it may, from code that the graph does not show. */
+    uint64_t unread_bytes;     /* In sections of code, but neither in a function nor padding. */
     struct key_index function_index, insn_index;
     /* The runs of functions that threads take: the first function of each, then their count. */
     index_vec shards;
@@ -104,6 +109,14 @@ void for_each_shard(const struct code *code, struct parallel_work work);
 /* Whether a block ends in a jump that one known table feeds. */
 bool block_jumps_by_table(const struct code *code, const struct block *block);
 uint64_t table_target(const struct code *code, const struct jump_table *table, uint32_t entry);
+
+/* The parts of the code's sections, other than the PLT, that no function covers. */
+extent_vec gaps_between_functions(struct context *ctx, const struct code *code);
+/* The first address in [at, limit) that holds no padding, or `limit`. */
+uint64_t padding_skipped(const struct code *code, uint64_t at, uint64_t limit);
+
+/* Whether an address that a function takes is that of crtstuff's empty clone table. */
+bool takes_clone_table(const struct code *code, const struct function *function, uint64_t address);
 
 /* Whether mapping symbols say that bytes among code are data. */
 bool is_marked_as_data(const struct code *code, uint64_t address);

@@ -111,11 +111,57 @@ void decode_functions(struct code *code)
     code->insn_index = KEY_INDEX(code->ctx, &code->insns, address);
 }
 
+void insert_functions(struct code *code, function_vec *added)
+{
+    if (!added->count)
+        return;
+    struct context *scratch = context_child(code->ctx);
+    struct buffer decoded = {.ctx = scratch}, starts = {.ctx = scratch};
+    EACH(struct function, function, added) {
+        starts.size = 0;
+        function->first = (uint32_t)(decoded.size / sizeof(struct insn));
+        decode_function(code, function, NULL,
+                        buffer_extend(&starts, function->end - function->start), &decoded);
+    }
+    /* Both lists merge from their ends, in place. */
+    size_t old = code->functions.count, fresh = added->count;
+    RESERVE(code->ctx, &code->functions, fresh);
+    RESERVE(code->ctx, &code->insns, decoded.size / sizeof(struct insn));
+    code->functions.count += fresh;
+    code->insns.count += decoded.size / sizeof(struct insn);
+    for (size_t end = code->insns.count; fresh;) {
+        const bool is_old = old && code->functions.at[old - 1].start > added->at[fresh - 1].start;
+        struct function function = is_old ? code->functions.at[--old] : added->at[--fresh];
+        const struct insn *from = is_old ? code->insns.at : (const struct insn *)decoded.bytes;
+        end -= function.count;
+        if (from)
+            memmove(code->insns.at + end, from + function.first, function.count * sizeof *from);
+        function.first = (uint32_t)end;
+        function.family = (uint32_t)(old + fresh);
+        code->functions.at[old + fresh] = function;
+    }
+    code->shards.count = 0;
+    cut_into_shards(code);
+    code->function_index = KEY_INDEX(code->ctx, &code->functions, start);
+    code->insn_index = KEY_INDEX(code->ctx, &code->insns, address);
+    context_free(scratch);
+}
+
+/* A stripped file shows that it has __morestack by one of libgcc's messages. */
+static bool splits_stacks(const struct image *image)
+{
+    static const char message[] = "unable to allocate additional stack space";
+    const struct section *constants = image_section_named(image, ".rodata");
+    return symbols_find(&image->symbols, "__morestack") ||
+           (image->is_stripped && constants && constants->bytes &&
+            memmem(constants->bytes, constants->size, message, strlen(message)));
+}
+
 /* With -fsplit-stack, libgcc's __morestack resumes its caller on a new stack, one instruction past
  * the return that follows the call. */
 void find_resumed_code(struct code *code)
 {
-    if (!symbols_find(&code->image->symbols, "__morestack"))
+    if (!splits_stacks(code->image))
         return;
     EACH(const struct function, function, &code->functions) {
         for (uint32_t i = function->first + 2; i < function->first + function->count; i++) {

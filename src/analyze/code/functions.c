@@ -1,4 +1,6 @@
 /* The functions of a file, from its symbols and unwind records. */
+#include <dwarf.h>
+
 #include "analyze/code/build.h"
 
 static const struct section *code_section_at(const struct code *code, uint64_t address)
@@ -82,6 +84,16 @@ static bool can_translate(const struct cie *cie, const struct fde *fde, const st
     return !in.overrun && !cie->is_signal_frame && !lsda->has_own_base;
 }
 
+/* A called function starts with the frame that its CIE describes. */
+static bool starts_in_frame(const struct fde *fde)
+{
+    struct cursor in = fde->instructions;
+    struct cfi_step step;
+    return cfi_next(&in, &step) &&
+           (step.opcode == DW_CFA_def_cfa || step.opcode == DW_CFA_def_cfa_offset ||
+            step.opcode == DW_CFA_def_cfa_register || step.opcode == DW_CFA_def_cfa_expression);
+}
+
 static void read_unwind_records(struct code *code)
 {
     for (size_t i = 0; i < code->input->unwind.fdes.count; i++) {
@@ -91,6 +103,8 @@ static void read_unwind_records(struct code *code)
         if (function && (fde->end > function->end ||
                          !can_translate(&code->input->unwind.cies.at[fde->cie], fde, lsda)))
             doubt_raise(&function->uncopyable, REASON_ODD_UNWIND, 0);
+        if (function && function->start == fde->start)
+            function->starts_in_frame = starts_in_frame(fde);
         EACH(const struct call_site, site, &lsda->sites)
             if (site->landing_pad)
                 PUSH(code->ctx, &code->entries, site->landing_pad);

@@ -162,6 +162,12 @@ const regset *find_liveness(struct context *ctx, const struct code *code)
     RESERVE(solver.scratch, &solver.uses, (size_t)count + 1);
     for (uint32_t i = blocks; i < count; i++)
         solver.nodes[i].live_in = abi->results | abi->callee_saved;
+    /* Nothing is known of what such a caller keeps in its registers. */
+    EACH(const uint64_t, target, &code->stray_targets) {
+        uint32_t insn = insn_starting_at(code, *target);
+        if (insn != NONE)
+            solver.nodes[exit_of(&solver, code->block_of[insn])].live_in = ALL_REGISTERS;
+    }
     for (uint32_t i = 0; i < blocks; i++)
         describe_block(&solver, i);
     solve(&solver, count);

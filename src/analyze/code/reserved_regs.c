@@ -130,6 +130,10 @@ struct reserved_regs *find_reserved_regs(struct context *ctx, const struct code 
         if (function)
             usage[function->family].catches = true;
     }
+    /* The parts that were not found may use all of the red zone. */
+    EACH(const struct function, function, &code->functions)
+        if (function->is_inferred)
+            usage[function->family].endangers_slot = usage[function->family].reaches_deep = true;
     struct reserved_regs *reserved_regs = NEW(ctx, struct reserved_regs, code->functions.count);
     for (size_t i = 0; i < code->functions.count; i++)
         reserved_regs[i] = reserved_by(abi, &usage[i]);

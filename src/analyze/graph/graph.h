@@ -13,5 +13,6 @@ void build_graph(struct code *code);
 void confirm_indirect_targets(struct code *code, const reference_vec *references);
 void link_predecessors(struct code *code);
 void find_reached_code(struct code *code);
+void find_stray_targets(struct code *code);
 
 #endif

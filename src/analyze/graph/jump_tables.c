@@ -29,6 +29,11 @@ static bool is_fragment(const struct function *function)
                                           strstr(suffix, ".warm")));
 }
 
+static bool is_surely_fragment(const struct function *function)
+{
+    return function->name ? is_fragment(function) : function->starts_in_frame;
+}
+
 static void find_families(struct code *code)
 {
     EACH(struct function, function, &code->functions) {
@@ -40,7 +45,7 @@ static void find_families(struct code *code)
                 (insn->target >= function->start && insn->target < function->end))
                 continue;
             const struct function *other = function_at(code, insn->target);
-            if (other && (insn->target != other->start || (other->name && is_fragment(other))))
+            if (other && (insn->target != other->start || is_surely_fragment(other)))
                 join_families(code, function, other);
         }
     }
@@ -116,8 +121,8 @@ static void measure_tables(struct code *code)
             if (!target || !is_in_or_after_code(code, target))
                 break;
             const struct function *other = function_at(code, target);
-            if (other && other->name && target != function->end &&
-                could_be_case(code, function, target))
+            if (other && (other->name || (other->starts_in_frame && target == other->start)) &&
+                target != function->end && could_be_case(code, function, target))
                 join_families(code, function, other);
         }
     }

@@ -87,5 +87,14 @@ void find_reached_code(struct code *code)
     EACH(const struct block, block, &code->blocks)
         if (!block->is_reached && !block_holds_only_filler(code, block))
             suspect_hidden_targets(code, code->functions.at[block->function].family);
+    /* An inferred function may be only a part of the real one, whose other parts it jumps to. */
+    EACH(struct function, function, &code->functions) {
+        if (!function->is_inferred)
+            continue;
+        struct function *head = &code->functions.at[function->family];
+        head->is_opaque |= head->jumps_indirectly;
+        if (!function->count || !insn_is_reached(code, function->first))
+            doubt_raise(&function->uncopyable, REASON_MAYBE_DATA, 0);
+    }
     context_free(walk.scratch);
 }

@@ -8,6 +8,11 @@
 static const char *const option_hooks[] = {"__asan_default_options", "__lsan_default_options",
                                            "__ubsan_default_options", "__sanitizer_on_print"};
 
+/* What a table that has lost its symbol is taken to span. */
+enum {
+    UNNAMED_TABLE_SIZE = 4096
+};
+
 struct pointer {
     uint64_t site, target;
 };
@@ -102,6 +107,8 @@ static void mark_target(struct search *search, uint64_t target, enum holder in)
         mark_pointed_to(search, object->start, object->end, IN_GLOBAL);
     else if (in == IN_CODE && address_is_in_got(code->input, target))
         mark_pointed_to(search, target, target + 1, IN_GOT);
+    else if (!object && in != IN_GLOBAL && code->image->is_stripped && !function_at(code, target))
+        mark_pointed_to(search, target, target + UNNAMED_TABLE_SIZE, IN_GLOBAL);
 }
 
 /* Follows each address that is stored in [start, end). */

@@ -7,6 +7,8 @@ const struct doubt *find_unchecked(const struct code *code, const uint64_t *reco
                                    const struct sanitized *sanitized, struct data_scan scan)
 {
     struct doubt *unchecked = NEW(code->ctx, struct doubt, code->functions.count);
+    const bool holds_collector =
+        code->image->is_stripped && symbols_find(&code->image->symbols, "GC_malloc");
     for (size_t i = 0; i < code->functions.count; i++) {
         const struct function *function = &code->functions.at[i];
         unchecked[i] = function->uncopyable;
@@ -17,7 +19,8 @@ const struct doubt *find_unchecked(const struct code *code, const uint64_t *reco
         if (sanitized->uses_asan && sanitized->is_instrumented[function->family])
             doubt_raise(&unchecked[i], REASON_HAS_ASAN, 0);
         /* The collector also reads across the redzones of other files. */
-        if (scan.is_found && function->name && text_starts(function->name, "GC_"))
+        if (scan.is_found &&
+            (function->name ? text_starts(function->name, "GC_") : holds_collector))
             doubt_raise(&unchecked[i], REASON_DATA_SCAN, scan.site);
     }
     EACH(const struct symbol, symbol, &code->image->symbols) {

@@ -46,13 +46,29 @@ static void collect_shard(void *argument, size_t shard, const struct buffer *out
     COLLECT(guesser->ctx, guesser->references, out);
 }
 
+/* The last letters of a string, with the zeros after them, make a number as low as an address. */
+static bool ends_text(const struct section *section, uint64_t slot)
+{
+    enum {
+        LETTERS_BEFORE = 4
+    };
+    if (slot - section->address < LETTERS_BEFORE)
+        return false;
+    const uint8_t *word = section->bytes + (slot - section->address);
+    for (const uint8_t *at = word - LETTERS_BEFORE; at <= word || (at < word + sizeof slot && *at);
+         at++)
+        if ((*at < ' ' && *at != '\n') || *at > '~')
+            return false;
+    return true;
+}
+
 static void guess_pointers(const struct guesser *guesser, const struct section *section)
 {
     const uint8_t width = sizeof(uint64_t);
     for (uint64_t slot = align_up(section->address, width);
          range_fits(slot - section->address, width, section->size); slot += width) {
         uint64_t target = load_le(section->bytes + (slot - section->address), width);
-        if (could_be_address(guesser->code, target))
+        if (could_be_address(guesser->code, target) && !ends_text(section, slot))
             PUSH(guesser->ctx, guesser->references,
                  (struct reference){.site = slot,
                                     .target = target,

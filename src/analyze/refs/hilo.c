@@ -81,11 +81,67 @@ static bool is_among_code(const struct code *code, uint64_t address)
     return section && section->flags & SHF_EXECINSTR;
 }
 
+struct page_search {
+    struct code *code;
+    struct context *ctx;
+    uint32_t *visited; /* By instruction: the last high half, plus one, whose search came by. */
+    index_vec pending;
+};
+
+/* Completes the low halves that a high half's register reaches within its function. */
+static void follow_page(struct page_search *search, const struct function *function, uint32_t high)
+{
+    enum {
+        LONGEST_SEARCH = 4096
+    };
+    struct code *code = search->code;
+    const uint8_t holder = code->insns.at[high].result;
+    const uint64_t page = align_down(code->insns.at[high].target, code->arch->split->page);
+    unsigned budget = LONGEST_SEARCH;
+    search->pending.count = 0;
+    PUSH(search->ctx, &search->pending, high + 1);
+    while (search->pending.count) {
+        for (uint32_t i = search->pending.at[--search->pending.count];
+             i - function->first < function->count && search->visited[i] != high + 1 && budget;
+             i++, budget--) {
+            const struct insn *insn = &code->insns.at[i];
+            uint64_t offset;
+            search->visited[i] = high + 1;
+            if (insn->base == holder && code->arch->split->low_half(insn, &offset))
+                complete(code, i, HALF_LOW, page + offset);
+            if (insn->changes & register_bit(holder) ||
+                (insn_is_call(insn) && !(code->arch->abi.callee_saved & register_bit(holder))))
+                break;
+            if (insn->flow == FLOW_BRANCH || insn->flow == FLOW_JUMP)
+                PUSH(search->ctx, &search->pending, insn_starting_at(code, insn->target));
+            if (!insn_falls_through(insn))
+                break;
+        }
+    }
+}
+
+/* Without relocations, a pair is a guess. Its bytes stay as they are, in the copy too. */
+static void guess_halves(struct code *code)
+{
+    struct page_search search = {code, .ctx = context_child(code->ctx)};
+    search.visited = NEW(search.ctx, uint32_t, code->insns.count);
+    EACH(const struct function, function, &code->functions)
+        for (uint32_t i = function->first; i < function->first + function->count; i++)
+            if (code->insns.at[i].traits & TRAIT_HIGH_HALF &&
+                code->insns.at[i].result != NO_REGISTER)
+                follow_page(&search, function, i);
+    context_free(search.ctx);
+}
+
 half_vec complete_halves(struct code *code)
 {
     half_vec halves = {0};
     if (!code->arch->split)
         return halves;
+    if (code->input->guesses_addresses) {
+        guess_halves(code);
+        return halves;
+    }
     EACH(const struct reloc, reloc, &code->input->static_relocs) {
         struct reloc_form form = code->arch->classify(reloc->type);
         if (!symbol_in_section(&code->image->symbols.at[reloc->symbol]))

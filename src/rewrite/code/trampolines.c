@@ -62,7 +62,8 @@ static bool has_room(const struct patcher *patcher, uint32_t first, uint64_t siz
     uint64_t start = program->code->insns.at[first].address,
              at = insn_end(&program->code->insns.at[first]);
     if (addresses_next(&patcher->read_code, start - MIN(start, sizeof(uint64_t) - 1)) <
-        start + size)
+            start + size ||
+        addresses_next(&program->code->stray_targets, start + 1) < start + size)
         return false;
     for (uint32_t i = first + 1; at < start + size && i < function->first + function->count; i++) {
         const struct insn *insn = &program->code->insns.at[i];
@@ -103,7 +104,8 @@ static bool add_relay(struct patcher *patcher, uint32_t first, const struct func
     struct assembly near = jump(patcher, program->code->insns.at[first].address, far.address, true);
     if (far.out_of_range || near.out_of_range || !has_room(patcher, first, near.size, false) ||
         (near.address < far.address && assembly_here(&near) > far.address) ||
-        assembly_here(&far) > padding_end(program, host))
+        assembly_here(&far) > padding_end(program, host) ||
+        addresses_next(&program->code->stray_targets, host->end) < assembly_here(&far))
         return false;
     store(patcher, &far);
     store(patcher, &near);

@@ -86,6 +86,8 @@ int hook_static_start(struct embedded_runtime *runtime, reloc_vec *relocs)
     if (!array || !array->size || runtime->program->input->libc == LIBC_MUSL)
         array = image_section_typed(image, SHT_INIT_ARRAY);
     uint8_t *slot = array ? draft_edit(runtime->draft, array->address, sizeof(uint64_t)) : NULL;
+    if (!slot && !runtime->program->objects->count)
+        return 0; /* It has nothing to start for. */
     if (!slot)
         return fail(runtime->draft->ctx, ERR_UNSUPPORTED,
                     "%s: it has no constructors among which the runtime could start; link it with "

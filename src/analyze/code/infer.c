@@ -1,0 +1,259 @@
+/* Functions of a stripped file that no symbol or unwind record marks.
+ *
+ * The gaps between the known functions may hold code, data, or code that the program copies to run
+ * elsewhere. Whatever reads as a function is listed as one, which changes no byte. It gets an
+ * entry, and so a jump to its copy, only if direct calls tie it to code that is known. */
+#include "analyze/code/build.h"
+#include "analyze/known/libc.h"
+
+struct sweeper {
+    const struct code *code;
+    struct context *ctx;
+    address_vec starts;    /* That calls and headers show; sorted. */
+    address_vec called;    /* By the function in hand, and by those before it. */
+    bool calls_known_code; /* The function in hand does. */
+    function_vec found;
+};
+
+static bool lists_functions(const struct section *section)
+{
+    return section && (section->type == SHT_INIT_ARRAY || section->type == SHT_FINI_ARRAY ||
+                       section->type == SHT_PREINIT_ARRAY);
+}
+
+/* The places at which the loader enters the file. */
+static void add_header_entries(struct context *ctx, const struct image *image, address_vec *to)
+{
+    static const int64_t tags[] = {DT_INIT, DT_FINI};
+    PUSH(ctx, to, image->header.e_entry);
+    for (size_t i = 0; i < COUNT_OF(tags); i++)
+        if (image_dynamic(image, tags[i]))
+            PUSH(ctx, to, image_dynamic(image, tags[i])->d_un.d_ptr);
+    EACH(const struct reloc, reloc, &image->relocs)
+        if (reloc->addend && !reloc->symbol &&
+            lists_functions(image_section_at(image, reloc->address)))
+            PUSH(ctx, to, (uint64_t)reloc->addend);
+    EACH(const struct section, section, &image->sections)
+        for (uint64_t at = 0; lists_functions(section) && range_fits(at, sizeof at, section->size);
+             at += sizeof at)
+            PUSH(ctx, to, load_le(section->bytes + at, sizeof at));
+}
+
+static bool decode_at(const struct code *code, uint64_t at, uint64_t limit, struct insn *insn)
+{
+    const uint8_t *bytes = at < limit ? image_bytes_at(code->image, at, limit - at) : NULL;
+    return bytes && code->arch->decode(bytes, limit - at, at, insn);
+}
+
+/* Data seldom reads as a jump of this length that lands in code. */
+static bool is_far_transfer(const struct insn *insn)
+{
+    return insn->flow == FLOW_CALL || (insn->flow == FLOW_JUMP && insn->length >= sizeof(int32_t));
+}
+
+/* Such a call is made for its return address, which may point to data. */
+static bool calls_for_own_address(const struct code *code, const struct insn *call)
+{
+    const struct section *section = image_section_at(code->image, call->target);
+    struct insn first;
+    return call->target == insn_end(call) ||
+           (!function_at(code, call->target) &&
+            decode_at(code, call->target, section->address + section->size, &first) &&
+            (first.operation == OP_POP ||
+             (first.access & ACCESS_READ && first.base == code->arch->abi.stack_pointer &&
+              !first.displacement)));
+}
+
+static bool leads_to_code(const struct code *code, const struct insn *branch)
+{
+    const struct section *section = image_section_at(code->image, branch->target);
+    return section && section->flags & SHF_EXECINSTR &&
+           (branch->flow != FLOW_CALL || !calls_for_own_address(code, branch));
+}
+
+static bool ends_path(const struct code *code, const struct insn *insn, uint64_t limit)
+{
+    struct insn next;
+    return !insn_falls_through(insn) ||
+           (insn_is_call(insn) && (libc_never_returns(name_called(code, insn)) ||
+                                   !decode_at(code, insn_end(insn), limit, &next)));
+}
+
+/* Returns where the function at `start` ends, or 0 if the bytes there read as none. */
+static uint64_t sweep_function(struct sweeper *sweeper, uint64_t start, uint64_t limit)
+{
+    const struct code *code = sweeper->code;
+    uint64_t at = start, furthest = start;
+    for (struct insn insn; at < limit; at = insn_end(&insn)) {
+        if (!decode_at(code, at, limit, &insn) ||
+            (insn_is_direct_branch(&insn) && !leads_to_code(code, &insn)))
+            return 0;
+        const struct function *callee =
+            is_far_transfer(&insn) ? function_at(code, insn.target) : NULL;
+        sweeper->calls_known_code |= (callee && callee->start == insn.target) ||
+                                     (insn.flow != FLOW_NEXT && import_called(code, &insn));
+        if (insn.flow == FLOW_CALL)
+            PUSH(sweeper->ctx, &sweeper->called, insn.target);
+        else if (insn.flow == FLOW_BRANCH && insn.target < limit)
+            furthest = MAX(furthest, insn.target);
+        if (insn_end(&insn) > furthest && ends_path(code, &insn, limit))
+            return insn_end(&insn);
+    }
+    return at;
+}
+
+/* Data often reads as a few short functions. So an unbroken run of them is kept only if one is
+ * called, or calls what is known. */
+static void sweep_gap(struct sweeper *sweeper, struct extent gap)
+{
+    const struct code *code = sweeper->code;
+    size_t kept = sweeper->found.count;
+    bool keeps_run = false;
+    for (uint64_t at = gap.start; at < gap.end;) {
+        const uint64_t limit = MIN(gap.end, addresses_next(&sweeper->starts, at + 1));
+        const bool is_called = addresses_next(&sweeper->starts, at) == at;
+        if (!is_called)
+            at = padding_skipped(code, at, limit);
+        if (at == limit)
+            continue;
+        const size_t known_calls = sweeper->called.count;
+        sweeper->calls_known_code = false;
+        const uint64_t end = at % code->arch->insn_align ? 0 : sweep_function(sweeper, at, limit);
+        keeps_run = end && (keeps_run || is_called || sweeper->calls_known_code);
+        if (end) {
+            PUSH(sweeper->ctx, &sweeper->found,
+                 (struct function){.start = at, .end = end, .is_inferred = true});
+        } else {
+            sweeper->called.count = known_calls;
+            sweeper->found.count = kept;
+        }
+        kept = keeps_run ? sweeper->found.count : kept;
+        at = end ? end : MIN(limit, align_up(at + 1, code->arch->code_align));
+    }
+    sweeper->found.count = kept;
+}
+
+static void sweep(struct sweeper *sweeper, const extent_vec *gaps)
+{
+    addresses_sort(&sweeper->starts);
+    sweeper->found.count = 0;
+    EACH(const struct extent, gap, gaps)
+        sweep_gap(sweeper, *gap);
+}
+
+void infer_functions(struct code *code)
+{
+    if (!code->image->is_stripped)
+        return;
+    struct sweeper sweeper = {code, .ctx = context_child(code->ctx)};
+    add_header_entries(sweeper.ctx, code->image, &sweeper.starts);
+    EACH(const struct insn, insn, &code->insns)
+        if (insn->flow == FLOW_CALL && !function_at(code, insn->target))
+            PUSH(sweeper.ctx, &sweeper.starts, insn->target);
+    const extent_vec gaps = gaps_between_functions(sweeper.ctx, code);
+    /* The first sweep finds the calls that divide the functions of the second. */
+    sweep(&sweeper, &gaps);
+    EACH(const uint64_t, target, &sweeper.called)
+        PUSH(sweeper.ctx, &sweeper.starts, *target);
+    sweep(&sweeper, &gaps);
+    insert_functions(code, &sweeper.found);
+    context_free(sweeper.ctx);
+}
+
+/* Sets of functions that calls connect. The last element stands for all known code. */
+struct ties {
+    const struct code *code;
+    uint32_t *parent, known;
+};
+
+static uint32_t set_of(const struct ties *ties, const struct function *function)
+{
+    uint32_t at =
+        function && function->is_inferred ? function_number(ties->code, function) : ties->known;
+    while (ties->parent[at] != at)
+        at = ties->parent[at] = ties->parent[ties->parent[at]];
+    return at;
+}
+
+static void tie(const struct ties *ties, const struct function *a, const struct function *b)
+{
+    uint32_t first = set_of(ties, a), second = set_of(ties, b);
+    ties->parent[MIN(first, second)] = MAX(first, second);
+}
+
+static const struct function *inferred_starting_at(const struct code *code, uint64_t address)
+{
+    const struct function *function = function_at(code, address);
+    return function && function->is_inferred && function->start == address ? function : NULL;
+}
+
+/* Adds the inferred functions that it calls to `wanted`. */
+static void tie_callees(const struct ties *ties, const struct function *function,
+                        struct context *ctx, address_vec *wanted)
+{
+    const struct code *code = ties->code;
+    for (uint32_t i = function->first; i < function->first + function->count; i++) {
+        const struct insn *insn = &code->insns.at[i];
+        if (function->is_inferred && insn->flow != FLOW_NEXT && import_called(code, insn))
+            tie(ties, function, NULL);
+        if (!is_far_transfer(insn) ||
+            (insn->target >= function->start && insn->target < function->end))
+            continue;
+        const struct function *callee = function_at(code, insn->target);
+        if (!callee || callee->start != insn->target)
+            continue;
+        tie(ties, function, callee);
+        if (callee->is_inferred && insn->flow == FLOW_CALL)
+            PUSH(ctx, wanted, callee->start);
+    }
+}
+
+/* A table that stands just before code may read as that code's first instructions. Real ones hold
+ * no padding and no byte of zeros for an opcode, and address nothing but what they were given. */
+static bool starts_like_code(const struct code *code, const struct function *function)
+{
+    const struct abi *abi = &code->arch->abi;
+    regset defined = register_bit(abi->stack_pointer);
+    for (unsigned i = 0; i < abi->argument_count; i++)
+        defined |= register_bit(abi->arguments[i]);
+    for (uint32_t i = function->first; i < function->first + function->count; i++) {
+        const struct insn *insn = &code->insns.at[i];
+        const regset needed =
+            (insn->access ? register_bit(insn->base) | register_bit(insn->index) : 0) |
+            (insn->flow == FLOW_BRANCH ? insn->reads & abi->flags : 0);
+        if (needed & ~defined || insn->traits & TRAIT_PADDING ||
+            !load_le(insn_bytes(code, insn), code->arch->insn_align))
+            return false;
+        if (insn->flow != FLOW_NEXT)
+            break;
+        defined |= insn->changes;
+    }
+    return true;
+}
+
+void enter_inferred_functions(struct code *code, const address_vec *taken)
+{
+    struct context *scratch = context_child(code->ctx);
+    const struct ties ties = {code, NEW(scratch, uint32_t, code->functions.count + 1),
+                              (uint32_t)code->functions.count};
+    for (uint32_t i = 0; i <= ties.known; i++)
+        ties.parent[i] = i;
+    address_vec wanted = {0};
+    add_header_entries(scratch, code->image, &wanted);
+    EACH(const uint64_t, address, &wanted)
+        tie(&ties, inferred_starting_at(code, *address), NULL);
+    EACH(const struct function, function, &code->functions)
+        tie_callees(&ties, function, scratch, &wanted);
+    EACH(const uint64_t, address, taken) {
+        const struct function *function = inferred_starting_at(code, *address);
+        if (function && starts_like_code(code, function))
+            PUSH(scratch, &wanted, *address);
+    }
+    EACH(const uint64_t, address, &wanted) {
+        const struct function *function = inferred_starting_at(code, *address);
+        if (function && set_of(&ties, function) == ties.known)
+            PUSH(code->ctx, &code->entries, *address);
+    }
+    addresses_sort(&code->entries);
+    context_free(scratch);
+}

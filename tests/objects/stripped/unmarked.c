@@ -1,0 +1,28 @@
+/* Uses unmarked.S. */
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+
+typedef int function(const int *);
+function shared_tail, enters_tail, keeps_scratch;
+const char *skips_text(void);
+extern const int table_text[];
+extern const char blob[], blob_end[];
+
+static function *volatile const functions[] = {shared_tail, enters_tail, keeps_scratch};
+static const int *volatile table = table_text;
+
+int main(void)
+{
+    static const int pair[] = {10, 20};
+    for (int i = 0; i < 3; i++)
+        printf("%d\n", functions[i](pair));
+    printf("%d %d %s\n", table[0], table[1], skips_text());
+
+    void *page =
+        mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    memcpy(page, blob, (size_t)(blob_end - blob));
+    function *copy;
+    memcpy(&copy, &page, sizeof page);
+    printf("%d\n", copy(pair));
+}
