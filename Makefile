@@ -5,7 +5,7 @@ CFLAGS ?= -O2 -g
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Werror
 INCLUDES := -Iinclude -Isrc -I. -I$(BUILD) -D_GNU_SOURCE -DPOSTSAN_VERSION='"$(VERSION)"'
-LIBS := -ldw -lelf -lZydis -ljansson -lxxhash -lunistring -liberty -lpcre2-posix -pthread
+LIBS := -ldw -lelf -lZydis -ljansson -lxxhash -llzma -lunistring -liberty -lpcre2-posix -pthread
 
 LIBRARY_SOURCES := $(filter-out src/cli/%,$(wildcard src/*/*.c src/*/*/*.c))
 CLI_SOURCES := $(wildcard src/cli/*.c)

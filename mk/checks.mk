@@ -2,7 +2,7 @@
 SANITIZE := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 RUN_TESTS = tests/run $(TESTS:%='%')
 
-.PHONY: test-sanitized check-self check-system check-packages
+.PHONY: test-sanitized check-self check-system check-acceptance check-packages
 test-sanitized: all
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' \
 		LDFLAGS=tests/lib/sanitizer-options.c $(BUILD)/sanitized/postsan unit-programs
@@ -19,6 +19,10 @@ $(BUILD)/self/postsan: $(BUILD)/postsan
 FOLDERS ?= /usr /opt
 check-system: all
 	@POSTSAN=$(abspath $(BUILD)/postsan) scripts/check-system $(FOLDERS)
+
+# Runs explain on each program and library under FOLDERS; EVERY=N takes a sample.
+check-acceptance: all
+	@POSTSAN=$(abspath $(BUILD)/postsan) scripts/check-acceptance $(FOLDERS)
 
 # Builds the last commit twice, for `make install` and for the Debian packages, and tries both.
 check-packages: all

@@ -39,6 +39,13 @@ struct postsan_rewrite_options {
 int postsan_rewrite(postsan_job *job, const char *input, const char *output,
                     const struct postsan_rewrite_options *options, postsan_report **report);
 
+/* Replaces each file of a NULL-terminated list, and the executables and libraries under each folder
+ * in it. A file that fails counts among the report's failures, and the rest go on. A list of just
+ * one file is treated as by postsan_rewrite(). */
+int postsan_rewrite_in_place(postsan_job *job, const char *const *paths,
+                             const struct postsan_rewrite_options *options,
+                             postsan_report **report);
+
 /* Reports what postsan_rewrite() would do with each global and function, and why. `name` is a glob
  * that selects some of them, or NULL. Nothing is written. */
 int postsan_explain(postsan_job *job, const char *input, const char *name,

@@ -2,6 +2,7 @@
 
 #include "report/explain.h"
 #include "report/summary.h"
+#include "rewrite/batch.h"
 #include "rewrite/describe.h"
 
 int api_new_rewrite(struct context *ctx, const struct postsan_rewrite_options *given,
@@ -56,7 +57,11 @@ static int run_rewrite(struct context *ctx, void *argument)
     TRY(prepare(ctx, call, &rewrite));
     rewrite->runs_from_output = true;
     TRY(rewrite_emit(rewrite, call->output));
-    *call->report = api_report(ctx, &summary_view, rewrite_summarize(rewrite));
+    struct rewrite_result *summary = rewrite_summarize(rewrite);
+    summary->is_in_place = !call->output;
+    if (summary->is_in_place)
+        list_unchecked_libraries(ctx, rewrite->input, &summary->unchecked_libraries);
+    *call->report = api_report(ctx, &summary_view, summary);
     (*call->report)->findings = rewrite->unmet.count;
     return 0;
 }
@@ -85,4 +90,34 @@ int postsan_explain(postsan_job *job, const char *input, const char *name,
 {
     return context_run(job->ctx, run_explain,
                        &(struct rewrite_call){input, NULL, name, options, report});
+}
+
+struct batch_call {
+    const char *const *paths;
+    const struct postsan_rewrite_options *options;
+    postsan_report **report;
+};
+
+static int run_batch(struct context *ctx, void *argument)
+{
+    const struct batch_call *call = argument;
+    if (!*call->paths)
+        return fail(ctx, ERR_USAGE, "name a file or a folder to rewrite");
+    if (tree_is_one_file(call->paths))
+        return run_rewrite(
+            ctx, &(struct rewrite_call){*call->paths, NULL, NULL, call->options, call->report});
+    struct rewrite *model;
+    struct batch_result *result = NEW(ctx, struct batch_result, 1);
+    TRY(api_new_rewrite(ctx, call->options, &model));
+    TRY(rewrite_batch(ctx, call->paths, &model->options, result));
+    *call->report = api_report(ctx, &batch_view, result);
+    (*call->report)->findings = result->unmet.count;
+    (*call->report)->failures = result->failures.count;
+    return 0;
+}
+
+int postsan_rewrite_in_place(postsan_job *job, const char *const *paths,
+                             const struct postsan_rewrite_options *options, postsan_report **report)
+{
+    return context_run(job->ctx, run_batch, &(struct batch_call){paths, options, report});
 }

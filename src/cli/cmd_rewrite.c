@@ -23,13 +23,16 @@ static int run(struct invocation *call)
             options.backup_suffix = ".orig";
         else
             in_place = true;
-    if (call->argc - optind != 1)
-        cli_usage_error(call, "name one file to rewrite");
+    if (call->argc == optind || (!in_place && call->argc - optind != 1))
+        cli_usage_error(call, "name one file to rewrite, or several with --in-place");
     if (in_place == (output != NULL))
         cli_usage_error(call, "give either -o OUT or --in-place");
 
     postsan_report *report = NULL;
-    int status = postsan_rewrite(call->job, call->argv[optind], output, &options, &report);
+    int status = in_place
+                     ? postsan_rewrite_in_place(call->job, (const char *const *)call->argv + optind,
+                                                &options, &report)
+                     : postsan_rewrite(call->job, call->argv[optind], output, &options, &report);
     return cli_finish(call, status, report);
 }
 
@@ -37,16 +40,18 @@ const struct command command_rewrite = {
     .name = "rewrite",
     .summary = "Give a linked file's globals redzones, and check its loads and stores",
     .help =
-        "Usage: postsan rewrite [OPTIONS] IN (-o OUT | --in-place)\n"
+        "Usage: postsan rewrite [OPTIONS] IN -o OUT\n"
+        "       postsan rewrite [OPTIONS] --in-place PATH...\n"
         "\n"
         "Gives the globals of an ELF executable or shared library redzones or bounds, registers\n"
         "them, inserts checks, and verifies the result. A global moves only if the linker's\n"
-        "records prove that safe. IN needs its symbol table.\n"
+        "records prove that safe. A stripped file gets all its checks, but names only the\n"
+        "globals that it exports.\n"
         "\n"
         "Options:\n"
         "  -o, --output OUT       Write the result to OUT\n"
-        "  --in-place             Replace IN\n"
-        "  --backup               With --in-place, keep the original as IN.orig\n" REWRITING_HELP
+        "  --in-place             Replace each file, and the binaries under each folder\n"
+        "  --backup               With --in-place, keep each original as FILE.orig\n" REWRITING_HELP
         "\n"
         "Example:\n"
         "  postsan rewrite app -o app.san\n",

@@ -11,10 +11,27 @@ const char *state_name(enum result_state state)
     return state == STATE_PROTECTED ? "protected" : state == STATE_GROUPED ? "grouped" : "pinned";
 }
 
+const char stripped_advice[] =
+    "A stripped file names only the globals that it exports. For the others, and for function "
+    "names and lines in reports, install its -dbgsym or -debuginfo package, give --debug-file, or "
+    "set DEBUGINFOD_URLS.";
+
+const char *checked_share(struct context *ctx, const struct rewrite_totals *totals)
+{
+    unsigned permille = (unsigned)(1000 * totals->checked_code / MAX(totals->code, 1));
+    return context_format(ctx, "%u.%u%%", permille / 10, permille % 10);
+}
+
 static const char *advice(struct context *ctx, const struct rewrite_result *summary)
 {
     const struct rewrite_totals *totals = &summary->totals;
     const char *remedy = summary->evidence_remedy;
+    if (summary->is_stripped)
+        return summary->finds_nothing ? context_format(ctx,
+                                                       "Nothing will be found: this runtime checks "
+                                                       "only globals, and none has a name. %s",
+                                                       stripped_advice)
+                                      : stripped_advice;
     if (totals->curable)
         return context_format(ctx, "To protect %zu more, %s.", totals->curable, remedy);
     return totals->inferred ? context_format(ctx, "For exact evidence, %s.", remedy) : NULL;
@@ -79,13 +96,12 @@ static void text_rows(struct buffer *out, const struct rewrite_result *summary)
         row(out, "bounds",
             context_format(ctx, "catch most overflows of %zu of the grouped and pinned globals",
                            totals->bounded));
-    unsigned permille = (unsigned)(1000 * totals->checked_code / MAX(totals->code, 1));
     if (summary->guards.are_used)
         row(out, "guards", guards_text(ctx, &summary->guards));
     if (summary->runtime.has_checks)
         row(out, "functions",
-            context_format(ctx, "%zu of %zu checked, %u.%u%% of the code", totals->checked,
-                           totals->functions, permille / 10, permille % 10));
+            context_format(ctx, "%zu of %zu checked, %s of the code", totals->checked,
+                           totals->functions, checked_share(ctx, totals)));
     row(out, "kept", kept_text(ctx, summary));
     if (summary->output)
         row(out, "size",
@@ -93,6 +109,24 @@ static void text_rows(struct buffer *out, const struct rewrite_result *summary)
                 ctx, "file %s -> %s, memory %s -> %s", text_size(ctx, summary->input_size),
                 text_size(ctx, summary->output_size), text_size(ctx, summary->input_memory),
                 text_size(ctx, summary->output_memory)));
+}
+
+void text_unchecked_libraries(struct buffer *out, const string_vec *libraries)
+{
+    if (libraries->count)
+        buffer_printf(out, "Libraries that remain unchecked\n");
+    EACH(const char *const, library, libraries)
+        buffer_printf(out, "  %s%s\n", text_printable(out->ctx, *library),
+                      **library == '/' ? "" : " (not found)");
+}
+
+void text_unmet(struct buffer *out, const unmet_result_vec *all, const struct text_style *style)
+{
+    struct context *ctx = out->ctx;
+    EACH(const struct unmet_result, unmet, all)
+        write_line(out, style, TINT_RED,
+                   text_printable(ctx, context_format(ctx, "--require is not met: %s",
+                                                      unmet_text(ctx, unmet))));
 }
 
 static void text(struct buffer *out, const void *result, const struct text_style *style)
@@ -109,10 +143,8 @@ static void text(struct buffer *out, const void *result, const struct text_style
     if (environment && summary->output)
         buffer_printf(out, "A host that does not use ASan itself must start with:\n  %s\n",
                       text_printable(ctx, environment));
-    EACH(const struct unmet_result, unmet, &summary->unmet)
-        write_line(out, style, TINT_RED,
-                   text_printable(ctx, context_format(ctx, "--require is not met: %s",
-                                                      unmet_text(ctx, unmet))));
+    text_unchecked_libraries(out, &summary->unchecked_libraries);
+    text_unmet(out, &summary->unmet, style);
 }
 
 static void put_count(struct context *ctx, json_t *object, const char *key, uint64_t value)
@@ -120,8 +152,9 @@ static void put_count(struct context *ctx, json_t *object, const char *key, uint
     json_put(ctx, object, key, json_integer((json_int_t)value));
 }
 
-static void json_totals(struct context *ctx, json_t *object, const struct rewrite_totals *totals)
+void json_totals(struct context *ctx, json_t *parent, const struct rewrite_totals *totals)
 {
+    json_t *object = json_put(ctx, parent, "totals", json_object());
     for (enum result_state state = STATE_PROTECTED; state <= STATE_PINNED; state++)
         put_count(ctx, object, state_name(state), totals->globals[state]);
     put_count(ctx, object, "moved", totals->moved);
@@ -134,6 +167,23 @@ static void json_totals(struct context *ctx, json_t *object, const struct rewrit
     put_count(ctx, object, "checked_code_bytes", totals->checked_code);
 }
 
+void json_unchecked_libraries(struct context *ctx, json_t *root, const string_vec *libraries)
+{
+    json_t *list = json_put(ctx, root, "unchecked_libraries", json_array());
+    EACH(const char *const, library, libraries)
+        json_add(ctx, list, json_text(ctx, *library));
+}
+
+void json_unmet(struct context *ctx, json_t *root, const unmet_result_vec *all)
+{
+    json_t *list = json_put(ctx, root, "unmet", json_array());
+    EACH(const struct unmet_result, unmet, all) {
+        json_t *object = json_add(ctx, list, json_object());
+        json_put(ctx, object, "pattern", json_text(ctx, unmet->pattern));
+        json_put(ctx, object, "message", json_text(ctx, unmet_text(ctx, unmet)));
+    }
+}
+
 static void json_output(struct context *ctx, json_t *root, const struct rewrite_result *summary)
 {
     json_put(ctx, root, "output", json_text(ctx, summary->output));
@@ -143,6 +193,8 @@ static void json_output(struct context *ctx, json_t *root, const struct rewrite_
     put_count(ctx, size, "input_memory", summary->input_memory);
     put_count(ctx, size, "output_memory", summary->output_memory);
     put_count(ctx, root, "checks", summary->check_count);
+    if (summary->is_in_place)
+        json_unchecked_libraries(ctx, root, &summary->unchecked_libraries);
 }
 
 static void json(struct context *ctx, json_t *root, const void *result)
@@ -156,7 +208,8 @@ static void json(struct context *ctx, json_t *root, const void *result)
     json_put(ctx, runtime, "library", json_text(ctx, summary->runtime.library));
     json_put(ctx, runtime, "why", json_text(ctx, summary->runtime.why));
     json_put(ctx, runtime, "host_environment", json_text(ctx, host_environment(ctx, summary)));
-    json_totals(ctx, json_put(ctx, root, "totals", json_object()), &summary->totals);
+    json_put(ctx, root, "stripped", json_boolean(summary->is_stripped));
+    json_totals(ctx, root, &summary->totals);
     json_put(ctx, root, "advice", json_text(ctx, advice(ctx, summary)));
     json_t *kept = json_put(ctx, root, "kept_sections", json_array());
     EACH(const struct kept_section, section, &summary->kept) {
@@ -164,12 +217,7 @@ static void json(struct context *ctx, json_t *root, const void *result)
         json_put(ctx, object, "name", json_text(ctx, section->name));
         json_put(ctx, object, "reason", json_text(ctx, section->reason));
     }
-    json_t *list = json_put(ctx, root, "unmet", json_array());
-    EACH(const struct unmet_result, unmet, &summary->unmet) {
-        json_t *object = json_add(ctx, list, json_object());
-        json_put(ctx, object, "pattern", json_text(ctx, unmet->pattern));
-        json_put(ctx, object, "message", json_text(ctx, unmet_text(ctx, unmet)));
-    }
+    json_unmet(ctx, root, &summary->unmet);
 }
 
 const struct view summary_view = {.kind = "rewrite", .text = text, .json = json};

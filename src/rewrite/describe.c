@@ -52,6 +52,8 @@ static struct rewrite_totals count(const struct rewrite *rewrite)
         totals.checked_code +=
             function_is_checked(program, function) ? function->end - function->start : 0;
     }
+    if (program->image->is_stripped)
+        totals.code += program->code->unread_bytes;
     return totals;
 }
 
@@ -95,13 +97,15 @@ static void list_kept_sections(const struct rewrite *rewrite, struct rewrite_res
     }
 }
 
-const struct rewrite_result *rewrite_summarize(const struct rewrite *rewrite)
+struct rewrite_result *rewrite_summarize(const struct rewrite *rewrite)
 {
     const struct runtime_choice *runtime = &rewrite->runtime;
     struct rewrite_result *result = NEW(rewrite->ctx, struct rewrite_result, 1);
     *result = (struct rewrite_result){
         .input = rewrite->input,
         .output = rewrite->output,
+        .is_stripped = rewrite->program.image->is_stripped,
+        .finds_nothing = !rewrite->program.objects->count && !runtime->kind->asan,
         .runtime = {runtime->kind->name, runtime->library, runtime->why,
                     runtime->kind->shadow != SHADOW_NONE, runtime->preload},
         .totals = count(rewrite),

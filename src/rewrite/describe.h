@@ -5,7 +5,7 @@
 #include "rewrite/result.h"
 #include "rewrite/rewrite.h"
 
-const struct rewrite_result *rewrite_summarize(const struct rewrite *rewrite);
+struct rewrite_result *rewrite_summarize(const struct rewrite *rewrite);
 
 /* Describes what a glob names; or, for NULL, every global and every unchecked function. If the glob
  * names nothing this fails, and the explanation has only its summary. */

@@ -1,6 +1,7 @@
 #include "rewrite/input.h"
 
 #include "image/elf/debug_file.h"
+#include "image/elf/needed.h"
 #include "image/elf/stand_in.h"
 #include "records/note.h"
 #include "support/text.h"
@@ -35,6 +36,11 @@ static int check_kind(struct input *input)
         image_section_named(image, ".note.go.buildid"))
         return refuse(input, "a Go program, whose runtime maps its own code and data by address; "
                              "use 'go build -asan'");
+    const GElf_Dyn *soname = image_dynamic(image, DT_SONAME);
+    const char *name = soname ? image_dynamic_string(image, soname->d_un.d_val) : NULL;
+    if (name && is_foundation_library(name))
+        return refuse(input, "the loader, the C library or a sanitizer's runtime, on which checks "
+                             "depend; rewrite the files that use it");
     if (image_dynamic(image, DT_TEXTREL) || has_flag(image, DT_FLAGS, DF_TEXTREL))
         return refuse(input, "the loader relocates its code; compile with -fPIC");
     return 0;
@@ -58,7 +64,7 @@ static int check_structure(const struct input *input)
 {
     const struct image *image = input->image;
     if (!image->loaded.count || !image->section_names)
-        return refuse(input, "no section headers; use the unstripped file");
+        return refuse(input, "no section headers; use a copy from before sstrip or a packer");
     if (image->header.e_phentsize != sizeof(Elf64_Phdr) || image->segments.count > PN_XNUM / 2 ||
         image->header.e_shentsize != sizeof(Elf64_Shdr) ||
         image->sections.at[image->section_names].flags & SHF_ALLOC)
@@ -159,7 +165,7 @@ int read_input(struct context *ctx, const char *path, const char *debug_file,
     TRY(check_structure(input));
     TRY(image_read_symbols(image));
     TRY(image_attach_debug_file(image, debug_file));
-    TRY(image_stand_in_symbols(image));
+    image_stand_in_symbols(image);
     TRY(check_symbols(input, &image->symbols));
     TRY(check_symbols(input, &image->dynamic_symbols));
     return classify(input);

@@ -3,7 +3,7 @@
 #ifndef REWRITE_RESULT_H
 #define REWRITE_RESULT_H
 
-#include "support/vec.h"
+#include "support/tree.h"
 
 enum result_state {
     STATE_PROTECTED,
@@ -39,9 +39,12 @@ struct unmet_result {
     enum result_state state;
     const char *why;
 };
+typedef VEC(struct unmet_result) unmet_result_vec;
 
 struct rewrite_result {
     const char *input, *output; /* No output after a mere analysis. */
+    bool is_stripped, is_in_place;
+    bool finds_nothing; /* It names no global, and its runtime knows of no heap. */
     struct {
         const char *name;
         const char *library; /* The ASan library that it loads. */
@@ -53,9 +56,29 @@ struct rewrite_result {
     struct guard_totals guards;
     const char *evidence_remedy; /* How to get exact evidence. */
     VEC(struct kept_section) kept;
-    VEC(struct unmet_result) unmet;
+    unmet_result_vec unmet;
+    string_vec unchecked_libraries; /* Listed only after a rewrite in place. */
     uint64_t input_size, input_memory, output_size, output_memory;
     size_t check_count;
+};
+
+struct batch_file {
+    const char *path, *runtime;
+    struct rewrite_totals totals;
+    bool is_stripped;
+};
+
+struct left_file {
+    const char *path, *why;
+};
+
+/* What a rewrite of several files did. */
+struct batch_result {
+    VEC(struct batch_file) files;
+    VEC(struct left_file) left;
+    tree_failure_vec failures;
+    string_vec unchecked_libraries;
+    unmet_result_vec unmet;
 };
 
 /* A reason in general. */

@@ -11,7 +11,7 @@ trap 'rm -rf "$tmp"' EXIT
 set -E
 trap 'echo "failed at ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND" >&2' ERR
 cd "$tmp"
-unset ASAN_OPTIONS LD_PRELOAD MAKEFLAGS MAKELEVEL MFLAGS
+unset ASAN_OPTIONS DEBUGINFOD_URLS LD_PRELOAD MAKEFLAGS MAKELEVEL MFLAGS
 
 fail() {
     echo "$*" >&2

@@ -1,4 +1,4 @@
-/* libdwfl has a search of its own, but that one goes on to ask debuginfod servers. */
+/* libdwfl has a search of its own, but that one cannot say why it passed over a file. */
 #include "image/elf/debug_file.h"
 
 #include <elfutils/libdwelf.h>
@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "image/elf/debuginfod.h"
 #include "support/bytes.h"
 #include "support/text.h"
 
@@ -189,21 +190,28 @@ static string_vec candidates(const struct image *image, const char *root)
     return paths;
 }
 
+static bool try_attach(struct image *image, const char *path)
+{
+    struct pairing pair;
+    if (open_pairing(image, path, &pair)) {
+        context_warn(image->ctx, "%s", context_error(image->ctx));
+        return false;
+    }
+    attach(&pair);
+    return true;
+}
+
 static bool search(struct image *image, const char *root)
 {
     string_vec paths = candidates(image, root);
     EACH(const char *, path, &paths) {
         struct stat status;
-        struct pairing pair;
         /* A debug file often has the program's own name. */
         if (stat(*path, &status) || (status.st_ino == image->file->status.st_ino &&
                                      status.st_dev == image->file->status.st_dev))
             continue;
-        if (!open_pairing(image, *path, &pair)) {
-            attach(&pair);
+        if (try_attach(image, *path))
             return true;
-        }
-        context_warn(image->ctx, "%s", context_error(image->ctx));
     }
     return false;
 }
@@ -212,8 +220,11 @@ int image_attach_debug_file(struct image *image, const char *given)
 {
     struct stat status;
     if (!given) {
-        if (!image->symbols.count || !image_has_debug_info(image))
-            search(image, SYSTEM_DEBUG_DIRECTORY);
+        const bool is_served = (image->symbols.count && image_has_debug_info(image)) ||
+                               search(image, SYSTEM_DEBUG_DIRECTORY);
+        const char *fetched = is_served ? NULL : debuginfod_fetch(image);
+        if (fetched)
+            try_attach(image, fetched);
     } else if (stat(given, &status) || !S_ISDIR(status.st_mode)) {
         struct pairing pair;
         TRY(open_pairing(image, given, &pair));

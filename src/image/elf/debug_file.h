@@ -1,4 +1,4 @@
-/* Separate debug files, found as gdb finds them, but never over a network. */
+/* Separate debug files, found as gdb finds them: over a network only with DEBUGINFOD_URLS. */
 #ifndef IMAGE_ELF_DEBUG_FILE_H
 #define IMAGE_ELF_DEBUG_FILE_H
 

@@ -1,6 +1,13 @@
 #include "image/elf/stand_in.h"
 
+#include <lzma.h>
+
 #include "support/bytes.h"
+
+/* Of .gnu_debugdata, unpacked. */
+enum {
+    LARGEST_MINI_DEBUG_INFO = 256 << 20
+};
 
 struct table {
     struct image *image;
@@ -23,6 +30,42 @@ static void add_marker(struct table *table, const char *name, uint64_t address)
                                    .type = STT_OBJECT});
 }
 
+static int unpack(const struct image *image, const struct section *section, struct buffer *out)
+{
+    lzma_ret result = LZMA_BUF_ERROR;
+    for (size_t room = 8 * section->size + 1;
+         result == LZMA_BUF_ERROR && room < 2 * (size_t)LARGEST_MINI_DEBUG_INFO; room *= 2) {
+        uint64_t memory = LARGEST_MINI_DEBUG_INFO;
+        size_t read = 0;
+        buffer_reserve(out, room);
+        result = lzma_stream_buffer_decode(&memory, 0, NULL, section->bytes, &read, section->size,
+                                           out->bytes, &out->size, room);
+    }
+    return result == LZMA_OK ? 0 : fail(image->ctx, ERR_MALFORMED, "it cannot be unpacked");
+}
+
+/* Fedora and Android keep the names of functions in an ELF file of their own, packed by xz. Its few
+ * variables are left out: a table that lacks most of them cannot tell padding from data. */
+static int add_mini_debug_info(struct table *table, const struct section *section)
+{
+    const struct image *image = table->image;
+    struct buffer bytes = {.ctx = image->ctx};
+    struct image *mini;
+    TRY(unpack(image, section, &bytes));
+    TRY(image_read_bytes(image->ctx, section->name, bytes.bytes, bytes.size, &mini));
+    TRY(image_read_symbols(mini));
+    EACH(const struct symbol, symbol, &mini->symbols) {
+        const struct section *home = image_section_at(image, symbol->value);
+        if ((symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC) &&
+            symbol_in_section(symbol) && home && home->flags & SHF_EXECINSTR &&
+            range_fits(symbol->value - home->address, symbol->size, home->size))
+            add(table, (struct symbol){symbol->name, symbol->value, symbol->size,
+                                       image_section_index(image, home), .type = symbol->type,
+                                       .bind = symbol->bind, .other = symbol->other});
+    }
+    return 0;
+}
+
 static void add_sections(const struct table *table)
 {
     struct image *image = table->image;
@@ -43,10 +86,10 @@ static void add_sections(const struct table *table)
         PUSH(image->ctx, &image->sections, symbols);
 }
 
-int image_stand_in_symbols(struct image *image)
+void image_stand_in_symbols(struct image *image)
 {
     if (image->symbols.count)
-        return 0;
+        return;
     struct table table = {image, {.ctx = image->ctx}};
     buffer_string(&table.names, "");
     add(&table, (struct symbol){.name = ""});
@@ -59,7 +102,10 @@ int image_stand_in_symbols(struct image *image)
     EACH(const struct symbol, symbol, &image->dynamic_symbols)
         if (*symbol->name)
             add(&table, *symbol);
+    const struct section *mini = image_section_named(image, ".gnu_debugdata");
+    if (mini && mini->bytes && add_mini_debug_info(&table, mini))
+        context_warn(image->ctx, "%s: its .gnu_debugdata is not used: %s", image->path,
+                     context_error(image->ctx));
     add_sections(&table);
     image->is_stripped = true;
-    return 0;
 }

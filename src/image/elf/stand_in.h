@@ -5,6 +5,6 @@
 #include "image/elf/elf_file.h"
 
 /* Gives a file with no symbols a .symtab, and sets `is_stripped`. Needs image_read_symbols(). */
-int image_stand_in_symbols(struct image *image);
+void image_stand_in_symbols(struct image *image);
 
 #endif
