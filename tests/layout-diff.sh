@@ -72,7 +72,7 @@ expect_json out '[.globals[] | select((.new // .old).name == "state").changes[]]
 
 strip old -o stripped
 expect_status 1 "$postsan" diff old stripped
-expect_text out 'Globals were not compared: the old file has .symtab, and the new has .dynsym'
+expect_text out 'Only the globals that both .*: the old file has .symtab, and the new has .dynsym'
 
 seq 80 | sed 's/.*/int extra& = 1;/' >extra.c
 gcc -O1 -fno-toplevel-reorder "$source" extra.c -o longer

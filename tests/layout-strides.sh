@@ -25,9 +25,11 @@ expect_status 1 "$postsan" diff --fail-on abi good.so mixed.so
 expect_equal "$(head -n 1 out)" 'ABI break: .hipFatBinSegment stride 24 -> irregular'
 expect_text out 'at offsets 0, 32, 96'
 
-# Fewer records are no break, and the images that stay are not mistaken for changed ones.
+# Fewer records are no break, though the lost kernel's handle is; the hash that named its source
+# file is not. The images that stay are not mistaken for changed ones.
 clang-19 -shared good19-[13].o -o fewer.so
-expect_status 0 "$postsan" diff --fail-on abi --format json good.so fewer.so
+expect_status 1 "$postsan" diff --fail-on abi --format json good.so fewer.so
+expect_json out '.abi_breaks == 1 and .strides == [] and [.exports[].old.name] == ["kernel2"]'
 expect_json out '.devices | map(.changes) == [["removed"]]'
 hip_bundle bundle4 4
 host_object other.o hip bundle4 2 -fPIC

@@ -49,6 +49,12 @@ static int run_diff(struct context *ctx, void *argument)
     TRY(record_specs_parse(ctx, options.records, &request.records));
     TRY(layout_open_both(ctx, call->old_path, call->new_path, request, &old, &new));
 
+    if (options.fail_on == POSTSAN_DIFF_ABI && old->has_exports != new->has_exports)
+        context_warn(ctx,
+                     "%s: its exported variables are unknown, so only strides are judged; if it "
+                     "is a saved layout, save it again",
+                     old->has_exports ? call->new_path : call->old_path);
+
     struct diff_report *result = NEW(ctx, struct diff_report, 1);
     *result = (struct diff_report){diff_layouts(ctx, old, new), options.list_all != 0};
     *call->report = api_report(ctx, &diff_view, result);

@@ -39,9 +39,10 @@ const struct command command_diff = {
     .name = "diff",
     .summary = "Show how the layouts of two binaries differ",
     .help = "Usage: postsan diff [OPTIONS] OLD NEW\n\n"
-            "Shows changes of record stride, then the sections, segments, globals and device\n"
-            "images that differ, then the changes in size. OLD and NEW are binaries, or\n"
-            "layouts saved with 'postsan layout --globals --format json'.\n\n"
+            "Shows ABI breaks (a changed record stride, an exported variable that changed size\n"
+            "or vanished), then the sections, segments, globals and device images that differ,\n"
+            "then the changes in size. OLD and NEW are binaries, or layouts\n"
+            "saved with 'postsan layout --globals --format json'.\n\n"
             "Options:\n"
             "  --fail-on any|abi        Exit 1 on any difference (default), or an ABI break\n"
             "  --record SECTION=SIZE    Also read SECTION as an array of SIZE-byte records\n"

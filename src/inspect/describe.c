@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include "inspect/describe_exports.h"
 #include "inspect/describe_globals.h"
 #include "offload/devices.h"
 #include "records/note.h"
@@ -174,8 +175,10 @@ static int describe_binary(struct describer *describer, const struct layout_requ
         return 0;
     struct layout_section *sections = &describer->layout->sections.at[first];
     TRY(describe_records(describer, &request->records, sections));
-    if (binary->elf && binary->linked)
+    if (binary->elf && binary->linked) {
         TRY(describe_kept(binary, sections));
+        TRY(describe_exports(describer->ctx, binary, describer->layout));
+    }
     if (binary->elf && request->globals)
         TRY(describe_globals(describer->ctx, binary, describer->layout));
     return 0;

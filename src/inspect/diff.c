@@ -27,6 +27,13 @@ bool section_was_kept(const struct pair *pair)
     return !(pair->changes & ~(unsigned)CHANGE_POINTERS) && section->keep_reason;
 }
 
+bool section_stayed_padded(const struct pair *pair)
+{
+    const struct layout_section *section = pair->new;
+    return section && section->records.kind && !layout_records_packed(&section->records) &&
+           !(pair->changes & CHANGE_STRIDE);
+}
+
 static unsigned change_if(bool differs, enum change change)
 {
     return differs ? (unsigned)change : 0;
@@ -44,9 +51,18 @@ static unsigned compare_ranges(const struct diff *diff, const void *left, const 
            change_if(old->hash != new->hash, CHANGE_CONTENT);
 }
 
+/* A saved layout may call a spacing irregular that is not, so its offsets decide. */
+static uint64_t stride_of(const struct layout_section *section)
+{
+    const struct layout_records *records = &section->records;
+    return records->stride
+               ? records->stride
+               : records_stride(&records->offsets, records->size, section->range.file_size);
+}
+
 static bool spacing_differs(const struct layout_records *old, const struct layout_records *new)
 {
-    if (old->size != new->size || old->stride != new->stride)
+    if (old->size != new->size)
         return true;
     /* Uneven on both sides: records that were only appended leave the others where they were. */
     for (size_t i = 0; i < MIN(old->offsets.count, new->offsets.count); i++)
@@ -61,7 +77,7 @@ static bool stride_changed(const struct layout_section *old, const struct layout
         return false;
     if (!old || !old->records.count)
         return !layout_records_packed(&new->records);
-    return spacing_differs(&old->records, &new->records);
+    return stride_of(old) != stride_of(new) || spacing_differs(&old->records, &new->records);
 }
 
 static unsigned compare_sections(const struct diff *diff, const void *left, const void *right)
@@ -96,6 +112,23 @@ static unsigned compare_devices(const struct diff *diff, const void *left, const
     const struct layout_device *old = left, *new = right;
     return change_if(old->size != new->size, CHANGE_RESIZED) |
            change_if(old->hash != new->hash, CHANGE_CONTENT);
+}
+
+static unsigned compare_exports(const struct diff *diff, const void *left, const void *right)
+{
+    (void)diff;
+    const struct layout_export *old = left, *new = right;
+    return change_if(old->size != new->size, CHANGE_RESIZED);
+}
+
+/* Against a stripped file, every static would seem to have been removed. */
+static void drop_lone(pair_vec *pairs)
+{
+    size_t kept = 0;
+    EACH(const struct pair, pair, pairs)
+        if (pair->old && pair->new)
+            pairs->at[kept++] = *pair;
+    pairs->count = kept;
 }
 
 static void classify(struct diff *diff, pair_vec *pairs,
@@ -175,9 +208,13 @@ struct diff *diff_layouts(struct context *ctx, const struct layout *old, const s
     struct diff *diff = NEW(ctx, struct diff, 1);
     diff->old = old;
     diff->new = new;
-    /* Against a stripped file, every static would seem to have been removed. */
-    diff->globals_compared =
-        old->globals_from && new->globals_from &&text_equal(old->globals_from, new->globals_from);
+    diff->globals_compared = old->globals_from && new->globals_from;
+    diff->only_shared_globals =
+        diff->globals_compared && !text_equal(old->globals_from, new->globals_from);
+    diff->exports_compared = old->has_exports && new->has_exports;
+    diff->soname_changed = diff->exports_compared && !text_equal(old->soname ? old->soname : "",
+                                                                 new->soname ? new->soname : "");
+    diff->differences = diff->soname_changed;
 
     diff->segments =
         match_lists(ctx, MATCH_LIST(&old->segments), MATCH_LIST(&new->segments), &range_identity);
@@ -188,11 +225,19 @@ struct diff *diff_layouts(struct context *ctx, const struct layout *old, const s
     if (diff->globals_compared)
         diff->globals = match_lists(ctx, MATCH_LIST(&old->globals), MATCH_LIST(&new->globals),
                                     &global_identity);
+    if (diff->only_shared_globals)
+        drop_lone(&diff->globals);
+    if (diff->exports_compared)
+        diff->exports = match_lists(ctx, MATCH_LIST(&old->exports), MATCH_LIST(&new->exports),
+                                    &export_identity);
 
     classify(diff, &diff->segments, compare_ranges);
     classify(diff, &diff->sections, compare_sections);
     classify(diff, &diff->devices, compare_devices);
     classify(diff, &diff->globals, compare_globals);
+    classify(diff, &diff->exports, compare_exports);
+    EACH(const struct pair, pair, &diff->exports)
+        diff->abi_breaks += export_breaks_abi(pair);
     find_stride_changes(ctx, diff);
     total_sizes(ctx, diff);
     /* Headers, and the gaps between sections, belong to none of the lists. */

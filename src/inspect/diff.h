@@ -36,11 +36,13 @@ struct size_change {
 struct diff {
     const struct layout *old, *new;
     bool globals_compared;
-    pair_vec segments, sections, globals, devices; /* Unchanged pairs too. */
-    VEC(struct stride_change) strides;             /* ABI breaks first. */
-    VEC(struct size_change) sizes;                 /* Largest first; they add up to `total`. */
+    bool only_shared_globals; /* The symbol tables are of two kinds, so no pair lacks a side. */
+    bool exports_compared, soname_changed;
+    pair_vec segments, sections, globals, devices, exports; /* Unchanged pairs too. */
+    VEC(struct stride_change) strides;                      /* ABI breaks first. */
+    VEC(struct size_change) sizes; /* Largest first; they add up to `total`. */
     struct size_change total;
-    size_t abi_breaks;
+    size_t abi_breaks;  /* Of strides and of exports. */
     size_t differences; /* 0 only if the files are equal. */
 };
 
@@ -54,6 +56,14 @@ size_t pairs_count(const pair_vec *pairs, unsigned changes);
 
 /* Whether a pair of sections is one whose layout matters, and at most its pointers changed. */
 bool section_was_kept(const struct pair *pair);
+
+/* Whether a pair of sections has padded records, spaced as they were before. */
+bool section_stayed_padded(const struct pair *pair);
+
+static inline bool export_breaks_abi(const struct pair *pair)
+{
+    return pair->changes & (CHANGE_REMOVED | CHANGE_RESIZED);
+}
 
 static inline int64_t size_delta(uint64_t old, uint64_t new)
 {

@@ -141,3 +141,28 @@ static int by_device_content(const void *left, const void *right)
 const struct match_rules device_identity = {
     .keys = (match_order *const[]){by_device_content, by_device_target, NULL},
 };
+
+static int by_export_name(const void *left, const void *right)
+{
+    const struct layout_export *a = left, *b = right;
+    return strcmp(a->name, b->name);
+}
+
+static int by_export_version(const void *left, const void *right)
+{
+    const struct layout_export *a = left, *b = right;
+    int order = by_export_name(a, b);
+    return order ? order : compare_optional(a->version, b->version);
+}
+
+/* A reference with no version binds to a symbol that has gained one. */
+static bool still_binds(const void *old, const void *new)
+{
+    const struct layout_export *a = old, *b = new;
+    return !a->version || compare_optional(a->version, b->version) == 0;
+}
+
+const struct match_rules export_identity = {
+    .keys = (match_order *const[]){by_export_version, by_export_name, NULL},
+    .accept = still_binds,
+};

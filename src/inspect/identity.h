@@ -4,6 +4,6 @@
 
 #include "inspect/match.h"
 
-extern const struct match_rules range_identity, global_identity, device_identity;
+extern const struct match_rules range_identity, global_identity, device_identity, export_identity;
 
 #endif

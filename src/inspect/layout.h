@@ -45,6 +45,12 @@ struct layout_global {
     const char *bounds;        /* What a rewrite's bounds catch, as in "index"; or NULL. */
 };
 
+/* A variable that other files may bind to. */
+struct layout_export {
+    const char *name, *version; /* The version may be NULL. */
+    uint64_t size;
+};
+
 struct layout_device {
     const char *slice, *section, *target, *kind; /* The first two may be NULL. */
     uint64_t size, hash;
@@ -54,6 +60,9 @@ struct layout {
     const char *path, *format, *architecture;
     uint64_t file_size, memory_size, hash;
     const char *globals_from; /* The symbol table that was read; NULL if globals were not. */
+    bool has_exports;   /* Only a linked ELF file has them, and an early saved layout lacks them. */
+    const char *soname; /* Or NULL. */
+    VEC(struct layout_export) exports; /* By name, then version. */
     VEC(struct layout_range) segments;
     VEC(struct layout_section) sections;
     VEC(struct layout_global) globals; /* By section, then address. */

@@ -146,6 +146,12 @@ static int read_device(const struct reader *reader, const json_t *object, struct
     return read_fields(reader, object, layout_device_fields, LAST(&layout->devices));
 }
 
+static int read_export(const struct reader *reader, const json_t *object, struct layout *layout)
+{
+    PUSH(reader->ctx, &layout->exports, (struct layout_export){0});
+    return read_fields(reader, object, layout_export_fields, LAST(&layout->exports));
+}
+
 static int read_list(const struct reader *top, const json_t *root, const char *key,
                      int (*read_one)(const struct reader *, const json_t *, struct layout *),
                      struct layout *layout)
@@ -177,6 +183,10 @@ static int read_document(const struct reader *reader, const json_t *root, struct
     TRY(read_list(reader, root, "segments", read_segment, layout));
     TRY(read_list(reader, root, "sections", read_section, layout));
     TRY(read_list(reader, root, "devices", read_device, layout));
+    const json_t *exports = json_object_get(root, "exports");
+    layout->has_exports = exports && !json_is_null(exports);
+    if (layout->has_exports)
+        TRY(read_list(reader, root, "exports", read_export, layout));
     return layout->globals_from ? read_list(reader, root, "globals", read_global, layout) : 0;
 }
 

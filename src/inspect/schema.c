@@ -10,6 +10,14 @@ const struct schema_field layout_fields[] = {
     {"memory_size", offsetof(struct layout, memory_size), FIELD_SIZE, false},
     {"xxh3", offsetof(struct layout, hash), FIELD_HASH, false},
     {"globals_from", offsetof(struct layout, globals_from), FIELD_TEXT, true},
+    {"soname", offsetof(struct layout, soname), FIELD_TEXT, true},
+    {0},
+};
+
+const struct schema_field layout_export_fields[] = {
+    {"name", offsetof(struct layout_export, name), FIELD_TEXT, false},
+    {"version", offsetof(struct layout_export, version), FIELD_TEXT, true},
+    {"size", offsetof(struct layout_export, size), FIELD_SIZE, false},
     {0},
 };
 

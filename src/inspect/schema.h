@@ -23,6 +23,6 @@ struct schema_field {
 };
 
 extern const struct schema_field layout_fields[], layout_range_fields[], layout_section_fields[],
-    layout_records_fields[], layout_global_fields[], layout_device_fields[];
+    layout_records_fields[], layout_global_fields[], layout_device_fields[], layout_export_fields[];
 
 #endif

@@ -163,13 +163,21 @@ static void add_run(struct records *records, uint64_t at, uint64_t end)
         PUSH(records->pointers.binary->ctx, &records->offsets, at);
 }
 
+static bool is_blank_byte(const struct records *records, uint64_t at)
+{
+    size_t after = COUNT_BELOW(&records->pointers.relocated, offset, at + 1);
+    bool is_relocated =
+        after && at - records->pointers.relocated.at[after - 1].offset < word_size(records);
+    return !is_relocated && !pointers_field(&records->pointers, at, 1);
+}
+
 /* Bytes before a known variable are records, but for the blank ones that align it. */
 static void add_undescribed(struct records *records, uint64_t at, uint64_t next)
 {
-    uint64_t word = word_size(records), used = next;
-    while (used - at >= word && next - used + word < records->section->align &&
-           is_blank(records, used - word))
-        used -= word;
+    uint64_t address = records->section->address + next, used = next;
+    uint64_t align = MIN(records->section->align, address & -address);
+    while (used > at && next - used + 1 < align && is_blank_byte(records, used - 1))
+        used--;
     if (used > at)
         add_run(records, at, MIN(next, used + records->size - 1));
 }
@@ -186,20 +194,25 @@ static int walk_user(struct records *records)
         add_run(records, extent->start, extent->end);
         at = extent->padded_end;
     }
-    add_run(records, at, records->section->size);
+    /* Zeros at the end are a closing record in a packed set, and more padding in a padded one. */
+    if (at > records->offsets.count * records->size)
+        add_undescribed(records, at, MAX(at, records->section->size));
+    else
+        add_run(records, at, records->section->size);
     return 0;
 }
 
-static void measure(struct records *records)
+/* Alignment puts padding before a record and ASan after it, so the last one may lack its share. */
+uint64_t records_stride(const address_vec *offsets, uint64_t record_size, uint64_t section_size)
 {
-    const address_vec *offsets = &records->offsets;
-    records->padding = records->section->size - offsets->count * records->size;
     if (!offsets->count || offsets->at[0])
-        return;
-    records->stride = records->section->size - *LAST(offsets);
+        return 0;
+    uint64_t tail = section_size - *LAST(offsets);
+    uint64_t stride = offsets->count > 1 ? offsets->at[1] : tail;
     for (size_t i = 1; i < offsets->count; i++)
-        if (offsets->at[i] - offsets->at[i - 1] != records->stride)
-            records->stride = 0;
+        if (offsets->at[i] - offsets->at[i - 1] != stride)
+            return 0;
+    return tail >= record_size && tail <= stride ? stride : 0;
 }
 
 static int walk_section(const struct binary *binary, struct records *records)
@@ -213,7 +226,8 @@ static int walk_section(const struct binary *binary, struct records *records)
                                                                 : 8 + 2 * binary->pointer_size;
         walk_known(records);
     }
-    measure(records);
+    records->padding = records->section->size - records->offsets.count * records->size;
+    records->stride = records_stride(&records->offsets, records->size, records->section->size);
     return 0;
 }
 

@@ -43,6 +43,9 @@ int record_specs_parse(struct context *ctx, const char *const *texts, record_spe
 /* Appends every record section that has bytes in the file. `specs` may be NULL. */
 int records_walk(const struct binary *binary, const record_spec_vec *specs, records_vec *all);
 
+/* The distance from each record to the next, or 0 if they are spaced unevenly. */
+uint64_t records_stride(const address_vec *offsets, uint64_t record_size, uint64_t section_size);
+
 /* "HIP wrapper", "offload entry", ... */
 const char *record_kind_name(enum record_kind kind);
 

@@ -30,6 +30,13 @@ static void put_device(struct context *ctx, json_t *object, const struct layout 
     json_put_fields(ctx, object, layout_device_fields, item);
 }
 
+static void put_export(struct context *ctx, json_t *object, const struct layout *layout,
+                       const void *item)
+{
+    (void)layout;
+    json_put_export(ctx, object, item);
+}
+
 static void put_changed(struct context *ctx, json_t *list, const struct diff *diff,
                         const pair_vec *pairs, put_item *put)
 {
@@ -69,6 +76,10 @@ void json_put_verdict(struct context *ctx, json_t *object, const struct diff *di
 {
     json_put(ctx, object, "equal", json_boolean(!diff->differences));
     json_put(ctx, object, "abi_breaks", json_integer((json_int_t)diff->abi_breaks));
+    json_put(ctx, object, "soname_changed", json_boolean(diff->soname_changed));
+    json_put(ctx, object, "only_shared_globals", json_boolean(diff->only_shared_globals));
+    json_t *exports = diff->exports_compared ? json_array() : json_null();
+    put_changed(ctx, json_put(ctx, object, "exports", exports), diff, &diff->exports, put_export);
     json_t *list = json_put(ctx, object, "strides", json_array());
     EACH(const struct stride_change, change, &diff->strides) {
         json_t *entry = add_section_entry(ctx, list, &change->new->range);

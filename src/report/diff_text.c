@@ -1,4 +1,4 @@
-/* A diff as text: changes of stride first, then what changed, then the sizes. */
+/* A diff as text: ABI breaks first, then what changed, then the sizes. */
 #include <inttypes.h>
 
 #include "report/layouts.h"
@@ -267,16 +267,18 @@ static void write_kept(const struct writer *writer)
 
 static void write_uncompared(const struct writer *writer)
 {
-    const char *old = writer->diff->old->globals_from, *new = writer->diff->new->globals_from;
-    if (writer->diff->globals_compared || (!old && !new))
+    const struct diff *diff = writer->diff;
+    const char *old = diff->old->globals_from, *new = diff->new->globals_from;
+    if (!diff->only_shared_globals && !old == !new)
         return;
     buffer_uint(writer->out, 1, '\n');
     write_text(
         writer, TINT_NONE,
-        old && new
+        diff->only_shared_globals
             ? context_format(writer->ctx,
-                             "Globals were not compared: the old file has %s, and the new has %s.",
-                             old, new)
+                             "Only the globals that both files name were compared (%zu): the old "
+                             "file has %s, and the new has %s.",
+                             diff->globals.count, old, new)
             : "Globals were not compared: one side has none. Save a baseline with --globals.");
 }
 
@@ -308,14 +310,54 @@ static void write_sizes(const struct writer *writer)
     write_omitted(writer, diff->sizes.count);
 }
 
+static void write_export_break(const struct writer *writer, const struct pair *pair)
+{
+    struct context *ctx = writer->ctx;
+    const struct layout_export *old = pair->old, *new = pair->new;
+    const char *change =
+        new ? context_format(ctx, "size %" PRIu64 " -> %" PRIu64, old->size, new->size) : "removed";
+    write_text(writer, TINT_RED,
+               context_format(ctx, "ABI break: exported variable %s%s%s %s",
+                              text_printable(ctx, text_demangled(ctx, old->name)),
+                              old->version ? "@" : "", old->version ? old->version : "", change));
+}
+
+static void write_still_padded(const struct writer *writer, const struct layout_section *section)
+{
+    write_text(writer, TINT_YELLOW,
+               context_format(writer->ctx, "Still padded: %s stride %s, record size %" PRIu64,
+                              range_name(writer->ctx, &section->range),
+                              words_stride(writer->ctx, &section->records), section->records.size));
+}
+
+static void write_verdicts(const struct writer *writer)
+{
+    const struct diff *diff = writer->diff;
+    size_t broken = 0, padded = 0;
+    EACH(const struct pair, pair, &diff->exports)
+        if (export_breaks_abi(pair) && broken++ < writer->most_rows)
+            write_export_break(writer, pair);
+    write_omitted(writer, broken);
+    EACH(const struct stride_change, change, &diff->strides)
+        write_stride(writer, change);
+    EACH(const struct pair, pair, &diff->sections)
+        if (section_stayed_padded(pair) && padded++ < writer->most_rows)
+            write_still_padded(writer, pair->new);
+    write_omitted(writer, padded);
+    if (diff->soname_changed)
+        write_text(writer, TINT_YELLOW,
+                   context_format(writer->ctx, "SONAME changed: %s -> %s",
+                                  diff->old->soname ? diff->old->soname : "none",
+                                  diff->new->soname ? diff->new->soname : "none"));
+    if (!diff->strides.count)
+        write_text(writer, broken || padded ? TINT_NONE : TINT_GREEN,
+                   diff->differences ? "No record stride changed." : "No differences.");
+}
+
 static void write_preamble(const struct writer *writer)
 {
     const struct diff *diff = writer->diff;
-    EACH(const struct stride_change, change, &diff->strides)
-        write_stride(writer, change);
-    if (!diff->strides.count)
-        write_text(writer, TINT_GREEN,
-                   diff->differences ? "No record stride changed." : "No differences.");
+    write_verdicts(writer);
     buffer_uint(writer->out, 1, '\n');
     write_text(writer, TINT_NONE,
                context_format(writer->ctx, "old %s", words_file(writer->ctx, diff->old)));

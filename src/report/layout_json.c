@@ -70,6 +70,14 @@ void json_put_global(struct context *ctx, json_t *object, const struct layout *l
         json_put(ctx, object, "demangled", json_text(ctx, demangled));
 }
 
+void json_put_export(struct context *ctx, json_t *object, const struct layout_export *variable)
+{
+    const char *demangled = text_demangled(ctx, variable->name);
+    put_fields(ctx, object, layout_export_fields, variable, false);
+    if (demangled != variable->name)
+        json_put(ctx, object, "demangled", json_text(ctx, demangled));
+}
+
 void json_put_layout(struct context *ctx, json_t *object, const struct layout *layout)
 {
     json_put_fields(ctx, object, layout_fields, layout);
@@ -92,6 +100,9 @@ static void layout_json(struct context *ctx, json_t *root, const void *result)
         json_put(ctx, root, "globals", layout->globals_from ? json_array() : json_null());
     EACH(const struct layout_global, global, &layout->globals)
         json_put_global(ctx, json_add(ctx, list, json_object()), layout, global);
+    list = json_put(ctx, root, "exports", layout->has_exports ? json_array() : json_null());
+    EACH(const struct layout_export, variable, &layout->exports)
+        json_put_export(ctx, json_add(ctx, list, json_object()), variable);
 }
 
 const struct view layout_view = {LAYOUT_KIND, layout_text, layout_json, layout_page};

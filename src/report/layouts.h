@@ -27,9 +27,10 @@ void json_put_records(struct context *ctx, json_t *object, const char *key,
 void json_put_section(struct context *ctx, json_t *object, const struct layout_section *section);
 void json_put_global(struct context *ctx, json_t *object, const struct layout *layout,
                      const struct layout_global *global);
-/* Everything but the globals. */
+void json_put_export(struct context *ctx, json_t *object, const struct layout_export *variable);
+/* Everything but the globals and the exports. */
 void json_put_layout(struct context *ctx, json_t *object, const struct layout *layout);
-/* The totals, the changes of stride and the sizes. */
+/* The totals, the changes of stride and of exports, and the sizes. */
 void json_put_verdict(struct context *ctx, json_t *object, const struct diff *diff);
 
 /* Printable words for the text views. */
