@@ -5,7 +5,7 @@ GENERATED += $(PAGE_PARTS)
 
 $(BUILD)/page/template.inc: $(PAGE)/page.html
 $(BUILD)/page/style.inc: $(PAGE)/page.css
-$(BUILD)/page/script.inc: $(patsubst %,$(PAGE)/%.js,model summary records map lanes zoom table main)
+$(BUILD)/page/script.inc: $(patsubst %,$(PAGE)/%.js,model summary records map lanes zoom search table main)
 
 $(PAGE_PARTS):
 	@mkdir -p $(@D)

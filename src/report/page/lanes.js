@@ -1,9 +1,9 @@
 // Painting a window on a section: its globals, redzones and padding, as a lane on the canvas.
 // A lane is { section, cells, start, span, top }, where `start` and `span` are in bytes.
 
-const LANE_HEIGHT = 46;
+const LANE_HEIGHT = 42;
 const AXIS_HEIGHT = 18;
-const LINK_HEIGHT = 64;
+const LINK_HEIGHT = 40;
 const MOST_LINKS = 400;
 const MOST_RECORD_CELLS = 100000;
 
@@ -25,6 +25,13 @@ const cellEnd = cell => cell.offset + cell.size + cell.after + cell.padding;
 
 function visibleCells({ cells, start, span }) {
   return cells.filter(cell => cellEnd(cell) > start && cellStart(cell) < start + span);
+}
+
+// Leaves out the middle, as elided() does.
+function shortened(name, room) {
+  if (name.length <= room) return name;
+  const head = Math.floor((room - 1) / 3);
+  return `${name.slice(0, head)}…${name.slice(head + 1 - room)}`;
 }
 
 class Painter {
@@ -84,8 +91,9 @@ class Painter {
     const room = Math.floor((right - left) / this.pen.measureText("m").width);
     if (room < 4) return;
     this.pen.fillStyle = this.colour("on-global");
-    [cell.name, sizeWords(cell.size)].forEach((text, line) => this.pen.fillText(
-      text.length > room ? text.slice(0, room - 1) + "…" : text, left, lane.top + 16 + 15 * line));
+    this.pen.fillText(shortened(cell.name, room), left, lane.top + 14);
+    const size = sizeWords(cell.size);
+    if (size.length <= room) this.pen.fillText(size, left, lane.top + 29);
   }
 
   // With more cells than pixels, each column shows its share of globals, redzones and padding.
@@ -113,7 +121,8 @@ class Painter {
   }
 
   axis(lane, y) {
-    const step = 2 ** Math.max(0, Math.ceil(Math.log2(lane.span * 100 / this.width)));
+    const room = Math.max(100, this.pen.measureText(addressIn(lane.section, lane.section.size)).width + 16);
+    const step = 2 ** Math.max(0, Math.ceil(Math.log2(lane.span * room / this.width)));
     const end = Math.min(lane.start + lane.span, lane.section.size);
     this.pen.fillStyle = this.colour("faint");
     for (let at = Math.ceil(Math.max(lane.start, 0) / step) * step; at < end; at += step) {

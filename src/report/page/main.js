@@ -12,10 +12,22 @@ function mostInteresting(sections) {
   return sections[scores.indexOf(scores.reduce((a, b) => Math.max(a, b)))];
 }
 
+function onKey(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const inSearch = event.target === byId("search");
+  const action = inSearch ? event.key === "Escape" && leaveSearch : shortcuts[event.key];
+  if (!action) return;
+  event.preventDefault();
+  action();
+}
+
 showSummary();
 showRecords();
 showMap();
-showZoom();
 showTable();
-byId("explorer").hidden = !pairs.sections.length;
-if (pairs.sections.length) selectSection(mostInteresting(pairs.sections.map(pair => pair.item)));
+byId("explorer").hidden = byId("zoom").hidden = !pairs.sections.length;
+if (pairs.sections.length) {
+  showZoom();
+  selectSection(mostInteresting(pairs.sections.map(pair => pair.item)));
+}
+addEventListener("keydown", onKey);

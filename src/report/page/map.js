@@ -4,7 +4,6 @@ const MOST_BLOCKS = 300;
 const LABEL_HEIGHT = 20;
 const SVG = "http://www.w3.org/2000/svg";
 
-const isLoaded = section => section.permissions !== "---";
 // Sizes span six orders of magnitude, so heights follow their logarithm.
 const blockHeight = section => Math.round(clamp(2 * Math.log2(section.size + 1) - 2, 18, 38));
 
@@ -31,14 +30,14 @@ function blockState(section) {
   return isLoaded(section) ? "moved" : "same";
 }
 
-// The segment that maps a section, which heads its group in the column.
+// The segment that maps a section, as the phrases that head its group in the column.
 function groupOf(section) {
-  if (!isLoaded(section)) return "in the file only";
+  if (!isLoaded(section)) return ["in the file only"];
   const { format, segments } = sides[section.side];
   const segment = segments.find(({ name, slice, address, memory_size }) =>
     (name === "LOAD" || format !== "ELF") && slice === section.slice &&
     section.base >= BigInt(address) && section.base < BigInt(address) + BigInt(memory_size));
-  return segment && `${fullName(segment)} ${segment.permissions} ${segment.address}`;
+  return segment && [`${fullName(segment)} ${segment.permissions} `, segment.address];
 }
 
 function growthWords(section) {
@@ -53,7 +52,7 @@ function sectionBlock(section) {
     { className: `block ${blockState(section)}`, title: facts.join("\n").trim(),
       onclick: () => { selectSection(section); revealZoom(); } },
     element("span", { className: "extra address" }, isLoaded(section) ? section.address : ""),
-    element("span", { className: "name" }, fullName(section)),
+    elided(fullName(section), "name"),
     element("span", { className: "extra growth" }, growthWords(section)),
     element("span", { className: "extra" }, sizeWords(section.size)));
 }
@@ -71,8 +70,11 @@ function drawColumn(sections, side, places) {
   if (isDiff) stack(element("b", {}, sideLabels[side]), LABEL_HEIGHT - 2);
   let group;
   for (const section of sections.sort(inMapOrder)) {
-    const own = groupOf(section) ?? group ?? "in memory";
-    if (own !== group) stack(element("span", { className: "group" }, own), LABEL_HEIGHT - 2);
+    const own = groupOf(section) ?? group ?? ["in memory"];
+    if (own.join("") !== group?.join("")) {
+      stack(element("span", { className: "group", title: own.join("") },
+                    ...own.map(phrase => element("span", {}, phrase))), LABEL_HEIGHT - 2);
+    }
     group = own;
     places.set(section, stack(sectionBlock(section), blockHeight(section)));
   }

@@ -30,20 +30,19 @@ function linkSide(side, index) {
 // A pair has `items`, one for each side and undefined where it is missing; `item` is the newest.
 function readPairs(kind) {
   const pairs = [];
-  const add = (items, changes) => {
-    const pair = { items, changes, item: items[1] ?? items[0] };
+  const add = (items, changes, uncompared = false) => {
+    const pair = { items, changes, uncompared, item: items[1] ?? items[0] };
     for (const item of items) if (item) item.pair = pair;
     pairs.push(pair);
   };
   const numbers = data.pairs?.[kind] ?? [];
   for (let i = 0; i < numbers.length; i += 3)
     add([sides[0][kind][numbers[i]], sides[1][kind][numbers[i + 1]]], numbers[i + 2]);
-  // With nothing to compare, each item stands alone.
-  if (!numbers.length) {
-    sides.forEach((side, index) => {
-      for (const item of side[kind]) add(sides.map((_, i) => (i === index ? item : undefined)), 0);
-    });
-  }
+  // What was not compared stands alone.
+  sides.forEach((side, index) => {
+    for (const item of side[kind])
+      if (!item.pair) add(sides.map((_, i) => (i === index ? item : undefined)), 0, isDiff);
+  });
   return pairs;
 }
 
@@ -53,10 +52,15 @@ const pairs = Object.fromEntries(
 
 const changeNames = data.change_names ?? [];
 const CHANGE = Object.fromEntries(changeNames.map((name, bit) => [name, 1 << bit]));
-const changeWords = pair => changeNames.filter(name => pair.changes & CHANGE[name]).join(", ");
+
+function changeWords({ changes, uncompared, items }) {
+  if (uncompared) return `${items[0] ? "old" : "new"} side, not compared`;
+  return changes ? changeNames.filter(name => changes & CHANGE[name]).join(", ") : "";
+}
 
 // The CSS class that colours a pair.
-function stateOf({ changes }) {
+function stateOf({ changes, uncompared }) {
+  if (uncompared) return "uncompared";
   if (!changes || changes === CHANGE.pointers) return "same";
   if (changes & CHANGE.added) return "added";
   if (changes & CHANGE.removed) return "removed";
@@ -73,14 +77,27 @@ function element(tag, properties, ...children) {
   return node;
 }
 
+const LONGEST_TAIL = 28;
+const SHORTEST_ELIDED = 8;
+
+// A name that loses its middle where it does not fit, since C++ names often differ only at the end.
+function elided(name, className = "") {
+  const letters = [...name];
+  const tail = letters.length < SHORTEST_ELIDED ? 0 : Math.min(letters.length >> 1, LONGEST_TAIL);
+  const part = (kind, ...range) => element("span", { className: kind }, letters.slice(...range).join(""));
+  return element("span", { className: `elided ${className}` },
+                 part(tail ? "head" : "", 0, letters.length - tail), tail ? part("tail", -tail) : "");
+}
+
 const note = text => element("span", { className: "note" }, text);
 const code = text => element("code", {}, text);
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const numberFormat = new Intl.NumberFormat("en-US");
-const numberWords = number => numberFormat.format(number);
+const numberWords = number => (number < 1000 ? String(number) : numberFormat.format(number));
 const counted = (count, noun) => `${numberWords(count)} ${noun}${count === 1 ? "" : "s"}`;
 const fullName = item => (item.slice ? `${item.name} (${item.slice})` : item.name);
 const addressIn = (section, offset) => "0x" + (section.base + BigInt(offset)).toString(16);
+const isLoaded = range => range.permissions !== "---";
 const isPadded = section => section?.records?.packed === false;
 const strideWords = records => (records ? String(records.stride ?? "irregular") : "none");
 const recordOffset = (records, index) => records.offsets?.[index] ?? index * records.size;
@@ -103,6 +120,9 @@ function transition(pair, describe, absent = "0") {
 function redzoneWords({ before, after, by }) {
   return by ? (before ? `${before}+${after}` : `${after}`) : "";
 }
+
+// What each key does, wherever the focus is but in the search box.
+const shortcuts = {};
 
 // The parts of the page follow one selection: a section on each side, and perhaps a global.
 const selectionListeners = [];

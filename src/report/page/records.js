@@ -37,7 +37,7 @@ function recordStrip(section, scale) {
   const { records } = section;
   const caption = note(`${records.count} × ${records.size} B, stride ${strideWords(records)}`);
   const more = element("button", { className: "more" });
-  const strip = element("div", { className: "strip" }, caption, more);
+  const strip = element("div", { className: "strip", tabIndex: -1 }, caption, more);
   let shown = 0;
   const extend = count => {
     for (const end = Math.min(shown + count, records.count); shown < end; shown++)
@@ -45,7 +45,10 @@ function recordStrip(section, scale) {
     more.textContent = `${numberWords(records.count - shown)} more`;
     more.hidden = shown === records.count;
   };
-  more.onclick = () => extend(MORE_RECORDS);
+  more.onclick = () => {
+    extend(MORE_RECORDS);
+    if (more.hidden) strip.focus({ preventScroll: true });
+  };
   extend(FIRST_RECORDS);
   return strip;
 }

@@ -20,20 +20,45 @@ function verdict(state, headline, ...detail) {
   return element("p", { className: `verdict ${state}` }, element("strong", {}, headline), " ", ...detail);
 }
 
-function diffVerdicts() {
-  if (data.equal) return [verdict("added", "No differences", "The files are equal.")];
-  if (!data.strides.length) return [verdict("added", "No record stride changed")];
-  return data.strides.map(change => verdict(
+function strideVerdict(change) {
+  return verdict(
     change.abi_break ? "break" : "added", change.abi_break ? "ABI break" : "ABI restored",
     code(fullName({ name: change.section, slice: change.slice })),
     ` stride ${strideWords(change.old)} → ${strideWords(change.new)}`,
-    note(change.new.packed ? "" : `A reader that steps by ${change.new.size} bytes lands in padding.`)));
+    note(change.new.packed ? "" : `A reader that steps by ${change.new.size} bytes lands in padding.`));
+}
+
+function exportVerdict(change) {
+  const { name, demangled, version, size } = change.old;
+  return verdict("break", "ABI break", "exported variable ",
+                 code((demangled ?? name) + (version ? `@${version}` : "")),
+                 change.new ? ` size ${size} → ${change.new.size}` : " removed");
+}
+
+function paddedVerdict(headline, section) {
+  return verdict("break", headline, code(fullName(section)),
+                 ` stride ${strideWords(section.records)}, record size ${section.records.size}`);
+}
+
+// Green is kept for a diff with nothing wrong in it.
+function diffVerdicts() {
+  const [old, fresh] = sides.map(side => code(side.soname ?? "none"));
+  const verdicts = [
+    ...data.strides.map(strideVerdict),
+    ...sides[1].sections.filter(section => isPadded(section) && !(section.pair.changes & CHANGE.stride))
+      .map(section => paddedVerdict("Still padded", section)),
+    ...(data.exports ?? []).filter(change => change.old).map(exportVerdict),
+  ];
+  const state = verdicts.length ? "same" : "added";
+  if (data.equal) verdicts.push(verdict(state, "No differences", "The files are equal."));
+  else if (!verdicts.length) verdicts.push(verdict(state, "No record stride changed"));
+  if (data.soname_changed) verdicts.unshift(verdict("changed", "SONAME changed", old, " → ", fresh));
+  const isBreak = node => node.classList.contains("break");
+  return verdicts.sort((a, b) => isBreak(b) - isBreak(a));
 }
 
 function layoutVerdicts() {
-  return sides[0].sections.filter(isPadded).map(section =>
-    verdict("break", "Padded records", code(fullName(section)),
-            ` stride ${strideWords(section.records)}, record size ${section.records.size}`));
+  return sides[0].sections.filter(isPadded).map(section => paddedVerdict("Padded records", section));
 }
 
 // What a reader might otherwise take for granted.
@@ -41,8 +66,8 @@ function diffRemarks() {
   const remarks = [];
   const from = sides.map(side => side.globals_from);
   if (from[0] !== from[1]) {
-    remarks.push(element("p", {}, note(from.every(Boolean)
-      ? `Globals were not compared: the old file has ${from[0]}, and the new has ${from[1]}.`
+    remarks.push(element("p", {}, note(data.only_shared_globals
+      ? `Only the globals that both files name were compared: the old file has ${from[0]}, and the new has ${from[1]}.`
       : "Globals were not compared: one side has none. Save a baseline with --globals.")));
   }
   if (data.kept.length && !data.equal) {
@@ -59,13 +84,14 @@ const guardedCount = side => side.globals.filter(global => global.by).length;
 function diffFigures() {
   const guarded = sides.map(guardedCount);
   const differing = kind => `${numberWords(pairs[kind].filter(pair => pair.changes).length)} of ` +
-                            numberWords(pairs[kind].length);
+                            numberWords(pairs[kind].filter(pair => !pair.uncompared).length);
   return [
     ["file size", deltaWords(data.total.file)],
     ["memory size", deltaWords(data.total.memory)],
     ["sections differ", differing("sections")],
     data.pairs.globals.length && ["globals differ", differing("globals")],
-    guarded.some(Boolean) && ["with a redzone", guarded.map(numberWords).join(" → ")],
+    sides.every(side => side.globals_from) && guarded.some(Boolean) &&
+      ["with a redzone", guarded.map(numberWords).join(" → ")],
     pairs.devices.length && ["device images differ", differing("devices")],
   ];
 }
@@ -105,7 +131,7 @@ function showSizes() {
     const state = isDiff ? (weight(row) > 0 ? "changed" : "added") : "moved";
     const bar = element("div", { className: `bar ${state}` });
     bar.style.width = `${Math.abs(100 * weight(row) / weight(rows[0]))}%`;
-    table.append(element("tr", {}, element("td", { title: row.name }, row.name),
+    table.append(element("tr", {}, element("td", { title: row.name }, elided(row.name)),
                          number("td", words(row.file)), number("td", words(row.memory)),
                          element("td", {}, bar)));
   }

@@ -1,7 +1,7 @@
 // The zoom: which part of each side's section is in view, and the controls that change it.
 
 const NARROWEST_SPAN = 16;
-const ZOOM_HINT = "Click a global to close in on it. Drag to pan; Ctrl+scroll to zoom.";
+const ZOOM_HINT = "Click a global to close in on it. Drag or ← → to pan; + − or Ctrl+scroll to zoom.";
 
 // `leader` is the lane that zooming and panning act on.
 const zoom = { canvas: byId("lanes"), lanes: [], leader: null, marked: null, pending: false };
@@ -19,7 +19,10 @@ function repaintSoon() {
   });
 }
 
-const revealZoom = () => byId("zoom").scrollIntoView({ block: "nearest" });
+// Only a window too low for the zoom to stay in view has to scroll.
+function revealZoom() {
+  if (getComputedStyle(byId("zoom")).position !== "sticky") byId("zoom").scrollIntoView({ block: "nearest" });
+}
 
 const sizeOf = lane => lane.section?.size ?? 0;
 const fittedSpan = span => Math.min(Math.max(span, NARROWEST_SPAN), Math.max(1, ...zoom.lanes.map(sizeOf)));
@@ -56,19 +59,36 @@ function panLanes(fraction) {
 }
 
 // The byte at `anchor`, a fraction of the width, stays where it is.
-function scaleLanes(factor, anchor = 0.5) {
+function scaleLanes(factor, anchor) {
   const { start, span } = zoom.leader;
   const scaled = fittedSpan(span * factor);
   moveLanes(start + anchor * (span - scaled), scaled, anchor);
 }
 
-function centreLanes(pair) {
-  const extents = pair.items.filter(Boolean).map(global => cellEnd(global) - cellStart(global));
-  const span = fittedSpan(Math.max(64, 3 * Math.max(...extents)));
+// Puts the middle of each lane at `point` bytes into its side's global, or at the global's middle.
+// A global that is wider than the view fills it.
+function centreLanes(pair, span, point) {
   zoom.lanes.forEach((lane, side) => {
-    const global = pair.items[side] ?? pair.item;
-    placeLane(lane, global.offset + (global.size - span) / 2, span);
+    const { offset, size } = pair.items[side] ?? pair.item;
+    const middle = size > span ? clamp(point ?? size / 2, span / 2, size - span / 2) : size / 2;
+    placeLane(lane, offset + middle - span / 2, span);
   });
+}
+
+// Near a section's edge the selection cannot be in the middle of the view, so zooming follows it and
+// not the middle, until it has been panned out of view.
+function zoomLanes(factor) {
+  const markIn = lane => zoom.marked?.items[zoom.lanes.indexOf(lane)];
+  const showsMark = lane => markIn(lane) && markIn(lane).offset < lane.start + lane.span &&
+                            markIn(lane).offset + markIn(lane).size > lane.start;
+  const lane = [zoom.leader, ...zoom.lanes].find(showsMark);
+  if (!lane) return scaleLanes(factor, 0.5);
+  centreLanes(zoom.marked, fittedSpan(lane.span * factor), lane.start + lane.span / 2 - markIn(lane).offset);
+}
+
+function frameMark(pair) {
+  const extents = pair.items.filter(Boolean).map(global => cellEnd(global) - cellStart(global));
+  centreLanes(pair, fittedSpan(Math.max(64, 3 * Math.max(...extents))));
 }
 
 function describeCell(cell) {
@@ -86,11 +106,11 @@ function describeCell(cell) {
     fact("bounds", item => item.bounds || ""),
     fact("padding", item => (item.padding ? numberWords(item.padding) : "")),
   ];
-  return [cell.name, ...facts].filter(Boolean).join(" · ");
+  return [Object.assign(elided(cell.name), { title: cell.name }), "\n", facts.filter(Boolean).join(" · ")];
 }
 
 function showReadout(cell = zoom.marked?.item) {
-  byId("readout").textContent = cell ? describeCell(cell) : ZOOM_HINT;
+  byId("readout").replaceChildren(...(cell ? describeCell(cell) : [ZOOM_HINT]));
 }
 
 function contentWords({ globals, records }) {
@@ -103,13 +123,11 @@ function openLanes(sections, marked) {
   zoom.lanes = sections.map((section, side) => {
     const facts = section && ` ${sizeWords(section.size)}${contentWords(section)}`;
     byId(`lane-${side}`).replaceChildren(
-      note(`${sideLabels[side]} `), section ? code(fullName(section)) : "no such section", note(facts ?? ""));
+      note(`${sideLabels[side]} `), section ? code(elided(fullName(section))) : "no such section", note(facts ?? ""));
     return { section, cells: cellsOf(section), top: AXIS_HEIGHT + side * (LANE_HEIGHT + LINK_HEIGHT) };
   });
   zoom.leader = zoom.lanes.reduce((a, b) => (sizeOf(b) >= sizeOf(a) ? b : a));
-  for (const by of ["compiler", "postsan"])
-    byId("zoom").querySelector(`li.${by}`).hidden = !sections.some(s => s?.globals.some(g => g.by === by));
-  if (marked) centreLanes(marked);
+  if (marked) frameMark(marked);
   else fitLanes();
   showReadout();
   paintZoom();
@@ -155,13 +173,14 @@ function listenToPointer(canvas) {
 }
 
 function showZoom() {
-  const zoomIn = () => scaleLanes(0.5), zoomOut = () => scaleLanes(2);
-  const keys = { "+": zoomIn, "=": zoomIn, "-": zoomOut, "0": fitLanes,
-                 ArrowLeft: () => panLanes(-0.25), ArrowRight: () => panLanes(0.25) };
+  const zoomIn = () => zoomLanes(0.5), zoomOut = () => zoomLanes(2);
+  Object.assign(shortcuts, { "+": zoomIn, "=": zoomIn, "-": zoomOut, "0": fitLanes,
+                             ArrowLeft: () => panLanes(-0.25), ArrowRight: () => panLanes(0.25) });
   byId("zoom-in").onclick = zoomIn;
   byId("zoom-out").onclick = zoomOut;
   byId("zoom-fit").onclick = fitLanes;
-  zoom.canvas.onkeydown = event => keys[event.key]?.();
+  for (const by of ["compiler", "postsan"])
+    byId("zoom").querySelector(`li.${by}`).hidden = !sides.some(side => side.globals.some(g => g.by === by));
   listenToPointer(zoom.canvas);
   selectionListeners.push(openLanes);
   addEventListener("resize", repaintSoon);

@@ -60,7 +60,7 @@ function strideBreak() {
 
   expect(text("#lane-1"), /hipFatBinSegment/);
   expect(painted("compiler") > 1000, true);
-  expect(hover(0.4, 150), /^__hip_fatbin_wrapper .* redzone 0 → 40 by compiler/);
+  expect(hover(0.4, 120), /^__hip_fatbin_wrapper\n.* redzone 0 → 40 by compiler/);
   all(".block").find(block => block.textContent.includes(".text")).click();
   expect(text("#lane-0"), /\.text/);
   expect(painted("compiler"), 0);
@@ -69,7 +69,7 @@ function strideBreak() {
   expect(rows().map(row => row[0]), ["kernel2"]);
   one("#table td button").click();
   expect(text("#lane-1"), /\.data\.rel\.ro/);
-  expect(text("#readout"), /^kernel2 /);
+  expect(text("#readout"), /^kernel2\n/);
   search("no such name");
   expect(text("#count"), "Nothing matches.");
   search("");
@@ -91,18 +91,18 @@ function strideBreakInDark() {
 
 // The page stays quick because its size does not grow with the number of globals.
 function manyGlobals() {
-  expect(text("#count"), /^1–25 of 100,000$/);
+  expect(text("#count"), /^1–15 of 100,000$/);
   expect(all("*").length < 2000, true);
   expect(painted("global") > 10000, true);
-  const whole = hover(0.25, 150);
+  const whole = hover(0.25, 120);
   for (let i = 0; i < 14; i++) one("#zoom-in").click();
-  const [old, moved] = [hover(0.5, 40), hover(0.5, 150)];
-  expect(old, /^g\d+ · moved/);
+  const [old, moved] = [hover(0.5, 40), hover(0.5, 120)];
+  expect(old, /^g\d+\nmoved/);
   expect(old, moved);
   one("#zoom-fit").click();
-  expect(hover(0.25, 150), whole);
+  expect(hover(0.25, 120), whole);
   one("#next").click();
-  expect(text("#count"), /^26–50 /);
+  expect(text("#count"), /^16–30 /);
   search("g99999");
   expect(rows().length, 1);
   search("");
@@ -126,6 +126,6 @@ function rewrite() {
   search("three");
   one("#table td button").click();
   expect(text("#lane-1"), /\.postsan\./);
-  expect(text("#readout"), /^three · moved, redzone .* by postsan/);
+  expect(text("#readout"), /^three\nmoved, redzone .* by postsan/);
   expect(painted("postsan") > 100, true);
 }

@@ -7,7 +7,7 @@
 #endif
 
 #define RECORD(name, value) \
-    __attribute__((section("set"), aligned(ALIGN), used)) char name[SIZE] = {value}
+    __attribute__((section("set"), aligned(ALIGN), used)) char(name)[SIZE] = {value}
 
 RECORD(first, 1);
 RECORD(second, 2);
