@@ -36,9 +36,11 @@ for flags in -pie "$fixed"; do
     for name in back-from-end far-bias one-before stencil-limit; do
         same gcc -O2 $flags "$objects/bounds/valid/$name.c"
     done
-    gcc -O2 -s $flags "$objects"/stripped/unmarked.{c,S} -o program
-    rewrite program
-    expect_same program
+    for symbols in -s -g; do
+        gcc -O2 $symbols $flags "$objects"/stripped/unmarked.{c,S} -o program
+        rewrite program
+        expect_same program
+    done
 done
 same gcc -O2 -fsplit-stack -fuse-ld=gold "$programs/flow.c"
 same clang -O2 -mretpoline $bare "$programs/flow.c"

@@ -7,19 +7,6 @@
 #include "analyze/known/unchecked.h"
 #include "analyze/owners/ownership.h"
 
-/* The inferred functions whose addresses the program holds. */
-static address_vec taken_code(struct context *ctx, const struct code *code,
-                              const reference_vec *references)
-{
-    address_vec taken = {0};
-    EACH(const struct reference, reference, references) {
-        const struct function *function = function_at(code, reference->target);
-        if (function && function->is_inferred && reference->kind != REFERENCE_ACCESS)
-            PUSH(ctx, &taken, reference->target);
-    }
-    return taken;
-}
-
 /* The code and its references are found together, since the graph needs to know which addresses
  * the code takes. Neither changes after this. */
 static int read_code(struct context *scratch, struct code *code, struct evidence *evidence)
@@ -33,11 +20,8 @@ static int read_code(struct context *scratch, struct code *code, struct evidence
     evidence->halves = complete_halves(code);
     TRY(find_references(scratch, code, &evidence->references));
     scope_low_halves(&evidence->halves, references);
-    if (code->image->is_stripped) {
-        const address_vec taken = taken_code(scratch, code, references);
-        enter_inferred_functions(code, &taken);
-    }
 
+    judge_unrecorded_functions(code, references);
     const address_vec table_bases = find_jump_tables(code, references);
     drop_references_at(references, &table_bases);
     find_labels(code, references);

@@ -6,12 +6,8 @@
 
 void find_functions(struct code *code);
 void decode_functions(struct code *code);
-/* Adds the functions that a stripped file has no record of. */
-void infer_functions(struct code *code);
 /* Decodes functions that lie between those of `code`, and puts them in their places. */
 void insert_functions(struct code *code, function_vec *added);
-/* Adds to `entries` the inferred functions that are surely code, and are called or `taken`. */
-void enter_inferred_functions(struct code *code, const address_vec *taken);
 /* Adds to `entries` the places where split stacks resume. */
 void find_resumed_code(struct code *code);
 /* Gives the no-op of each USDT probe its effect: a tracer stops there, and reads registers. */

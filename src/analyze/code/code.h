@@ -19,6 +19,7 @@ struct function {
     bool has_undecoded; /* Some bytes are no known instruction, so those after them may be misread.
                          */
     bool is_inferred;   /* No symbol or unwind record marks it. */
+    bool has_unwind;
     bool starts_in_frame; /* By its unwind record, so it is a fragment of another function. */
     bool never_returns;
     bool jumps_indirectly; /* This and the rest are set on the family's head. */

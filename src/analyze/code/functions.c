@@ -103,6 +103,8 @@ static void read_unwind_records(struct code *code)
         if (function && (fde->end > function->end ||
                          !can_translate(&code->input->unwind.cies.at[fde->cie], fde, lsda)))
             doubt_raise(&function->uncopyable, REASON_ODD_UNWIND, 0);
+        if (function)
+            function->has_unwind = true;
         if (function && function->start == fde->start)
             function->starts_in_frame = starts_in_frame(fde);
         EACH(const struct call_site, site, &lsda->sites)

@@ -5,6 +5,11 @@
 
 #include "analyze/refs/references.h"
 
+/* Adds the functions that a stripped file has no record of, before references are sought. */
+void infer_functions(struct code *code);
+/* Of the functions without unwind records, gives entries to the inferred ones that are surely code,
+ * and rules out copies of those that the program may copy itself. */
+void judge_unrecorded_functions(struct code *code, const reference_vec *references);
 /* Also groups the functions into families. Returns the instructions that take the base of a compact
  * table, whose operands are neither labels nor globals. */
 address_vec find_jump_tables(struct code *code, const reference_vec *references);

@@ -60,6 +60,9 @@ static const struct reason_text texts[REASON_COUNT] = {
     [REASON_IRREGULAR] = {"irregular", "its bytes do not read as one stream of instructions", NULL},
     [REASON_MAYBE_DATA] = {"maybe-data", "no symbol, unwind record or call shows that it is code",
                            "give its symbols with --debug-file"},
+    [REASON_MAYBE_COPIED] =
+        {"maybe-copied",
+         "it lies in a self-contained block of code, which the program may copy elsewhere", NULL},
     [REASON_READS_OWN_ADDRESS] = {"position-dependent", "it depends on its own address", NULL},
     [REASON_ADDRESS_RECORDED] = {"address-recorded",
                                  "other code or a table holds an address inside it", NULL},

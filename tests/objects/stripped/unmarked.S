@@ -64,12 +64,19 @@ skips_text:
         ret
         .cfi_endproc
         .p2align 4
+        .irp name, blob, helper, by_offset
+        .type \name, @function
+        .endr
 blob:
-        call 3f
+        call helper
         addl (%rdi), %eax
         ret
-3:      movl 4(%rdi), %eax
+helper:
+        movl 4(%rdi), %eax
         addl $100, %eax
+        ret
+by_offset:
+        movl (%rdi), %eax
         ret
 blob_end:
 

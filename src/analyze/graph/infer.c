@@ -1,9 +1,12 @@
 /* Functions of a stripped file that no symbol or unwind record marks.
  *
  * The gaps between the known functions may hold code, data, or code that the program copies to run
- * elsewhere. Whatever reads as a function is listed as one, which changes no byte. It gets an
- * entry, and so a jump to its copy, only if direct calls tie it to code that is known. */
+ * elsewhere. Whatever reads as a function is listed as one, which changes no byte. ties.c decides
+ * which of them get an entry, and so a jump to their copy. */
+#include "analyze/graph/infer.h"
+
 #include "analyze/code/build.h"
+#include "analyze/graph/graph.h"
 #include "analyze/known/libc.h"
 
 struct sweeper {
@@ -21,8 +24,7 @@ static bool lists_functions(const struct section *section)
                        section->type == SHT_PREINIT_ARRAY);
 }
 
-/* The places at which the loader enters the file. */
-static void add_header_entries(struct context *ctx, const struct image *image, address_vec *to)
+void add_header_entries(struct context *ctx, const struct image *image, address_vec *to)
 {
     static const int64_t tags[] = {DT_INIT, DT_FINI};
     PUSH(ctx, to, image->header.e_entry);
@@ -43,12 +45,6 @@ static bool decode_at(const struct code *code, uint64_t at, uint64_t limit, stru
 {
     const uint8_t *bytes = at < limit ? image_bytes_at(code->image, at, limit - at) : NULL;
     return bytes && code->arch->decode(bytes, limit - at, at, insn);
-}
-
-/* Data seldom reads as a jump of this length that lands in code. */
-static bool is_far_transfer(const struct insn *insn)
-{
-    return insn->flow == FLOW_CALL || (insn->flow == FLOW_JUMP && insn->length >= sizeof(int32_t));
 }
 
 /* Such a call is made for its return address, which may point to data. */
@@ -158,102 +154,4 @@ void infer_functions(struct code *code)
     sweep(&sweeper, &gaps);
     insert_functions(code, &sweeper.found);
     context_free(sweeper.ctx);
-}
-
-/* Sets of functions that calls connect. The last element stands for all known code. */
-struct ties {
-    const struct code *code;
-    uint32_t *parent, known;
-};
-
-static uint32_t set_of(const struct ties *ties, const struct function *function)
-{
-    uint32_t at =
-        function && function->is_inferred ? function_number(ties->code, function) : ties->known;
-    while (ties->parent[at] != at)
-        at = ties->parent[at] = ties->parent[ties->parent[at]];
-    return at;
-}
-
-static void tie(const struct ties *ties, const struct function *a, const struct function *b)
-{
-    uint32_t first = set_of(ties, a), second = set_of(ties, b);
-    ties->parent[MIN(first, second)] = MAX(first, second);
-}
-
-static const struct function *inferred_starting_at(const struct code *code, uint64_t address)
-{
-    const struct function *function = function_at(code, address);
-    return function && function->is_inferred && function->start == address ? function : NULL;
-}
-
-/* Adds the inferred functions that it calls to `wanted`. */
-static void tie_callees(const struct ties *ties, const struct function *function,
-                        struct context *ctx, address_vec *wanted)
-{
-    const struct code *code = ties->code;
-    for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const struct insn *insn = &code->insns.at[i];
-        if (function->is_inferred && insn->flow != FLOW_NEXT && import_called(code, insn))
-            tie(ties, function, NULL);
-        if (!is_far_transfer(insn) ||
-            (insn->target >= function->start && insn->target < function->end))
-            continue;
-        const struct function *callee = function_at(code, insn->target);
-        if (!callee || callee->start != insn->target)
-            continue;
-        tie(ties, function, callee);
-        if (callee->is_inferred && insn->flow == FLOW_CALL)
-            PUSH(ctx, wanted, callee->start);
-    }
-}
-
-/* A table that stands just before code may read as that code's first instructions. Real ones hold
- * no padding and no byte of zeros for an opcode, and address nothing but what they were given. */
-static bool starts_like_code(const struct code *code, const struct function *function)
-{
-    const struct abi *abi = &code->arch->abi;
-    regset defined = register_bit(abi->stack_pointer);
-    for (unsigned i = 0; i < abi->argument_count; i++)
-        defined |= register_bit(abi->arguments[i]);
-    for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const struct insn *insn = &code->insns.at[i];
-        const regset needed =
-            (insn->access ? register_bit(insn->base) | register_bit(insn->index) : 0) |
-            (insn->flow == FLOW_BRANCH ? insn->reads & abi->flags : 0);
-        if (needed & ~defined || insn->traits & TRAIT_PADDING ||
-            !load_le(insn_bytes(code, insn), code->arch->insn_align))
-            return false;
-        if (insn->flow != FLOW_NEXT)
-            break;
-        defined |= insn->changes;
-    }
-    return true;
-}
-
-void enter_inferred_functions(struct code *code, const address_vec *taken)
-{
-    struct context *scratch = context_child(code->ctx);
-    const struct ties ties = {code, NEW(scratch, uint32_t, code->functions.count + 1),
-                              (uint32_t)code->functions.count};
-    for (uint32_t i = 0; i <= ties.known; i++)
-        ties.parent[i] = i;
-    address_vec wanted = {0};
-    add_header_entries(scratch, code->image, &wanted);
-    EACH(const uint64_t, address, &wanted)
-        tie(&ties, inferred_starting_at(code, *address), NULL);
-    EACH(const struct function, function, &code->functions)
-        tie_callees(&ties, function, scratch, &wanted);
-    EACH(const uint64_t, address, taken) {
-        const struct function *function = inferred_starting_at(code, *address);
-        if (function && starts_like_code(code, function))
-            PUSH(scratch, &wanted, *address);
-    }
-    EACH(const uint64_t, address, &wanted) {
-        const struct function *function = inferred_starting_at(code, *address);
-        if (function && set_of(&ties, function) == ties.known)
-            PUSH(code->ctx, &code->entries, *address);
-    }
-    addresses_sort(&code->entries);
-    context_free(scratch);
 }
