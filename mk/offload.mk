@@ -1,5 +1,7 @@
 # Packages, and compressed offload bundles.
 LIBS += -larchive -lzstd -lz
+# The hashes in a Mach-O signature.
+LIBS += -lnettle
 
 # LIEF reads PE and Mach-O files. It is used when installed; `make LIEF=no` leaves it out.
 LIEF ?= $(shell $(CC) $(CPPFLAGS) -E -include LIEF/version.h -x c /dev/null >/dev/null 2>&1 && echo yes)
@@ -20,3 +22,8 @@ $(BUILD)/lief.choice: FORCE
 .PHONY: check-gpu-libraries
 check-gpu-libraries: all
 	@POSTSAN=$(abspath $(BUILD)/postsan) scripts/check-gpu-libraries $(LIBRARIES)
+
+# Loads repaired DLLs under wine, which `scripts/install-deps wine` installs.
+.PHONY: check-wine
+check-wine: all
+	@POSTSAN=$(abspath $(BUILD)/postsan) SUITE=wine tests/run

@@ -18,7 +18,7 @@ expect_text out '3 x HIP wrapper at stride 24, 192 -> 72 bytes'
 expect_text out 'ASan descriptor .* 64 -> 24 bytes +__hip_fatbin_wrapper'
 expect_status 0 "$postsan" repair --dry-run --format json padded.so -o never.so
 expect_json out '.output == null and .sections ==
-    [{name: ".hipFatBinSegment", records: 3, record_size: 24, old_size: 192}] and
+    [{name: ".hipFatBinSegment", records: 3, record_size: 24, old_size: 192, slice: null}] and
     (.changes | group_by(.kind) | map({(.[0].kind): length}) | add) == {record: 2, relocation: 2,
         pointer: 2, instruction: 2, descriptor: 3, symbol: 2, "symbol-size": 3}'
 cmp padded.so original.so
@@ -34,7 +34,7 @@ expect_equal "$(readlink link.so) $(stat -c %a padded.so)" 'padded.so 750'
 
 expect_refusal 'cannot write' repair original.so -o absent/fixed.so
 expect_refusal 'not linked yet' repair padded19-1.o -o never.so
-expect_refusal 'not an ELF file' repair bundle1 -o never.so
+expect_refusal 'not an ELF, PE or Mach-O file' repair bundle1 -o never.so
 expect_status 2 "$postsan" repair original.so
 expect_text err 'give either -o OUT or --in-place'
 
@@ -50,3 +50,13 @@ ld.lld-19 -shared narrow.o -o narrow.so
 expect_refusal 'cannot repair 32-bit x86 code' repair --in-place narrow.so
 expect_status 1 "$postsan" verify narrow.so
 expect_text out 'to fix it: compile it again'
+
+# CREL's entries vary in length, so they cannot be changed where they lie.
+hip_objects compact -fPIC -fsanitize=address -Wa,--crel,--allow-experimental-crel
+ld.lld-19 -shared --emit-relocs compact[123].o -o compact.so
+llvm-readelf-19 -S compact.so >sections
+expect_text sections ' CREL '
+expect_refusal 'its relocations are neither RELA nor RELR' repair --in-place compact.so
+# Without --emit-relocs the linker keeps none of them.
+clang-19 -shared -fuse-ld=lld-19 compact[123].o -o linked.so
+expect_repair linked.so 3

@@ -45,5 +45,4 @@ CODE_NUMBER||the instruction at .* may be a mere number
 CODE_PADDING|-shared|the instruction at .* lies in the padding
 DATA_PADDING|-shared|the pointer at .* lies in the padding
 CODE_HIDDEN|-shared|the undecodable code at
-DATA_RELATIVE|-shared --emit-relocs|the self-relative pointer at
 END

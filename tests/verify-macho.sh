@@ -13,7 +13,6 @@ for machine in x86_64 arm64; do
         expect_padding padded.dylib 64 1 24 64
     done
 done
-expect_refusal 'Mach-O files cannot be repaired' repair padded.dylib --in-place
 
 hip_universal good.fat good
 expect_status 0 "$postsan" verify good.fat

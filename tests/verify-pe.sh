@@ -1,5 +1,5 @@
 #!/bin/bash
-# PE files for x64 and ARM64 are judged by their virtual sizes, and their repair is refused.
+# PE files for x64 and ARM64 are judged by their virtual sizes.
 . "$(dirname "$0")/lib/common.sh"
 . "$root/tests/lib/offload.sh"
 need_lief
@@ -11,9 +11,8 @@ for machine in x86_64 aarch64; do
     expect_text out '\.hipFatB +3 x HIP wrapper, stride 24$'
     hip_dll padded.dll padded $machine
     expect_padding padded.dll 64 1 24 64
-    expect_json out '.binaries[0].findings[0].remedy | test("compile it again")'
+    expect_json out '.binaries[0].findings[0].remedy | test("postsan repair --in-place")'
 done
-expect_refusal 'PE files cannot be repaired' repair padded.dll -o fixed.dll
 expect_status 0 "$postsan" devices good.dll
 expect_text out '3 device images'
 

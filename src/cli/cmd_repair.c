@@ -6,6 +6,7 @@ enum {
     OPTION_BACKUP,
     OPTION_DRY_RUN,
     OPTION_RECORD,
+    OPTION_REMOVE_SIGNATURE,
 };
 
 static int run(struct invocation *call)
@@ -16,6 +17,7 @@ static int run(struct invocation *call)
         {"backup", no_argument, NULL, OPTION_BACKUP},
         {"dry-run", no_argument, NULL, OPTION_DRY_RUN},
         {"record", required_argument, NULL, OPTION_RECORD},
+        {"remove-signature", no_argument, NULL, OPTION_REMOVE_SIGNATURE},
         CLI_COMMON_OPTIONS,
     };
     const char **records = cli_list_new(call), *output = NULL;
@@ -30,16 +32,22 @@ static int run(struct invocation *call)
             options.backup_suffix = ".orig";
         else if (option == OPTION_DRY_RUN)
             options.dry_run = 1;
+        else if (option == OPTION_REMOVE_SIGNATURE)
+            options.remove_signature = 1;
         else
             cli_list_add(records, optarg);
     }
-    if (call->argc - optind != 1)
-        cli_usage_error(call, "name one file to repair");
+    if (optind == call->argc)
+        cli_usage_error(call, "name a file or a folder to repair");
+    if (output && call->argc - optind > 1)
+        cli_usage_error(call, "-o takes one file; repair several with --in-place");
     if (output ? in_place : !in_place && !options.dry_run)
         cli_usage_error(call, "give either -o OUT or --in-place");
 
     postsan_report *report = NULL;
-    int status = postsan_repair(call->job, call->argv[optind], output, &options, &report);
+    const char *const *paths = (const char *const *)call->argv + optind;
+    int status = output ? postsan_repair(call->job, *paths, output, &options, &report)
+                        : postsan_repair_in_place(call->job, paths, &options, &report);
     return cli_finish(call, status, report);
 }
 
@@ -47,20 +55,23 @@ const struct command command_repair = {
     .name = "repair",
     .summary = "Pack the fatbin wrappers that a compiler's ASan padded",
     .help =
-        "Usage: postsan repair [OPTIONS] IN (-o OUT | --in-place | --dry-run)\n"
+        "Usage: postsan repair [OPTIONS] IN -o OUT\n"
+        "       postsan repair [OPTIONS] (--in-place | --dry-run) PATH...\n"
         "\n"
-        "Packs the padded records of an ELF executable or shared library, stripped or not, and\n"
-        "updates everything that refers to them. ASan still guards all other globals.\n"
+        "Packs the padded records of ELF, PE and Mach-O executables and libraries, stripped or\n"
+        "not, and updates everything that refers to them. ASan still guards all other globals.\n"
+        "A folder is searched for binaries. Exits 2 if any file was refused.\n"
         "\n"
         "Options:\n"
         "  -o, --output OUT       Write the result to OUT\n"
-        "  --in-place             Replace IN\n"
-        "  --backup               With --in-place, keep the original as IN.orig\n"
+        "  --in-place             Replace each file that needs a repair\n"
+        "  --backup               With --in-place, keep each original as FILE.orig\n"
         "  --dry-run              List every change, and write nothing\n"
         "  --record SECTION=SIZE  Also pack SECTION as an array of SIZE-byte records\n"
+        "  --remove-signature     Repair a signed file, which must then be signed again\n"
         "  --format text|json     The form of the report\n"
         "\n"
         "Example:\n"
-        "  postsan repair --in-place librocrand.so\n",
+        "  postsan repair --in-place librocrand.so dist/\n",
     .run = run,
 };

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "image/pe_macho.h"
-#include "support/bytes.h"
 
 enum binary_format binary_format_of(const struct file *file)
 {
@@ -111,10 +110,12 @@ struct binary *binary_of_image(struct image *image)
         .file = image->file,
         .format = BINARY_ELF,
         .machine = name_of(ctx, image->header.e_machine, machines),
+        .size = image->file->size,
         .linked = image->header.e_type != ET_REL,
         .big_endian = image->header.e_ident[EI_DATA] == ELFDATA2MSB,
         .pointer_size = image->header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4,
         .elf = image,
+        .elf_machine = image->header.e_machine,
     };
     for (size_t i = 1; i < image->sections.count; i++)
         PUSH(ctx, &binary->sections, elf_section(image, &image->sections.at[i]));
@@ -158,6 +159,21 @@ const struct region *binary_section_at(const struct binary *binary, uint64_t add
             low = middle + 1;
     }
     return NULL;
+}
+
+const uint8_t *binary_bytes_at(const struct binary *binary, uint64_t address, uint64_t size)
+{
+    const struct region *section = binary_section_at(binary, address);
+    if (!section || !range_fits(address - section->address, size, section->file_size))
+        return NULL;
+    return region_bytes(binary, section) + (address - section->address);
+}
+
+uint64_t binary_field(const struct binary *binary, uint64_t offset, size_t width)
+{
+    return range_fits(offset, width, binary->size)
+               ? load_le(binary->file->bytes + binary->offset + offset, width)
+               : 0;
 }
 
 void region_read(const struct binary *binary, const struct region *region, uint64_t offset,

@@ -138,7 +138,13 @@ enum {
     CHAINED_ARM64E_USERLAND24 = 12,
 };
 
-static bool decode_chained(const struct binary *binary, uint64_t slot, uint64_t *target)
+bool binary_has_plain_pointers(const struct binary *binary)
+{
+    uint32_t format = binary->chain_format;
+    return !format || format == CHAINED_64 || format == CHAINED_64_OFFSET;
+}
+
+bool chained_target(const struct binary *binary, uint64_t slot, uint64_t *target)
 {
     uint32_t format = binary->chain_format;
     bool top = slot >> 63;
@@ -168,7 +174,19 @@ struct pointer pointers_at(const struct pointers *pointers, uint64_t offset)
     else if (binary->elf && binary->elf->header.e_type != ET_EXEC)
         pointer.kind = POINTER_UNRELOCATED;
     else if (binary->chain_format)
-        pointer.kind = decode_chained(binary, pointer.target, &pointer.target) ? POINTER_LOCAL
+        pointer.kind = chained_target(binary, pointer.target, &pointer.target) ? POINTER_LOCAL
                                                                                : POINTER_UNKNOWN;
     return pointer;
+}
+
+static int by_address(const void *left, const void *right)
+{
+    const struct fixup *a = left, *b = right;
+    return a->address == b->address ? ORDER(a->is_import, b->is_import)
+                                    : ORDER(a->address, b->address);
+}
+
+void fixups_sort(fixup_vec *fixups)
+{
+    SORT(fixups, by_address);
 }

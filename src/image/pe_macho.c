@@ -3,7 +3,7 @@
 #include "image/pe_macho.h"
 
 #include "image/lief/sandbox.h"
-#include "support/bytes.h"
+#include "image/pe_tables.h"
 
 #define MACHO_MAGIC_32 0xfeedfaceU
 #define MACHO_MAGIC_64 0xfeedfacfU
@@ -14,7 +14,6 @@ enum {
     /* Java classes share the universal magic, and keep a version of 45 or more in the count. */
     MOST_SLICES = 44,
     MOST_HEADER_BYTES = 16 << 20,
-    PE_SECTION_HEADER_SIZE = 40,
 };
 
 /* One binary's part of the file. */
@@ -26,8 +25,7 @@ struct slice {
 
 static int damaged(struct context *ctx, const struct slice *slice, const char *what)
 {
-    return fail(ctx, ERR_MALFORMED, "%s: damaged %s file: %s; get an intact copy",
-                slice->file->path, binary_format_name(slice->format), what);
+    return file_damaged(ctx, slice->file, slice->format, what);
 }
 
 /* Zero past the end. */
@@ -199,21 +197,24 @@ static int adopt_macho(const struct slice *slice, const struct lief_answer *answ
     return answer->fixups_command ? read_chain_format(slice, answer->fixups_command, binary) : 0;
 }
 
-static const char *machine_name(struct context *ctx, enum binary_format format, uint32_t machine)
+static void adopt_machine(struct binary *binary, uint32_t machine)
 {
     static const struct {
         uint32_t pe, macho;
+        uint16_t elf;
         const char *name;
     } machines[] = {
-        {0x8664, 0x1000007, "x86-64"},
-        {0xaa64, 0x100000c, "aarch64"},
-        {0x14c, 7, "x86"},
-        {0x1c4, 12, "arm"},
+        {0x8664, 0x1000007, EM_X86_64, "x86-64"},
+        {0xaa64, 0x100000c, EM_AARCH64, "aarch64"},
+        {0x14c, 7, EM_386, "x86"},
+        {0x1c4, 12, EM_ARM, "arm"},
     };
+    binary->machine = context_format(binary->ctx, "0x%x", machine);
     for (size_t i = 0; i < COUNT_OF(machines); i++)
-        if (machine == (format == BINARY_PE ? machines[i].pe : machines[i].macho))
-            return machines[i].name;
-    return context_format(ctx, "0x%x", machine);
+        if (machine == (binary->format == BINARY_PE ? machines[i].pe : machines[i].macho)) {
+            binary->machine = machines[i].name;
+            binary->elf_machine = machines[i].elf;
+        }
 }
 
 static int read_slice(struct context *ctx, const struct slice *slice, binary_vec *binaries)
@@ -234,11 +235,13 @@ static int read_slice(struct context *ctx, const struct slice *slice, binary_vec
         .ctx = ctx,
         .file = slice->file,
         .format = slice->format,
-        .machine = machine_name(ctx, slice->format, answer->machine),
         .is_slice = slice->offset != 0,
+        .offset = slice->offset,
+        .size = slice->size,
         .linked = !answer->is_object,
         .pointer_size = answer->is_64_bit ? 8 : 4,
     };
+    adopt_machine(binary, answer->machine);
     TRY(is_pe ? adopt_pe(slice, answer, binary) : adopt_macho(slice, answer, binary));
     PUSH(ctx, binaries, binary); /* NOLINT(bugprone-sizeof-expression) */
     return 0;

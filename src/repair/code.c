@@ -4,8 +4,6 @@
  * An instruction is patched one field at a time, always with the whole new address. Where an
  * address is split over several instructions, each part must be listed as a use of that address;
  * a record for which no use is found is refused, not moved. */
-#include <dwarf.h>
-
 #include "repair/edits.h"
 #include "repair/hilo.h"
 
@@ -32,11 +30,9 @@ struct record_users {
 struct scan {
     struct repair *repair;
     struct record_users **users; /* By section, then by record. */
-    uint64_t got;                /* What the large code model counts from, or 0. */
-    bool absolute;               /* Whether code may hold absolute addresses. */
 
     /* The current function. */
-    const struct section *section;
+    const struct region *section;
     uint64_t start, end;
     VEC(struct use) uses;
     VEC(struct insn) insns; /* Kept only where addresses are split. */
@@ -45,7 +41,7 @@ struct scan {
 
 static const uint8_t *code_at(const struct scan *scan, uint64_t address)
 {
-    return scan->section->bytes + (address - scan->section->address);
+    return region_bytes(scan->repair->binary, scan->section) + (address - scan->section->address);
 }
 
 static struct record_users *users_of(const struct scan *scan, struct destination to)
@@ -60,10 +56,10 @@ static void add_use(struct scan *scan, struct use use)
     bool direct_access = use.field == FIELD_DISPLACEMENT && insn->access &&
                          insn->base == NO_REGISTER && insn->index == NO_REGISTER;
     if (use.field != FIELD_PC_RELATIVE) {
-        bool absolute = scan->absolute && repair_locate(repair, use.target).records;
-        if (!absolute && !(scan->got && insn->traits & TRAIT_WIDE_IMMEDIATE))
+        bool absolute = repair->is_fixed && repair_locate(repair, use.target).records;
+        if (!absolute && !(repair->got && insn->traits & TRAIT_WIDE_IMMEDIATE))
             return;
-        use.base = absolute ? 0 : scan->got;
+        use.base = absolute ? 0 : repair->got;
         use.target += use.base;
         use.is_number = !(absolute && direct_access);
     }
@@ -112,7 +108,7 @@ static void add_split_uses(struct scan *scan)
 static void decode_function(struct scan *scan)
 {
     const struct arch *arch = scan->repair->arch;
-    uint64_t limit = scan->section->address + scan->section->size;
+    uint64_t limit = scan->section->address + scan->section->file_size;
     scan->uses.count = scan->insns.count = 0;
     scan->undecodable = false;
     for (uint64_t at = scan->start; at < scan->end;) {
@@ -172,14 +168,14 @@ static int refuse_use(const struct scan *scan, const struct use *use, struct des
  * next. */
 static int judge_end(const struct scan *scan, const struct use *use, struct destination *to)
 {
-    const struct section *next = repair_successor(scan->repair, to->records);
+    const struct region *next = repair_successor(scan->repair, to->records);
     bool walks_this = function_names(scan, to->records->section->address);
     bool walks_next = next && function_names(scan, next->address + next->size);
     if ((use->insn.access && use->field != FIELD_IMMEDIATE) || bounds_empty_table(scan, use) ||
         (walks_next && !walks_this))
         to->kind = DESTINATION_STAYS;
     else if (use->is_number)
-        return refuse_use(scan, use, *to, MAY_BE_A_NUMBER);
+        return refuse_use(scan, use, *to, repair_may_be_a_number(scan->repair));
     else if (next && walks_this == walks_next)
         return refuse_use(scan, use, *to, MAY_BE_NEXT_SECTION);
     return 0;
@@ -203,7 +199,9 @@ static int judge_moved(const struct scan *scan, const struct use *use, struct de
                        insn->index == NO_REGISTER);
         bool elsewhere = users->guessed_in && users->guessed_in != scan->start;
         if (!copied || !to.at_record_start || elsewhere)
-            return refuse_use(scan, use, to, use->base ? "may be a mere number" : MAY_BE_A_NUMBER);
+            return refuse_use(scan, use, to,
+                              use->base ? "may be a mere number"
+                                        : repair_may_be_a_number(scan->repair));
         users->guessed_in = scan->start;
     }
     users->found = true;
@@ -221,7 +219,7 @@ static int patch_field(struct scan *scan, const struct use *use, const struct in
     /* Byte by byte, as another field of the instruction may be patched too. */
     for (unsigned i = 0; i < insn->length; i++)
         if (patched[i] != old[i])
-            repair_edit(repair, (uint64_t)(old - repair->image->file->bytes) + i, patched + i, 1);
+            repair_edit_bytes(repair, old + i, patched + i, 1);
     return 0;
 }
 
@@ -277,7 +275,8 @@ static bool may_name_records(const struct scan *scan)
         for (uint64_t at = scan->start; at + 4 <= scan->end; at++) {
             uint32_t value = (uint32_t)load_le(code_at(scan, at), 4) - low;
             if (value + (uint32_t)at + 4 + slack <= size + slack ||
-                (scan->absolute && value <= size) || value + (uint32_t)scan->got <= size)
+                (scan->repair->is_fixed && value <= size) ||
+                value + (uint32_t)scan->repair->got <= size)
                 return true;
         }
     }
@@ -295,7 +294,7 @@ static int note_suspects(const struct scan *scan)
             continue;
         uint64_t value = (uint64_t)sign_extend(load_le(code_at(scan, at), 4), 32);
         uint64_t readings[] = {at + 4 + value, value};
-        bool unproven = scan->absolute && !scan->repair->link_relocs.count;
+        bool unproven = scan->repair->is_fixed && !scan->repair->link_relocs.count;
         for (size_t i = 0; i < (unproven ? 2 : 1); i++) {
             struct destination to = repair_locate(scan->repair, readings[i]);
             if (to.kind != DESTINATION_MOVES || !to.at_record_start)
@@ -337,72 +336,44 @@ static int check_users(const struct scan *scan, const struct records *records)
     return 0;
 }
 
-/* Every linker writes the unwinder's search table in this one encoding. */
-static void add_unwind_starts(const struct image *image, address_vec *starts)
+static int add_constructors(const struct repair *repair, address_vec *starts)
 {
-    static const uint8_t header[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
-                                     DW_EH_PE_datarel | DW_EH_PE_sdata4};
-    const struct section *table = image_section_named(image, ".eh_frame_hdr");
-    if (!table || !table->bytes || table->size < 12 ||
-        memcmp(table->bytes, header, sizeof header) != 0)
-        return;
-    uint64_t count = MIN(load_le(table->bytes + 8, 4), (table->size - 12) / 8);
-    for (uint64_t i = 0; i < count; i++)
-        PUSH(image->ctx, starts,
-             table->address + (uint64_t)sign_extend(load_le(table->bytes + 12 + 8 * i, 4), 32));
-}
-
-static int find_function_starts(const struct repair *repair, address_vec *starts)
-{
-    const struct image *image = repair->image;
-    const symbol_vec tables[] = {image->symbols, image->dynamic_symbols};
     records_vec all = {0};
-    add_unwind_starts(image, starts);
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        EACH(const struct symbol, symbol, &tables[i])
-            if (symbol->type == STT_FUNC && symbol_in_section(symbol))
-                PUSH(repair->ctx, starts, symbol->value);
     TRY(records_walk(repair->binary, NULL, &all));
     EACH(const struct records, records, &all)
         for (size_t i = 0; records->kind == RECORD_FUNCTION && i < records->offsets.count; i++)
             PUSH(repair->ctx, starts,
                  pointers_at(&records->pointers, records->offsets.at[i]).target);
-    addresses_sort(starts);
     return 0;
 }
 
-static uint64_t got_address(const struct image *image)
+static int by_retargeted_place(const void *left, const void *right)
 {
-    const struct section *got = image_section_named(image, ".got.plt");
-    got = got ? got : image_section_named(image, ".got");
-    return got ? got->address : 0;
+    return ORDER(((const struct retarget *)left)->place, ((const struct retarget *)right)->place);
 }
 
 int repair_code(struct repair *repair)
 {
-    const struct image *image = repair->image;
     struct scan scan = {
         .repair = repair,
         .users = NEW(repair->ctx, struct record_users *, repair->padded.count),
-        .got = got_address(image),
-        .absolute = image->header.e_type == ET_EXEC,
     };
     for (size_t i = 0; i < repair->padded.count; i++)
         scan.users[i] = NEW(repair->ctx, struct record_users, repair->padded.at[i].offsets.count);
-    address_vec starts = {0};
-    TRY(find_function_starts(repair, &starts));
+    address_vec *starts = &repair->function_starts;
+    TRY(add_constructors(repair, starts));
+    addresses_sort(starts);
 
-    EACH(const uint32_t, index, &image->loaded) {
-        scan.section = &image->sections.at[*index];
-        if (!(scan.section->flags & SHF_EXECINSTR) || !scan.section->bytes)
-            continue;
-        uint64_t limit = scan.section->address + scan.section->size;
-        for (scan.start = scan.section->address; scan.start < limit; scan.start = scan.end) {
-            scan.end = MIN(limit, addresses_next(&starts, scan.start + 1));
+    EACH(const struct region, section, &repair->code) {
+        uint64_t limit = section->address + section->file_size;
+        scan.section = section;
+        for (scan.start = section->address; scan.start < limit; scan.start = scan.end) {
+            scan.end = MIN(limit, addresses_next(starts, scan.start + 1));
             TRY(scan_function(&scan));
         }
     }
     EACH(const struct records, records, &repair->padded)
         TRY(check_users(&scan, records));
+    SORT(&repair->retargets, by_retargeted_place);
     return 0;
 }

@@ -48,9 +48,9 @@ struct destination repair_locate(const struct repair *repair, uint64_t address)
     return to;
 }
 
-const struct section *repair_successor(const struct repair *repair, const struct records *records)
+const struct region *repair_successor(const struct repair *repair, const struct records *records)
 {
-    return image_section_at(repair->image, records->section->address + records->section->size);
+    return binary_section_at(repair->binary, records->section->address + records->section->size);
 }
 
 bool repair_is_link_address(const struct repair *repair, uint64_t place)
@@ -65,26 +65,61 @@ void repair_edit(struct repair *repair, uint64_t offset, const void *bytes, uint
          (struct repair_edit){offset, size, context_copy(repair->ctx, bytes, size)});
 }
 
-void repair_edit_word(struct repair *repair, uint64_t offset, uint64_t value)
+void repair_edit_field(struct repair *repair, uint64_t offset, size_t width, uint64_t value)
 {
-    repair_edit(repair, offset, &value, sizeof value);
+    repair_edit(repair, repair->binary->offset + offset, &value, width);
 }
 
-void repair_edit_slot(struct repair *repair, uint64_t address, uint64_t value)
+void repair_edit_bytes(struct repair *repair, const uint8_t *old, const void *bytes, uint64_t size)
 {
-    const uint8_t *slot = image_bytes_at(repair->image, address, sizeof value);
+    repair_edit(repair, (uint64_t)(old - repair->binary->file->bytes), bytes, size);
+}
+
+void repair_edit_slot(struct repair *repair, uint64_t address, size_t width, uint64_t value)
+{
+    const uint8_t *slot = binary_bytes_at(repair->binary, address, width);
     struct destination to = repair_locate(repair, address);
     uint64_t moved_by = to.kind == DESTINATION_MOVES ? address - to.address : 0;
     if (slot)
-        repair_edit_word(repair, (uint64_t)(slot - repair->image->file->bytes) - moved_by, value);
+        repair_edit_bytes(repair, slot - moved_by, &value, width);
 }
 
 void repair_note(struct repair *repair, enum repair_change_kind kind, uint64_t address,
                  uint64_t from, uint64_t to, const char *name)
 {
+    struct repair_result *result = repair->result;
     if (from != to)
-        PUSH(repair->ctx, &repair->result->changes,
-             (struct repair_change){kind, address, from, to, name});
+        PUSH(result->ctx, &result->changes,
+             (struct repair_change){kind, address, from, to,
+                                    name ? context_format(result->ctx, "%s", name) : NULL, NULL});
+}
+
+const struct retarget *repair_retarget_at(const struct repair *repair, uint64_t place)
+{
+    size_t index = COUNT_BELOW(&repair->retargets, place, place);
+    bool found = index < repair->retargets.count && repair->retargets.at[index].place == place;
+    return found ? &repair->retargets.at[index] : NULL;
+}
+
+int repair_unsupported(const struct repair *repair, const char *cause_and_remedy)
+{
+    return fail(repair->ctx, ERR_UNSUPPORTED, "%s: %s", repair->binary->file->path,
+                cause_and_remedy);
+}
+
+int repair_drop_signature(struct repair *repair, enum repair_signature outcome)
+{
+    if (!repair->request->remove_signature)
+        return repair_unsupported(repair, "it is signed, and a repair would break the signature; "
+                                          "give --remove-signature, then sign it again");
+    repair->result->signature = outcome;
+    return 0;
+}
+
+const char *repair_may_be_a_number(const struct repair *repair)
+{
+    return context_format(repair->ctx, "may be a mere number, as the file was linked %s",
+                          repair->format->fixed_by);
 }
 
 int repair_refuse(const struct repair *repair, const struct records *records, const char *why)
@@ -92,7 +127,7 @@ int repair_refuse(const struct repair *repair, const struct records *records, co
     return fail(repair->ctx, ERR_UNSUPPORTED,
                 "%s: cannot repair %s: %s; rebuild it instead (clang's -mllvm -asan-globals=0 "
                 "keeps records packed)",
-                repair->image->path, records->section->name, why);
+                repair->binary->file->path, records->section->name, why);
 }
 
 int repair_refuse_reference(const struct repair *repair, const struct records *records,

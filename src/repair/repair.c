@@ -1,26 +1,24 @@
 /* Records move towards the start of their own section, which shrinks; segments and everything else
  * stay where they are. They cannot be copied elsewhere instead: ROCm's packaging edits wrappers in
  * place, so the constructors must register the very ones that the section holds. */
-#include <stddef.h>
-
-#include "records/note.h"
 #include "repair/edits.h"
-#include "support/output.h"
 #include "support/text.h"
 #include "verify/records.h"
 
-static int unsupported(const struct repair *repair, const char *cause_and_remedy)
-{
-    return fail(repair->ctx, ERR_UNSUPPORTED, "%s: %s", repair->image->path, cause_and_remedy);
-}
+static const struct repair_format *const formats[] = {
+    [BINARY_ELF] = &repair_elf, [BINARY_PE] = &repair_pe, [BINARY_MACHO] = &repair_macho};
+
+typedef VEC(struct repair) repair_vec;
 
 /* Any other fault would still be there afterwards. */
-static int find_padded(struct repair *repair, const record_spec_vec *specs)
+static int find_padded(struct repair *repair)
 {
+    const record_spec_vec *specs = &repair->request->specs;
     records_vec all = {0};
     if (!repair->binary->sections.count)
-        return unsupported(repair, "no section headers, so its records cannot be found; repair it "
-                                   "before they are removed");
+        return repair_unsupported(repair,
+                                  "no section headers, so its records cannot be found; repair it "
+                                  "before they are removed");
     TRY(records_walk(repair->binary, specs, &all));
     EACH(const struct records, records, &all) {
         finding_vec findings = {0};
@@ -30,35 +28,31 @@ static int find_padded(struct repair *repair, const record_spec_vec *specs)
                 records->kind == RECORD_FUNCTION || !records->offsets.count)
                 return fail(repair->ctx, ERR_UNSUPPORTED,
                             "%s: cannot repair %s: %s, which ASan does not cause; %s",
-                            repair->image->path, finding->section, finding->message,
+                            repair->binary->file->path, finding->section, finding->message,
                             records->kind == RECORD_USER ? "check the record size"
                                                          : "link it again");
         if (records->padding)
             PUSH(repair->ctx, &repair->padded, *records);
     }
     EACH(const struct record_spec, spec, specs)
-        if (!image_section_named(repair->image, spec->section))
-            context_warn(repair->ctx, "%s: no section named '%s'", repair->image->path,
-                         spec->section);
+        EACH(const struct region, section, &repair->binary->sections)
+            if (text_equal(section->name, spec->section))
+                PUSH(repair->result->ctx, &repair->result->found_specs, spec->section);
     return 0;
 }
 
-static int check_file(struct repair *repair)
+static int check_binary(const struct repair *repair)
 {
-    const GElf_Ehdr *header = &repair->image->header;
-    const struct note *note;
-    TRY(note_read(repair->image, &note));
-    if (note)
-        return unsupported(repair, "postsan has rewritten it, and copied code that a repair must "
-                                   "change; repair the original, then rewrite that");
-    if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
-        return unsupported(repair, "not linked yet; repair the executable or library made from it");
-    repair->arch = arch_find(header->e_machine);
-    if (!binary_is_repairable(repair->binary))
+    const struct binary *binary = repair->binary;
+    if (!binary->linked)
+        return repair_unsupported(repair,
+                                  "not linked yet; repair the executable or library made from it");
+    if (!binary_is_repairable(binary))
         return fail(repair->ctx, ERR_UNSUPPORTED,
-                    "%s: this postsan cannot repair %u-bit %s code; compile it again with -mllvm "
+                    "%s: this postsan cannot repair %u-bit %s code%s; compile it again with -mllvm "
                     "-asan-globals=0",
-                    repair->image->path, 8 * repair->binary->pointer_size, repair->binary->machine);
+                    binary->file->path, 8 * binary->pointer_size, binary->machine,
+                    binary_has_plain_pointers(binary) ? "" : " with this format of fixups");
     return 0;
 }
 
@@ -69,25 +63,28 @@ static bool has_redzones(const struct repair *repair, const struct records *reco
            region_holds(records->section, repair->globals.at[first].start);
 }
 
+static bool is_data(const struct repair *repair, const struct region *section)
+{
+    EACH(const struct region, data, &repair->data)
+        if (data->index == section->index)
+            return binary_section_at(repair->binary, section->address) == section;
+    return false;
+}
+
 static int check_section(const struct repair *repair, const struct records *records)
 {
-    const struct section *section = &repair->image->sections.at[records->section->index];
-    if (!section_holds_data(section) || section->flags & SHF_TLS ||
-        image_section_at(repair->image, section->address) != section)
+    const struct region *section = records->section;
+    const uint8_t *bytes = region_bytes(repair->binary, section);
+    if (!is_data(repair, section))
         return repair_refuse(repair, records, "it is not a section of loaded data");
-    if (records->pointers.opaque || image_section_typed(repair->image, SHT_REL) ||
-        image_section_typed(repair->image, SECTION_CREL) ||
-        image_has_unreadable_relocs(repair->image))
-        return repair_refuse(repair, records, "its relocations are neither RELA nor RELR");
     if (!records_are_wrappers(records) && !has_redzones(repair, records))
-        return unsupported(
+        return repair_unsupported(
             repair, context_format(repair->ctx,
                                    "cannot repair %s: ASan did not pad it, so code may rely on its "
                                    "layout; check the record size, or align the records naturally",
                                    section->name));
-    for (uint64_t at = 0; at < section->size; at++)
-        if (section->bytes[at] &&
-            repair_locate(repair, section->address + at).kind == DESTINATION_PADDING)
+    for (uint64_t at = 0; at < section->file_size; at++)
+        if (bytes[at] && repair_locate(repair, section->address + at).kind == DESTINATION_PADDING)
             return repair_refuse(
                 repair, records,
                 records->kind == RECORD_USER
@@ -99,7 +96,7 @@ static int check_section(const struct repair *repair, const struct records *reco
 static void pack_section(struct repair *repair, const struct records *records)
 {
     const struct region *section = records->section;
-    uint8_t *packed = NEW(repair->ctx, uint8_t, section->size);
+    uint8_t *packed = NEW(repair->ctx, uint8_t, section->file_size);
     uint64_t size = 0;
     EACH(const uint64_t, at, &records->offsets) {
         memcpy(packed + size, region_bytes(repair->binary, section) + *at, records->size);
@@ -107,16 +104,7 @@ static void pack_section(struct repair *repair, const struct records *records)
                     section->address + size, section->name);
         size += records->size;
     }
-    repair_edit(repair, section->offset, packed, section->size);
-
-    uint64_t header = repair->image->header.e_shoff + section->index * sizeof(Elf64_Shdr);
-    uint64_t natural_align = records->size & -records->size;
-    repair_edit_word(repair, header + offsetof(Elf64_Shdr, sh_size), size);
-    repair_edit_word(repair, header + offsetof(Elf64_Shdr, sh_addralign),
-                     MIN(section->align, natural_align));
-    PUSH(repair->ctx, &repair->result->sections,
-         (struct repaired_section){section->name, records->kind, records->offsets.count,
-                                   records->size, section->size});
+    repair_edit(repair, section->offset, packed, section->file_size);
 }
 
 static int by_kind_and_address(const void *left, const void *right)
@@ -127,12 +115,30 @@ static int by_kind_and_address(const void *left, const void *right)
     return a->name && b->name ? strcmp(a->name, b->name) : 0;
 }
 
+/* Completes the result, whose changes from `first` on are this binary's. */
+static void report(const struct repair *repair, size_t first)
+{
+    struct repair_result *result = repair->result;
+    const struct binary *binary = repair->binary;
+    const char *slice =
+        binary->is_slice ? context_format(result->ctx, "%s", binary->machine) : NULL;
+    EACH(const struct records, records, &repair->padded)
+        PUSH(result->ctx, &result->sections,
+             (struct repaired_section){context_format(result->ctx, "%s", records->section->name),
+                                       slice, records->kind, records->offsets.count, records->size,
+                                       records->section->size});
+    for (size_t i = first; i < result->changes.count; i++)
+        result->changes.at[i].slice = slice;
+    if (first < result->changes.count)
+        vec_sort(result->changes.at + first, result->changes.count - first,
+                 sizeof *result->changes.at, by_kind_and_address);
+}
+
 static int plan(struct repair *repair)
 {
-    TRY(check_file(repair));
-    TRY(image_read_symbols(repair->image));
-    TRY(image_read_relocs(repair->image));
-    TRY(repair_read_link_relocs(repair));
+    size_t first_change = repair->result->changes.count;
+    TRY(check_binary(repair));
+    TRY(repair->format->open(repair));
     TRY(asan_read_globals(repair->binary, &repair->globals));
     /* First, because later edits may change a pointer inside a packed record. */
     EACH(const struct records, records, &repair->padded) {
@@ -140,70 +146,125 @@ static int plan(struct repair *repair)
         pack_section(repair, records);
     }
     TRY(repair_descriptors(repair));
-    TRY(repair_pointers(repair));
-    TRY(repair_relr(repair));
+    TRY(repair->format->relocate(repair));
+    addresses_sort(&repair->slots);
+    if (repair->is_fixed)
+        TRY(repair_words(repair));
     TRY(repair_code(repair));
-    repair_symbols(repair);
-    /* Last, because it needs every field that was retargeted. */
-    TRY(repair_link_relocs(repair));
-    SORT(&repair->result->changes, by_kind_and_address);
+    /* These two need every field that was retargeted. */
+    TRY(repair->format->describe(repair));
+    if (!repair->link_relocs.count)
+        TRY(repair_find_offsets(repair));
+    report(repair, first_change);
     return 0;
 }
 
-static int verify_draft(const struct repair *repair, const char *path, const record_spec_vec *specs)
+static bool same_fixups(const fixup_vec *found, const fixup_vec *planned)
 {
-    struct image *draft;
+    for (size_t i = 0; i < MIN(found->count, planned->count); i++) {
+        const struct fixup *a = &found->at[i], *b = &planned->at[i];
+        if (a->address != b->address || a->is_import != b->is_import ||
+            (!a->is_import && a->target != b->target))
+            return false;
+    }
+    return found->count == planned->count;
+}
+
+/* Yields what is wrong with the repaired binary, or NULL. */
+static int find_fault(const struct repair *repair, const struct binary *draft, const char **fault)
+{
     records_vec all = {0};
     finding_vec findings = {0};
-    if (image_open(repair->ctx, path, &draft))
-        return image_damaged(repair->image, "its tables overlap");
-    TRY(records_walk(binary_of_image(draft), specs, &all));
+    fixup_vec fixups = {0};
+    TRY(records_walk(draft, &repair->request->specs, &all));
     EACH(const struct records, records, &all)
         TRY(verify_record_section(records, &findings));
-    if (findings.count)
-        return fail(
-            repair->ctx, ERR_INTERNAL,
-            "%s: the repaired file would fail verification (%s); please report this bug in postsan",
-            repair->image->path, findings.at->message);
+    if (repair->format->read_fixups)
+        TRY(repair->format->read_fixups(draft, &fixups));
+    *fault = findings.count                           ? findings.at->message
+             : !same_fixups(&fixups, &repair->fixups) ? "its fixups are not those planned"
+                                                      : NULL;
     return 0;
 }
 
-static int publish(const struct repair *repair, const struct repair_request *request)
+static int verify_draft(const repair_vec *repairs, const char *path)
 {
-    const struct file *file = repair->image->file;
-    struct output *output;
-    TRY(output_begin(repair->ctx, file, request->output, &output));
-    TRY(output_copy(output, 0, file, 0, file->size));
+    struct context *ctx = repairs->at->ctx;
+    const struct file *draft;
+    binary_vec binaries = {0};
+    TRY(file_open(ctx, path, &draft));
+    if (binaries_read(ctx, draft, &binaries) || binaries.count != repairs->count)
+        return binary_damaged(repairs->at->binary, "its tables overlap");
+    for (size_t i = 0; i < repairs->count; i++) {
+        const struct repair *repair = &repairs->at[i];
+        const char *fault = NULL;
+        if (repair->padded.count && find_fault(repair, binaries.at[i], &fault))
+            return binary_damaged(repair->binary, "its tables overlap");
+        if (fault)
+            return fail(ctx, ERR_INTERNAL,
+                        "%s: the repaired file would fail verification (%s); please report this "
+                        "bug in postsan",
+                        repair->binary->file->path, fault);
+    }
+    return 0;
+}
+
+static int write_edits(struct repair *repair, struct output *output)
+{
     EACH(const struct repair_edit, edit, &repair->edits)
         TRY(output_write(output, edit->offset, edit->bytes, edit->size));
-    TRY(verify_draft(repair, output_draft_path(output), &request->specs));
+    repair->edits.count = 0;
+    return 0;
+}
+
+static int write_binary(struct repair *repair, struct output *output)
+{
+    const struct file *draft;
+    TRY(write_edits(repair, output));
+    if (!repair->padded.count || !repair->format->seal)
+        return 0;
+    TRY(file_open(repair->ctx, output_draft_path(output), &draft));
+    repair->format->seal(repair, draft);
+    return write_edits(repair, output);
+}
+
+static int publish(const repair_vec *repairs)
+{
+    const struct repair *first = repairs->at;
+    const struct file *file = first->binary->file;
+    struct output *output;
+    TRY(output_begin(first->ctx, file, first->request->output, &output));
+    TRY(output_copy(output, 0, file, 0, file->size - LAST(repairs)->dropped));
+    EACH(struct repair, repair, repairs)
+        TRY(write_binary(repair, output));
+    TRY(verify_draft(repairs, output_draft_path(output)));
     return output_commit(output);
 }
 
-int repair_file(struct context *ctx, const struct repair_request *request,
+int repair_file(struct context *ctx, const struct file *file, const struct repair_request *request,
                 struct repair_result *result)
 {
-    struct repair repair = {.ctx = ctx, .result = result};
-    const struct file *file;
-    TRY(file_open(ctx, request->input, &file));
-    enum binary_format format = binary_format_of(file);
-    if (format == BINARY_PE || format == BINARY_MACHO)
-        return fail(ctx, ERR_UNSUPPORTED,
-                    "%s: %s files cannot be repaired, only ELF; compile it again with -mllvm "
-                    "-asan-globals=0",
-                    file->path, binary_format_name(format));
-    TRY(image_read(ctx, file, &repair.image));
-    repair.binary = binary_of_image(repair.image);
-    *result = (struct repair_result){
-        .input = file->path,
-        .output =
-            request->output.path ? context_format(ctx, "%s", request->output.path) : file->path,
-        .dry_run = request->dry_run,
-    };
-    TRY(find_padded(&repair, &request->specs));
-    if (repair.padded.count)
-        TRY(plan(&repair));
-    if (request->dry_run || (!request->output.path && !repair.padded.count))
+    const char *output = request->output.path;
+    binary_vec binaries = {0};
+    repair_vec repairs = {0};
+    result->input = context_format(result->ctx, "%s", file->path);
+    result->output = output ? context_format(result->ctx, "%s", output) : result->input;
+    result->dry_run = request->dry_run;
+    TRY(binaries_read(ctx, file, &binaries));
+    for (size_t i = 0; i < binaries.count; i++) {
+        const struct binary *binary = binaries.at[i];
+        struct repair repair = {ctx,
+                                request,
+                                binary,
+                                formats[binary->format],
+                                arch_find(binary->elf_machine),
+                                .result = result};
+        TRY(find_padded(&repair));
+        if (repair.padded.count)
+            TRY(plan(&repair));
+        PUSH(ctx, &repairs, repair);
+    }
+    if (!repairs.count || request->dry_run || (!output && !result->sections.count))
         return 0;
-    return publish(&repair, request);
+    return publish(&repairs);
 }

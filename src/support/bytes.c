@@ -90,3 +90,9 @@ const char *buffer_text(struct buffer *out)
     *buffer_grow(out, 0) = 0; /* buffer_grow() always leaves one spare byte. */
     return (const char *)out->bytes;
 }
+
+void store_padded_leb(uint8_t *bytes, uint64_t size, uint64_t value)
+{
+    for (uint64_t i = 0; i < size; i++, value >>= 7)
+        bytes[i] = (uint8_t)((value & 0x7f) | (i + 1 < size ? 0x80 : 0));
+}

@@ -46,6 +46,9 @@ static inline void store_le(uint8_t *bytes, size_t width, uint64_t value)
     memcpy(bytes, &value, width);
 }
 
+/* A ULEB128 number in exactly `size` bytes. */
+void store_padded_leb(uint8_t *bytes, uint64_t size, uint64_t value);
+
 /* A read past the end yields zeros and sets `overrun`, so a parser tests once, when it is done. */
 struct cursor {
     const uint8_t *bytes;

@@ -34,8 +34,8 @@ static int find_redzones(const struct judge *judge, bool *found)
 
 bool binary_is_repairable(const struct binary *binary)
 {
-    return binary->elf && binary->linked && binary->pointer_size == 8 && !binary->big_endian &&
-           arch_find(binary->elf->header.e_machine);
+    return binary->linked && binary->pointer_size == 8 && !binary->big_endian &&
+           binary_has_plain_pointers(binary) && arch_find(binary->elf_machine);
 }
 
 static const char *padding_remedy(const struct judge *judge, bool by_asan)

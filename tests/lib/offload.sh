@@ -67,6 +67,8 @@ wrapper_object() {
     clang-19 -O1 -fPIC -ffreestanding -DIMAGE="\"$2\"" "${@:3}" -c "$offload/wrapper.c" -o "$1"
 }
 cuda_wrapper=(-DMAGIC=0x466243b1 -DWRAPPERS='".nvFatBinSegment"' -DIMAGES='".nv_fatbin,\"a\""')
+macho_wrapper=(-DWRAPPERS='"__HIP,__fatbin"' -DIMAGES='"__HIP,__hip_fatbin"')
+pe_wrapper=(-DWRAPPERS='".hipFatBinSegment"' -DIMAGES='".hip_fatbin,\"dr\""')
 
 # walk FILE [INDEX]: runs walker.c on a program, or on a library (FILE.so) under ASan.
 walk() {
@@ -95,6 +97,17 @@ expect_repair() {
     cmp "$fixed" again
 }
 
+# expect_packed FILE RECORDS [OPTIONS...]: repairs a PE or thin Mach-O file as fixed-FILE, in which
+# LLVM's tools must find that all has followed the records. A second repair changes nothing.
+expect_packed() {
+    need python3 llvm-readobj-19 llvm-objdump-19 llvm-nm-19
+    expect_status 0 "$postsan" repair "${@:3}" "$1" -o "fixed-$1"
+    python3 -B "$root/tests/lib/packed.py" "$1" "fixed-$1" "$2"
+    "$postsan" verify "fixed-$1" >/dev/null
+    "$postsan" repair "fixed-$1" -o again >/dev/null
+    cmp "fixed-$1" again
+}
+
 # fatbin_entry KIND SM FLAGS PLAIN_SIZE: an entry of an NVIDIA fatbin, with 8 bytes of payload.
 fatbin_entry() {
     le 2 "$1" 0x101
@@ -121,7 +134,13 @@ hip_aarch64_library() {
     ld.lld-19 -shared "a64-$2"[123].o "${@:3}" -o "$1"
 }
 
-# link_dll OUT OBJECTS...: it is never run, so the runtimes that it calls may be missing.
+# copy_object OBJECT COUNT: lists that many copies in `many`, since lld-link takes each file once.
+copy_object() {
+    mapfile -t many < <(seq -f "copy%g-$1" "$2")
+    tee "${many[@]}" <"$1" >/dev/null
+}
+
+# link_dll OUT ARGUMENTS...: it is never run, so the runtimes that it calls may be missing.
 link_dll() {
     lld-link-19 /dll /noentry /nodefaultlib /force:unresolved /implib:unused.lib "${@:2}" \
         "/out:$1" 2>link.log || fail "$(cat link.log)"
@@ -145,8 +164,7 @@ hip_dylib() {
     for n in 1 2 3; do
         hip_bundle "bundle$n" "$n"
         [[ -e macho-$2-$3-$n.o ]] || wrapper_object "macho-$2-$3-$n.o" "bundle$n" \
-            --target="$3-apple-macos13" "$(sanitizer_of "$2")" -DWRAPPERS='"__HIP,__fatbin"' \
-            -DIMAGES='"__HIP,__hip_fatbin"'
+            --target="$3-apple-macos13" "$(sanitizer_of "$2")" "${macho_wrapper[@]}"
     done
     link_dylib "$1" "$3" "${4:--fixup_chains}" "macho-$2-$3-"[123].o
 }

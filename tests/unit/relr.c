@@ -1,10 +1,9 @@
 /* RELR tables against a model written from the gABI. The reader must expand a table to its slots,
  * and repair must encode the slots of packed records so that they expand to their new places. */
-#include "repair/edits.h"
+#include "repair/elf/elf.h"
 #include "tests/unit/unit.h"
 
 enum {
-    WORD = 8,
     BITMAP_SPAN = 63 * WORD,
     DATA = 0x1000, /* The address and the file offset of the data, which the table follows. */
     DATA_SIZE = 0x4000,
@@ -136,7 +135,8 @@ static void tables_round_trip(struct context *ctx)
     struct image *image = read_file_with(ctx, words.at, size);
     check_read(image, &sample->before);
 
-    struct repair repair = {.ctx = ctx, .image = image, .padded = {&sample->records, 1, 1}};
+    struct repair repair = {
+        .ctx = ctx, .binary = binary_of_image(image), .padded = {&sample->records, 1, 1}};
     if (repair_relr(&repair)) {
         CHECK(model_encode(ctx, &sample->after).count > words.count && !repair.edits.count);
         refused_count++;

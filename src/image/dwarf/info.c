@@ -10,6 +10,7 @@
 enum {
     COMPRESSED_BY_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which libelf 0.188 does not read. */
     GREATEST_RATIO = 1032,  /* Deflate's limit, and far past what zstd makes of DWARF. */
+    DEEPEST_ENTRY = 64,
 };
 
 const char *debug_section_name(enum debug_section section)
@@ -47,6 +48,50 @@ bool section_decompress(const struct section *section, struct buffer *out)
         return ZSTD_decompress(to, size, in.bytes + in.at, stored) == size;
     return method == ELFCOMPRESS_ZLIB && uncompress(to, &made, in.bytes + in.at, stored) == Z_OK &&
            made == size;
+}
+
+const struct section *debug_section_of(const struct image *image, enum debug_section which)
+{
+    EACH(const struct section, section, &image->sections)
+        if (section_is_debug(section) &&
+            text_equal(section->name + (text_starts(section->name, ".z") ? 2 : 1),
+                       debug_section_name(which) + 1))
+            return section;
+    return NULL;
+}
+
+bool debug_section_read(struct context *ctx, const struct section *section, struct cursor *plain)
+{
+    struct buffer out = {.ctx = ctx};
+    *plain = (struct cursor){0};
+    if (!section || !section->bytes)
+        return true;
+    if (!section_is_compressed(section))
+        *plain = (struct cursor){.bytes = section->bytes, .size = section->size};
+    else if (section_decompress(section, &out))
+        *plain = (struct cursor){.bytes = out.bytes, .size = out.size};
+    else
+        return false;
+    return true;
+}
+
+bool section_compress(const struct section *section, struct cursor plain, struct buffer *out)
+{
+    const int level = 9;
+    bool has_chdr = section->flags & SHF_COMPRESSED;
+    size_t header = has_chdr ? sizeof(Elf64_Chdr) : strlen("ZLIB") + 8;
+    uLong size = MAX(compressBound(plain.size), ZSTD_compressBound(plain.size));
+    buffer_append(out, section->bytes, header);
+    uint8_t *to = buffer_grow(out, size);
+    bool done;
+    if (has_chdr && load_le(section->bytes, 4) == COMPRESSED_BY_ZSTD) {
+        size = ZSTD_compress(to, size, plain.bytes, plain.size, level);
+        done = !ZSTD_isError(size);
+    } else {
+        done = compress2(to, &size, plain.bytes, plain.size, level) == Z_OK;
+    }
+    out->size = header + (done ? size : 0);
+    return done;
 }
 
 struct cursor debug_take_unit(struct cursor *in, uint8_t *offset_size)
@@ -130,6 +175,23 @@ bool debug_info_open(struct context *ctx, struct debug_info *info)
     info->dwarf = handles->dwarf =
         handles->elf ? dwarf_begin_elf(handles->elf, DWARF_C_READ, NULL) : NULL;
     return info->dwarf != NULL;
+}
+
+void debug_visit_entries(const Dwarf_Die *root, void (*visit)(Dwarf_Die *die, const void *argument),
+                         const void *argument)
+{
+    Dwarf_Die path[DEEPEST_ENTRY] = {*root};
+    for (size_t depth = 0;;) {
+        visit(&path[depth], argument);
+        if (depth + 1 < DEEPEST_ENTRY && !dwarf_child(&path[depth], &path[depth + 1])) {
+            depth++;
+            continue;
+        }
+        while (depth && dwarf_siblingof(&path[depth], &path[depth]))
+            depth--;
+        if (!depth)
+            return;
+    }
 }
 
 /* dwarf_decl_file() would do, but in elfutils 0.188 it takes DWARF 5's file 0 for none. */

@@ -38,11 +38,23 @@ const char *debug_section_name(enum debug_section section);
 bool section_is_compressed(const struct section *section);
 /* Returns false for damage, or an unknown method. */
 bool section_decompress(const struct section *section, struct buffer *out);
+/* Compresses new bytes as a section was that held as many, into an empty buffer. Returns false
+ * when memory runs out. */
+bool section_compress(const struct section *section, struct cursor plain, struct buffer *out);
+
+/* Finds a section by either of its names; NULL if the file has none. */
+const struct section *debug_section_of(const struct image *image, enum debug_section which);
+/* Yields the plain bytes of a section, which may be NULL. Returns false for damage. */
+bool debug_section_read(struct context *ctx, const struct section *section, struct cursor *plain);
 
 /* Opens `dwarf` on `sections`, until the context is freed. Pointers that libdw gives out then lead
  * into `sections`. It sees only the headers of line tables, and never another file. Opening a
  * copy of an open `info` gives another thread a handle of its own on the same bytes. */
 bool debug_info_open(struct context *ctx, struct debug_info *info);
+
+/* Visits an entry and all that it holds. */
+void debug_visit_entries(const Dwarf_Die *root, void (*visit)(Dwarf_Die *die, const void *argument),
+                         const void *argument);
 
 /* The file that declares an entry, or NULL. */
 const char *debug_declared_file(Dwarf_Die *die);

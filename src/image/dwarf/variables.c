@@ -2,30 +2,11 @@
 
 #include <dwarf.h>
 
-#include "support/text.h"
-
-enum {
-    DEEPEST_ENTRY = 64,
-};
-
 static bool open_dwarf(struct context *ctx, const struct image *image, struct debug_info *info)
 {
-    EACH(const struct section, section, &image->sections) {
-        if (!section_is_debug(section))
-            continue;
-        const char *name = section->name + (text_starts(section->name, ".z") ? 2 : 1);
-        for (enum debug_section i = 0; i < DEBUG_LOC; i++) {
-            if (!text_equal(name, debug_section_name(i) + 1))
-                continue;
-            struct buffer plain = {ctx, (uint8_t *)section->bytes, section->size, 0};
-            if (section_is_compressed(section)) {
-                plain = (struct buffer){.ctx = ctx};
-                if (!section_decompress(section, &plain))
-                    return false;
-            }
-            info->sections[i] = (struct cursor){.bytes = plain.bytes, .size = plain.size};
-        }
-    }
+    for (enum debug_section i = 0; i < DEBUG_LOC; i++)
+        if (!debug_section_read(ctx, debug_section_of(image, i), &info->sections[i]))
+            return false;
     return info->sections[DEBUG_INFO].size && debug_info_open(ctx, info);
 }
 
@@ -75,8 +56,9 @@ static const char *linkage_name(Dwarf_Die *die)
     return dwarf_diename(die);
 }
 
-static void visit_entry(Dwarf_Die *die, const struct definition_visitor *visitor)
+static void visit_entry(Dwarf_Die *die, const void *argument)
 {
+    const struct definition_visitor *visitor = argument;
     if (dwarf_tag(die) == DW_TAG_variable && visitor->variable) {
         uint64_t address = address_of_variable(die);
         if (!address)
@@ -97,22 +79,6 @@ static void visit_entry(Dwarf_Die *die, const struct definition_visitor *visitor
     }
 }
 
-static void visit_unit(const Dwarf_Die *root, const struct definition_visitor *visitor)
-{
-    Dwarf_Die path[DEEPEST_ENTRY] = {*root};
-    for (size_t depth = 0;;) {
-        visit_entry(&path[depth], visitor);
-        if (depth + 1 < DEEPEST_ENTRY && !dwarf_child(&path[depth], &path[depth + 1])) {
-            depth++;
-            continue;
-        }
-        while (depth && dwarf_siblingof(&path[depth], &path[depth]))
-            depth--;
-        if (!depth)
-            return;
-    }
-}
-
 bool visit_definitions(struct context *ctx, const struct image *image,
                        const struct definition_visitor *visitor)
 {
@@ -127,7 +93,7 @@ bool visit_definitions(struct context *ctx, const struct image *image,
         Dwarf_Die root;
         if (dwarf_offdie(info.dwarf, offset + header, &root) && dwarf_haschildren(&root) > 0) {
             has_entries = true;
-            visit_unit(&root, visitor);
+            debug_visit_entries(&root, visit_entry, visitor);
         }
     }
     return has_entries;

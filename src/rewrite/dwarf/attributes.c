@@ -55,12 +55,6 @@ uint64_t field_value(struct debug_job *job, const Dwarf_Attribute *attribute)
                                         : cursor_uint(&field, field.size - field.at);
 }
 
-void store_padded_leb(uint8_t *bytes, uint64_t size, uint64_t value)
-{
-    for (uint64_t i = 0; i < size; i++, value >>= 7)
-        bytes[i] = (uint8_t)((value & 0x7f) | (i + 1 < size ? 0x80 : 0));
-}
-
 void field_store(struct debug_job *job, struct cursor field, bool is_leb, uint64_t value)
 {
     uint8_t *bytes = job->out[job->unit.section].bytes + field.at;

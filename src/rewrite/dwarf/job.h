@@ -103,7 +103,6 @@ void translate_entries(struct debug_job *job);
 struct cursor field_of(struct debug_job *job, const Dwarf_Attribute *attribute);
 uint64_t field_value(struct debug_job *job, const Dwarf_Attribute *attribute);
 bool form_is_leb(unsigned form);
-void store_padded_leb(uint8_t *bytes, uint64_t size, uint64_t value);
 /* Keeps the field's size. A value that is too large becomes the largest that fits. */
 void field_store(struct debug_job *job, struct cursor field, bool is_leb, uint64_t value);
 /* An entry of the unit's part of .debug_addr. */

@@ -25,7 +25,5 @@ refer:
     .quad wrapper
 #elif defined DATA_PADDING
     .quad wrapper+40
-#elif defined DATA_RELATIVE
-    .long wrapper-.
 #endif
     .section .note.GNU-stack, "", @progbits

@@ -18,17 +18,21 @@
 #define WRAPPERS ".hipFatBinSegment"
 #define IMAGES ".hip_fatbin,\"a\""
 #endif
+#ifndef EXTRA
+#define EXTRA 0
+#endif
 #ifndef LINKAGE
 #define LINKAGE static
 #endif
 
-__asm__(".pushsection " IMAGES "\n.p2align 3\nimage:\n.incbin \"" IMAGE "\"\n.popsection");
+__asm__(".section " IMAGES "\n.p2align 3\nimage:\n.incbin \"" IMAGE "\"\n.text");
 __attribute__((visibility("hidden"))) extern const char image[] __asm__("image");
+extern const char imported[];
 
 __attribute__((section(WRAPPERS), aligned(8))) LINKAGE struct {
     uint32_t magic, version;
     const void *image, *extra;
-} wrapper = {MAGIC, VERSION, POINTER, 0};
+} wrapper = {MAGIC, VERSION, POINTER, EXTRA};
 
 void **__hipRegisterFatBinary(const void *record);
 

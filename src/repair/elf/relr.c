@@ -4,10 +4,9 @@
  * starts afresh after any bitmap that would be empty, so packing can make its encoding longer: it
  * opens a gap after the records, and shifts every later bitmap. But an empty bitmap is valid. So
  * the old words are kept where they are, and only their bits change. */
-#include "repair/edits.h"
+#include "repair/elf/elf.h"
 
 enum {
-    WORD = 8,
     BITMAP_SLOTS = 63,
     EMPTY_BITMAP = 1,
 };
@@ -58,8 +57,8 @@ static int update_table(struct repair *repair, const struct section *table)
     const struct records *changed = NULL;
     address_vec slots = {0};
     uint64_t odd = 0;
-    EACH(const struct reloc, reloc, &repair->image->relocs) {
-        if (reloc->section != image_section_index(repair->image, table))
+    EACH(const struct reloc, reloc, &repair->binary->elf->relocs) {
+        if (reloc->section != image_section_index(repair->binary->elf, table))
             continue;
         struct destination to = repair_locate(repair, reloc->address);
         changed = to.kind == DESTINATION_MOVES ? to.records : changed;
@@ -79,8 +78,8 @@ static int update_table(struct repair *repair, const struct section *table)
 
 int repair_relr(struct repair *repair)
 {
-    EACH(const uint32_t, index, &repair->image->loaded)
-        if (repair->image->sections.at[*index].type == SHT_RELR)
-            TRY(update_table(repair, &repair->image->sections.at[*index]));
+    EACH(const uint32_t, index, &repair->binary->elf->loaded)
+        if (repair->binary->elf->sections.at[*index].type == SHT_RELR)
+            TRY(update_table(repair, &repair->binary->elf->sections.at[*index]));
     return 0;
 }
