@@ -5,6 +5,8 @@ bench: all
 	@POSTSAN=$(abspath $(BUILD)/postsan) scripts/bench $(BENCH)
 	@echo
 	@POSTSAN=$(abspath $(BUILD)/postsan) scripts/bench-rewrite $(LIBPYTHON)
+	@echo
+	@POSTSAN=$(abspath $(BUILD)/postsan) scripts/bench-run
 
 check-scaling: all
 	@POSTSAN=$(abspath $(BUILD)/postsan) scripts/check-scaling

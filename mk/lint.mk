@@ -3,12 +3,12 @@ ONLY ?= %
 linted = $(filter $(ONLY),$(shell find $(wildcard src include runtime tests scripts examples packaging .ci) \
 	-type f $(1) | sort))
 FORMATTED = $(call linted,\( -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu' \))
-SCRIPTS = $(call linted,-exec awk 'FNR == 1 && /^\#!.*sh|shellcheck shell=/ { print FILENAME } \
+SCRIPTS = $(call linted,-exec awk 'FNR == 1 && /^\043!.*sh|shellcheck shell=/ { print FILENAME } \
 	{ nextfile }' {} +)
 TIDIED = $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c %.cpp,$(FORMATTED)))
 EXEMPT = $(shell sed '/^\#/d' mk/lint-exempt.txt)
 PYTHON = $(filter-out $(EXEMPT),$(sort $(call linted,-name '*.py') \
-	$(call linted,-exec awk 'FNR == 1 && /^\#!.*python/ { print FILENAME } { nextfile }' {} +)))
+	$(call linted,-exec awk 'FNR == 1 && /^\043!.*python/ { print FILENAME } { nextfile }' {} +)))
 TYPED = $(filter-out tests/%,$(PYTHON))
 JAVASCRIPT = $(filter-out $(EXEMPT),$(call linted,\( -name '*.js' -o -name '*.[cm]js' \)))
 

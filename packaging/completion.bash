@@ -14,7 +14,7 @@ _postsan() {
     _init_completion -s || return
     local postsan=${words[0]/#\~/$HOME}
     for ((i = 2; i < COMP_CWORD; i++)); do
-        if [[ ${words[1]} == link && ${COMP_WORDS[i]} == -- ]]; then
+        if [[ ${words[1]} =~ ^(link|run)$ && ${COMP_WORDS[i]} == -- ]]; then
             _command_offset $((i + 1))
             return
         fi

@@ -14,7 +14,7 @@ fi
 shift words
 ((CURRENT--))
 local rest=${words[(i)--]}
-if [[ $words[1] == link ]] && ((rest < CURRENT)); then
+if [[ $words[1] == (link|run) ]] && ((rest < CURRENT)); then
     shift $rest words
     ((CURRENT -= rest))
     _normal

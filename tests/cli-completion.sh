@@ -26,6 +26,7 @@ offers_zsh() {
     echo 'postsan rewrite --checks :all writes none'
     echo 'postsan explain --runtime :auto asan trap guard valgrind'
     echo 'postsan link -q -- readel:readelf'
+    echo 'postsan run -v -- readel:readelf'
     echo 'postsan diff --format :text json html'
     echo 'postsan rewrite -o some:some-file'
     echo 'postsan verify some:some-file'

@@ -25,4 +25,6 @@ expect_example() {
     expect_status 0 "$1" rewrite app -o app.san
     ASAN_OPTIONS=symbolize=0 expect_status 1 ./app.san
     expect_text err "global variable 'scores'"
+    XDG_CACHE_HOME=$PWD/cache ASAN_OPTIONS=symbolize=0 expect_status 1 "$1" run -- ./app
+    expect_text err "global variable 'scores'"
 }
