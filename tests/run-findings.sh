@@ -15,6 +15,10 @@ expect_finding heap-use-after-free -- "${host[@]}" after_free=1
 expect_finding global-buffer-overflow -- "${host[@]}" score_at=10
 expect_text err "global variable 'scores'"
 
+ASAN_OPTIONS=detect_leaks=1 expect_as_native "${host[@]}"
+ASAN_OPTIONS=detect_leaks=1 expect_status 1 "$postsan" run -- "${host[@]}" leak=24
+expect_text err '#1 .* in leak '
+
 # However a plugin is named, it is checked.
 # shellcheck disable=SC2016
 for step in open=app/lib/libplugin.so "open=$PWD/app/lib/libplugin.so" \

@@ -36,6 +36,15 @@ gcc -O2 -D_GNU_SOURCE "$objects/run/host.c" -Wl,-rpath,'$ORIGIN/../lib' -Wl,--no
 expect_as_native app/bin/stores open=libstorage.so scratch_at=0 scratch_at=0
 expect_text out 'scratch_at: 8'
 
+# With no gap before the heap, the copy takes the heap's old place.
+gcc -O2 -D_GNU_SOURCE -fno-pie -no-pie "$objects/run/host.c" -o app/bin/fixed
+if setarch -R true; then
+    for program in host fixed; do
+        expect_status 0 setarch -R "$postsan" run app/bin/$program self
+        expect_text out 'heap grows: 1'
+    done
+fi
+
 # Input, status and signals.
 expect_equal "$(printf 'b\na\n' | "$postsan" run sort)" $'a\nb'
 expect_status 42 "$postsan" run -- sh -c 'exit 42'

@@ -255,8 +255,13 @@ void modules_opened(struct link_map *map)
     pending.module = NULL;
 }
 
+/* At exit the program is closed first, and nothing is unmapped. A leak report is yet to come. */
 void modules_closed(const struct link_map *map)
 {
+    static bool is_exiting;
+    is_exiting |= !*map->l_name;
+    if (is_exiting)
+        return;
     forget_pending();
     EACH_MODULE(module)
         if (module->map == map)

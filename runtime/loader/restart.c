@@ -96,7 +96,8 @@ static bool map_elf(const struct elf *elf, uint64_t bias)
 
 static long reserve(uint64_t address, uint64_t size)
 {
-    return SYSTEM(mmap, address, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    return SYSTEM(mmap, address, size, PROT_NONE,
+                  MAP_PRIVATE | MAP_ANONYMOUS | (address ? MAP_FIXED_NOREPLACE : 0), -1);
 }
 
 static bool claim(uint64_t start, uint64_t end)

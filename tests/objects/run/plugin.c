@@ -8,6 +8,7 @@ int calls;
 
 int heap_at(int index);
 int after_free(int frees);
+int leak(int size);
 int score_at(int index);
 int count_call(void);
 const char *own_name(void);
@@ -30,6 +31,14 @@ int after_free(int frees)
     if (!frees)
         free(block);
     return value;
+}
+
+int leak(int size)
+{
+    for (int i = 0; i < 3; i++)
+        *(volatile char *)malloc((size_t)size) =
+            0; // NOLINT(clang-analyzer-unix.Malloc): deliberate.
+    return 0;
 }
 
 int score_at(int index)
