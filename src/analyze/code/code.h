@@ -19,6 +19,7 @@ struct function {
     bool has_undecoded; /* Some bytes are no known instruction, so those after them may be misread.
                          */
     bool is_inferred;   /* No symbol or unwind record marks it. */
+    bool is_adrift; /* Nor does the end of another, so its start may lie inside an instruction. */
     bool has_unwind;
     bool starts_in_frame; /* By its unwind record, so it is a fragment of another function. */
     bool never_returns;

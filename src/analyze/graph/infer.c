@@ -15,6 +15,7 @@ struct sweeper {
     address_vec starts;    /* That calls and headers show; sorted. */
     address_vec called;    /* By the function in hand, and by those before it. */
     bool calls_known_code; /* The function in hand does. */
+    bool runs_on;          /* It does not end as a function does. */
     function_vec found;
 };
 
@@ -88,6 +89,8 @@ static uint64_t sweep_function(struct sweeper *sweeper, uint64_t start, uint64_t
             is_far_transfer(&insn) ? function_at(code, insn.target) : NULL;
         sweeper->calls_known_code |= (callee && callee->start == insn.target) ||
                                      (insn.flow != FLOW_NEXT && import_called(code, &insn));
+        if (!(insn.traits & TRAIT_PADDING))
+            sweeper->runs_on = insn.flow == FLOW_NEXT || insn.flow == FLOW_BRANCH;
         if (insn.flow == FLOW_CALL)
             PUSH(sweeper->ctx, &sweeper->called, insn.target);
         else if (insn.flow == FLOW_BRANCH && insn.target < limit)
@@ -104,7 +107,7 @@ static void sweep_gap(struct sweeper *sweeper, struct extent gap)
 {
     const struct code *code = sweeper->code;
     size_t kept = sweeper->found.count;
-    bool keeps_run = false;
+    bool keeps_run = false, is_adrift = false;
     for (uint64_t at = gap.start; at < gap.end;) {
         const uint64_t limit = MIN(gap.end, addresses_next(&sweeper->starts, at + 1));
         const bool is_called = addresses_next(&sweeper->starts, at) == at;
@@ -118,11 +121,13 @@ static void sweep_gap(struct sweeper *sweeper, struct extent gap)
         keeps_run = end && (keeps_run || is_called || sweeper->calls_known_code);
         if (end) {
             PUSH(sweeper->ctx, &sweeper->found,
-                 (struct function){.start = at, .end = end, .is_inferred = true});
+                 (struct function){
+                     .start = at, .end = end, .is_inferred = true, .is_adrift = is_adrift});
         } else {
             sweeper->called.count = known_calls;
             sweeper->found.count = kept;
         }
+        is_adrift = !end || sweeper->runs_on;
         kept = keeps_run ? sweeper->found.count : kept;
         at = end ? end : MIN(limit, align_up(at + 1, code->arch->code_align));
     }

@@ -7,10 +7,9 @@
 #include "analyze/graph/infer.h"
 
 enum use {
-    USE_CALLED = 1 << 0,
-    USE_JUMPED_TO = 1 << 1,
-    USE_TAKEN = 1 << 2,
-    USE_LISTED = 1 << 3, /* For the loader. */
+    USE_BRANCHED_TO = 1 << 0,
+    USE_TAKEN = 1 << 1,
+    USE_LISTED = 1 << 2, /* For the loader. */
 };
 
 /* Sets of functions that calls connect. The last element stands for all that have records. */
@@ -62,10 +61,9 @@ static void tie_callees(const struct ties *ties, const struct function *function
         if (!function->has_unwind && import_called(code, insn))
             tie(ties, function, NULL);
         const struct function *callee =
-            insn_is_direct_branch(insn)
-                ? note_use(ties, insn->target, insn_is_call(insn) ? USE_CALLED : USE_JUMPED_TO)
-                : NULL;
-        if (callee && is_far_transfer(insn))
+            insn_is_direct_branch(insn) ? note_use(ties, insn->target, USE_BRANCHED_TO) : NULL;
+        /* Misread bytes often hold a call, whose target then became a function for that alone. */
+        if (callee && !callee->is_adrift && is_far_transfer(insn))
             tie(ties, function, callee);
     }
 }
@@ -116,14 +114,15 @@ static bool starts_like_code(const struct code *code, const struct function *fun
     return true;
 }
 
+/* A function that is only called needs no entry: the copy of its caller calls its own. */
 static void enter_inferred_functions(const struct ties *ties)
 {
     struct code *code = ties->code;
     EACH(const struct function, function, &code->functions) {
         const uint8_t uses = ties->uses[function_number(code, function)];
         if (function->is_inferred && is_tied(ties, function) &&
-            (uses & (USE_CALLED | USE_LISTED) ||
-             (uses & USE_TAKEN && starts_like_code(code, function))))
+            (uses & USE_LISTED ||
+             (uses & USE_TAKEN && !function->is_adrift && starts_like_code(code, function))))
             PUSH(code->ctx, &code->entries, function->start);
     }
     addresses_sort(&code->entries);

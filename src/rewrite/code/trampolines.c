@@ -120,6 +120,8 @@ static void add_trampoline(struct patcher *patcher, uint64_t address)
         function_is_early(program, function_at(program->code, address)))
         return;
     const struct function *function = function_at(program->code, address);
+    if (function->is_adrift && address != function->start)
+        return; /* Its bytes may be misread. */
     uint32_t first = insn_starting_at(program->code, address);
     bool is_entry = address == function->start;
     /* What follows the marker may be a target too; the jump then serves both. */

@@ -1,6 +1,6 @@
 /* Assembly with no unwind records, among functions that have them. */
         .text
-        .globl shared_tail, enters_tail, keeps_scratch, table_text, blob, blob_end, skips_text
+        .globl shared_tail, enters_tail, keeps_scratch, called_by_chance, table_text, blob, blob_end, skips_text
 
 /* Unknown code jumps to the second instruction, which an entry jump would cover. */
         .p2align 4
@@ -48,6 +48,23 @@ keeps_scratch:
 table_text:
         .long 1, 2, 1, 2
         call loads
+        ret
+
+/* Bytes that read as a call into the middle of an instruction, where they read as code again. */
+        .p2align 4
+        .cfi_startproc
+        ret
+        .cfi_endproc
+        .byte 0xe8
+        .long 3f + 1 - (. + 4)
+        call loads
+        ret
+        .byte 0x06, 0x06
+called_by_chance:
+3:      movl $0xc0ffc0ff, %ecx
+        xorl %edx, %edx
+        call loads
+        addl %ecx, %eax
         ret
 
 /* A call for its return address, which points to text. */

@@ -4,18 +4,19 @@
 #include <sys/mman.h>
 
 typedef int function(const int *);
-function shared_tail, enters_tail, keeps_scratch;
+function shared_tail, enters_tail, keeps_scratch, called_by_chance;
 const char *skips_text(void);
 extern const int table_text[];
 extern const char blob[], blob_end[];
 
-static function *volatile const functions[] = {shared_tail, enters_tail, keeps_scratch};
+static function *volatile const functions[] = {shared_tail, enters_tail, keeps_scratch,
+                                               called_by_chance};
 static const int *volatile table = table_text;
 
 int main(void)
 {
     static const int pair[] = {10, 20};
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < 4; i++)
         printf("%d\n", functions[i](pair));
     printf("%d %d %s\n", table[0], table[1], skips_text());
 
