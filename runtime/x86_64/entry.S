@@ -31,8 +31,8 @@
     .cfi_restore \register
 .endm
 
-/* Takes the address in rdi, and keeps every register and flag. It settles an access within one
- * granule by itself, since small heap blocks end in a partial one all the time. */
+/* Takes the address in rdi, and keeps every register and flag. It settles valid accesses by itself,
+ * since those at the end of a heap block come here all the time. */
     .text
     .globl runtime_check_entry
     .hidden runtime_check_entry
@@ -62,15 +62,19 @@ runtime_check_entry:
     jae .Lreturn
     shr $SHADOW_SCALE, %rdx
     add 16(%rax), %rdx
-    movsbl (%rdx), %edx
-    mov $SHADOW_GRANULE, %eax
-    test %edx, %edx
-    cmovz %eax, %edx /* The valid bytes of the granule. */
     mov %edi, %eax
     and $SHADOW_GRANULE - 1, %eax
     movzbl %cl, %ecx
-    add %ecx, %eax
-    cmp %edx, %eax
+    add %ecx, %eax /* The bytes wanted, from the granule's start. */
+.Lgranule:
+    movsbl (%rdx), %ecx
+    test %ecx, %ecx
+    jnz .Lpartial
+    inc %rdx
+    sub $SHADOW_GRANULE, %eax
+    jg .Lgranule
+.Lpartial:
+    cmp %ecx, %eax
     jg .Lexact
 
 .Lreturn:
