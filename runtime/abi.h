@@ -12,7 +12,7 @@
 #define REQUEST_WRITES 0x100
 #define REQUEST_IN_PIECES 0x200 /* The access stands for several that lie end to end. */
 #define REQUEST_BOUNDS 0x400    /* The stub belongs to a struct bounds_check. */
-#define REQUEST_ROUTINE_SHIFT 16
+#define REQUEST_ROUTINE_SHIFT 15
 #define CHECK_REQUEST(size, writes, routine)                         \
     (((size)&REQUEST_SIZE_MASK) | ((writes) ? REQUEST_WRITES : 0U) | \
      (unsigned)(routine) << REQUEST_ROUTINE_SHIFT)
@@ -27,7 +27,7 @@
 #define GUARD_WORKSPACE 32
 
 /* How much of struct runtime_config the rewriter fills. */
-#define CONFIG_REWRITER_SIZE 248
+#define CONFIG_REWRITER_SIZE 256
 
 #ifndef __ASSEMBLER__
 #include <stddef.h>
@@ -38,6 +38,7 @@ enum routine {
     ROUTINE_NONE,
     ROUTINE_BLOCK_FILL, /* One instruction, repeated over elements of the request's size. */
     ROUTINE_BLOCK_COPY,
+    ROUTINE_RESULT, /* Follows a call that reads input. Its address is what that returned. */
 
     /* Calls that touch memory as these functions do, through their first argument... */
     ROUTINE_MEMSET,
@@ -47,7 +48,16 @@ enum routine {
     ROUTINE_STRLEN,
     ROUTINE_STRNLEN,
     ROUTINE_STRCHR,
+    ROUTINE_SPRINTF,
+    ROUTINE_SPRINTF_CHK,
+    ROUTINE_SNPRINTF,
+    ROUTINE_SNPRINTF_CHK,
+    ROUTINE_FREAD_CHK,
+    ROUTINE_FREAD,
+    ROUTINE_FGETS,
     /* ...or through their first two. */
+    ROUTINE_READ,
+    ROUTINE_READ_CHK,
     ROUTINE_MEMCPY,
     ROUTINE_MEMCMP,
     ROUTINE_STRCPY,
@@ -57,10 +67,14 @@ enum routine {
     ROUTINE_STRCMP,
     ROUTINE_STRNCMP,
 
-    ROUTINE_WIDE = 0x20, /* Added to a call's routine when it counts in wchar_t. */
+    ROUTINE_WIDE = 0x20,      /* Added to a call's routine when it counts in wchar_t... */
+    ROUTINE_UNWRAPPED = 0x40, /* ...and when ASan's library does not check it. */
 };
 #define ROUTINE_IS_CALL(routine) ((routine) >= ROUTINE_MEMSET)
-#define ROUTINE_TAKES_TWO(routine) ((routine) % ROUTINE_WIDE >= ROUTINE_MEMCPY)
+#define ROUTINE_TAKES_TWO(routine) ((routine) % ROUTINE_WIDE >= ROUTINE_READ)
+/* Only its result tells how much it has written. */
+#define ROUTINE_READS_INPUT(routine) ((routine) >= ROUTINE_FREAD && (routine) <= ROUTINE_READ)
+#define ROUTINE_HAS_ADDRESS(routine) ((routine) == ROUTINE_NONE || (routine) == ROUTINE_RESULT)
 
 /* The memory that has a shadow. Until start-up it is empty and lies far from every address, and so
  * passes every check. It starts as a runtime_zone. */
@@ -90,6 +104,7 @@ enum bounds_flag {
     BOUNDS_DOWNWARD = 1 << 2,
     BOUNDS_TRUSTED = 1 << 3, /* The root lies in its object or at its end. */
     BOUNDS_BY_FRAME_POINTER = 1 << 4,
+    BOUNDS_CONSTANT = 1 << 5, /* It is known to leave `global`, by a constant distance. */
 };
 
 /* The checks are numbered as their stubs are, which come before all others. Their table is followed
@@ -141,10 +156,20 @@ struct stand_in_choice {
     uint64_t wrapper, real;
 };
 
+/* A call in progress that reads input into less room than it says there is. */
+#define INPUT_CALL_COUNT 16
+struct input_call {
+    uint64_t stack_pointer; /* Of its caller; 0 in a free slot. */
+    uint64_t buffer;
+    uint64_t unit; /* The bytes that its result counts by, or 0 if it leaves a string. */
+};
+
 /* The runtime's writable memory. */
 struct runtime_state {
     struct runtime_window window;
     struct runtime_zone pointers; /* The pointers that may lead to a global with pointer bounds. */
+    struct runtime_zone results;  /* All results, once there has been an input_call. */
+    struct input_call input_calls[INPUT_CALL_COUNT];
     uint64_t inferred;            /* The manifest entry that the report in progress guesses at. */
     uint64_t advised;             /* The last one that the user was told of. */
     uint64_t reporter;            /* The thread that makes a report, or 0. */
@@ -172,7 +197,7 @@ struct runtime_config {
     uint64_t dynamic_start, dynamic_size; /* Likewise a dynamic section that has left RELRO. */
     uint64_t preinit_array, preinit_count, init, fini; /* The input's own, to call in turn. */
     uint64_t own_options;                              /* The input's __asan_default_options. */
-    uint64_t is_library;
+    uint64_t is_library, has_strict_loads;
     uint64_t page_size;
     /* For runtime_load(). Globals that now lie below `copied_end` have first values to copy. */
     uint64_t copied_end, rodata_start, rodata_size, rodata_is_executable, entry_point;

@@ -31,8 +31,6 @@ enum {
     BIAS_MARGIN = 1 << 20,
 };
 
-#define ALL_POINTERS (UINT64_C(1) << 62)
-
 struct access {
     const struct check_frame *frame;
     const struct bounds_check *check;
@@ -116,8 +114,9 @@ static bool may_overhang(const struct access *access, const struct manifest_entr
     const struct check_frame *frame = access->frame;
     uint64_t size = access->check->size;
     uint64_t piece = runtime_piece_size(frame->address, size, frame->request & REQUEST_IN_PIECES);
-    return !(frame->request & REQUEST_WRITES) && runtime_is_aligned(frame->address, piece) &&
-           access->at + piece > global->address && access->at + size - piece < end_of(global);
+    return !(frame->request & REQUEST_WRITES) && !runtime_config.has_strict_loads &&
+           runtime_is_aligned(frame->address, piece) && access->at + piece > global->address &&
+           access->at + size - piece < end_of(global);
 }
 
 /* The first byte by which an access overflows a global, or 0. What lies before a global may be one
@@ -128,6 +127,10 @@ static uint64_t first_bad_byte(const struct access *access, struct memory memory
     const struct manifest_entry *global = memory.global;
     const struct manifest_entry *hit = runtime_global_at(access->at);
     uint64_t at = access->at, end = end_of(global);
+    if (access->check->flags & BOUNDS_CONSTANT)
+        return (int64_t)(at - global->address) < 0 ? at
+               : at + access->check->size > end    ? larger(at, end)
+                                                   : 0;
     if (may_overhang(access, global))
         return 0;
     if (at >= global->address)
@@ -187,7 +190,7 @@ static void check_by_reference(const struct access *access)
     const struct manifest_entry *expected =
         check->global == UINT32_MAX ? NULL : runtime_entries() + check->global;
     struct memory memory = recall(access->zone);
-    if (expected && check->flags & BOUNDS_PROVEN)
+    if (expected && check->flags & (BOUNDS_PROVEN | BOUNDS_CONSTANT))
         memory = (struct memory){0, expected, CERTAINTY_TOUCHED};
     else if (!memory.certainty && expected && is_vouched_for(check, expected))
         memory = (struct memory){0, expected, CERTAINTY_EXPECTED};

@@ -1,5 +1,5 @@
-/* The ranges that a call to one of the C library's copying and string functions is about to touch.
- * Only bytes that the function must itself read are read here. */
+/* The ranges that a call to one of the C library's copying, string and formatting functions is
+ * about to touch. Only bytes that the function must itself read are read here. */
 #include <stddef.h>
 
 #include "runtime/runtime.h"
@@ -8,7 +8,8 @@
 
 struct call {
     const struct check_frame *frame;
-    uint64_t width; /* Of a character. */
+    uint64_t width;  /* Of a character. */
+    bool is_wrapped; /* ASan tests its ranges for poison. */
 };
 
 static uint32_t character_at(const struct call *call, uint64_t string, uint64_t index)
@@ -17,28 +18,22 @@ static uint32_t character_at(const struct call *call, uint64_t string, uint64_t 
                             : ((const uint32_t *)runtime_pointer(string))[index];
 }
 
-static uint64_t product(uint64_t a, uint64_t b)
+static bool needs_check(const struct call *call, uint64_t address)
 {
-    uint64_t result;
-    return __builtin_mul_overflow(a, b, &result) ? NO_LIMIT : result;
-}
-
-static bool needs_check(uint64_t address)
-{
-    return runtime_state()->calls_are_wrapped ? runtime_pointer_bounds(address) != NULL
-                                              : runtime_is_shadowed(address);
+    return call->is_wrapped ? runtime_pointer_bounds(address) != NULL
+                            : runtime_is_shadowed(address);
 }
 
 static void reads(const struct call *call, uint64_t address, uint64_t count)
 {
-    if (needs_check(address))
-        runtime_check_range(call->frame, address, product(count, call->width), false);
+    if (needs_check(call, address))
+        runtime_check_range(call->frame, address, runtime_product(count, call->width), false);
 }
 
 static void writes(const struct call *call, uint64_t address, uint64_t count)
 {
-    if (needs_check(address))
-        runtime_check_range(call->frame, address, product(count, call->width), true);
+    if (needs_check(call, address))
+        runtime_check_range(call->frame, address, runtime_product(count, call->width), true);
 }
 
 /* Reads up to a terminator or to `wanted`, and returns how many characters precede it. */
@@ -77,14 +72,66 @@ static void append(const struct call *call, uint64_t to, uint64_t from, uint64_t
     writes(call, end, scan(call, from, 0, limit) + 1);
 }
 
+/* A limit that exceeds the buffer does no harm while the text fits. */
+static void format(const struct call *call, unsigned format_argument, uint64_t limit)
+{
+    const uint64_t buffer = call->frame->arguments[0];
+    if (limit != NO_LIMIT && runtime_range_is_valid(buffer, limit))
+        return;
+    const uint64_t size = runtime_formatted_length(call->frame, format_argument) + 1;
+    writes(call, buffer, size < limit ? size : limit);
+}
+
+/* The fortified forms of read and fread stop the program for their count alone. */
+static void check_input_or_output(const struct call *call, unsigned routine)
+{
+    const uint64_t *arguments = call->frame->arguments;
+    switch (routine) {
+    case ROUTINE_SPRINTF:
+        format(call, 1, NO_LIMIT);
+        break;
+    case ROUTINE_SPRINTF_CHK:
+        format(call, 3, NO_LIMIT);
+        break;
+    case ROUTINE_SNPRINTF:
+        format(call, 2, arguments[1]);
+        break;
+    case ROUTINE_SNPRINTF_CHK:
+        format(call, 4, arguments[1]);
+        break;
+    case ROUTINE_READ:
+        runtime_await_input(call->frame, arguments[1], 1, arguments[2]);
+        break;
+    case ROUTINE_READ_CHK:
+        if (arguments[2] > arguments[3])
+            writes(call, arguments[1], arguments[2]);
+        break;
+    case ROUTINE_FREAD:
+        if (arguments[1])
+            runtime_await_input(call->frame, arguments[0], arguments[1], arguments[2]);
+        break;
+    case ROUTINE_FREAD_CHK:
+        if (runtime_product(arguments[2], arguments[3]) > arguments[1])
+            writes(call, arguments[0], runtime_product(arguments[2], arguments[3]));
+        break;
+    case ROUTINE_FGETS:
+        if ((int32_t)arguments[1] > 0)
+            runtime_await_input(call->frame, arguments[0], 0, (uint32_t)arguments[1]);
+        break;
+    default:
+        break;
+    }
+}
+
 void runtime_check_call(const struct check_frame *frame, unsigned routine)
 {
-    const struct call call = {frame, routine & ROUTINE_WIDE ? sizeof(wchar_t) : 1};
+    const struct call call = {frame, routine & ROUTINE_WIDE ? sizeof(wchar_t) : 1,
+                              runtime_state()->calls_are_wrapped && !(routine & ROUTINE_UNWRAPPED)};
     uint64_t first = frame->arguments[0], second = frame->arguments[1];
     uint64_t third = frame->arguments[2];
-    if (!needs_check(first) && !(ROUTINE_TAKES_TWO(routine) && needs_check(second)))
+    if (!needs_check(&call, first) && !(ROUTINE_TAKES_TWO(routine) && needs_check(&call, second)))
         return;
-    switch (routine & ~(unsigned)ROUTINE_WIDE) {
+    switch (routine % ROUTINE_WIDE) {
     case ROUTINE_MEMSET:
         writes(&call, first, third);
         break;
@@ -92,7 +139,7 @@ void runtime_check_call(const struct check_frame *frame, unsigned routine)
         writes(&call, first, second);
         break;
     case ROUTINE_FWRITE:
-        reads(&call, first, product(second, third));
+        reads(&call, first, runtime_product(second, third));
         break;
     case ROUTINE_MEMCHR:
         search_block(&call, first, (uint8_t)second, third);
@@ -134,6 +181,7 @@ void runtime_check_call(const struct check_frame *frame, unsigned routine)
         compare(&call, first, second, third);
         break;
     default:
+        check_input_or_output(&call, routine % ROUTINE_WIDE);
         break;
     }
 }

@@ -14,11 +14,20 @@
 
 extern const struct runtime_config runtime_config;
 
+#if defined __x86_64__
+#define ARGUMENT_REGISTERS 6
+#elif defined __aarch64__
+#define ARGUMENT_REGISTERS 8
+#endif
+
+/* A zone of this size around zero takes in every pointer. */
+#define ALL_POINTERS (UINT64_C(1) << 62)
+
 /* What the entry for stubs hands to runtime_check(). */
 struct check_frame {
     uint64_t address, request;
     uint64_t pc, frame_pointer, stack_pointer; /* Of the access. */
-    uint64_t arguments[4];                     /* A call's first four, at the access. */
+    uint64_t arguments[ARGUMENT_REGISTERS];    /* As they are at the access. */
     uint64_t stub;                             /* An address within the stub. */
 };
 
@@ -51,6 +60,14 @@ void runtime_check_bounds(const struct check_frame *frame);
 void runtime_check_range(const struct check_frame *frame, uint64_t address, uint64_t size,
                          bool writes);
 void runtime_check_call(const struct check_frame *frame, unsigned routine);
+void runtime_check_result(const struct check_frame *frame);
+/* Whether runtime_check_range() would report nothing. */
+bool runtime_range_is_valid(uint64_t address, uint64_t size);
+/* Notes a call that may read `count` units of input, for runtime_check_result(). */
+void runtime_await_input(const struct check_frame *frame, uint64_t buffer, uint64_t unit,
+                         uint64_t count);
+/* How many characters, at the least, a call makes of the printf format that is this argument. */
+uint64_t runtime_formatted_length(const struct check_frame *frame, unsigned format_argument);
 
 void runtime_open_bounds(void);
 /* The global that a pointer leads into, if that has pointer bounds; else NULL. */
@@ -111,6 +128,13 @@ static inline bool runtime_is_shadowed(uint64_t address)
 static inline bool runtime_has_started(void)
 {
     return __atomic_load_n(&runtime_state()->window.size, __ATOMIC_ACQUIRE);
+}
+
+/* The product, or the largest number if that is too large. */
+static inline uint64_t runtime_product(uint64_t a, uint64_t b)
+{
+    uint64_t result;
+    return __builtin_mul_overflow(a, b, &result) ? UINT64_MAX : result;
 }
 
 static inline bool runtime_is_aligned(uint64_t address, uint64_t size)

@@ -32,6 +32,7 @@ struct postsan_rewrite_options {
     const char *const *ignorelists; /* Files in the sanitizers' special case list format. */
     const char *backup_suffix;      /* If given, a replaced input stays under its name plus this. */
     uint64_t guards_before; /* Nonzero has the guard runtime catch underflows, not overflows. */
+    uint64_t strict_loads;  /* Nonzero reports every load that takes in an invalid byte. */
 };
 
 /* Rewrites an ELF executable or shared library. A NULL `output` replaces the input. On failure

@@ -5,7 +5,7 @@
 /* The exact test's frame: a frame record, struct check_frame, and the registers that C may change.
  * Above it lie x1 to x4, and then the stub's x0 and x30. */
 #define CHECK_FRAME 16
-#define SAVED (CHECK_FRAME + 80)
+#define SAVED (CHECK_FRAME + 112)
 #define FRAME (SAVED + 128)
 #define ABOVE 48
 
@@ -104,8 +104,11 @@ runtime_check_entry:
     stp x5, x0, [sp, CHECK_FRAME + 32]
     ldp x1, x2, [sp, FRAME]
     stp x1, x2, [sp, CHECK_FRAME + 48]
-    ldr x3, [sp, FRAME + 16]
-    stp x3, x30, [sp, CHECK_FRAME + 64]
+    ldp x3, x4, [sp, FRAME + 16]
+    stp x3, x4, [sp, CHECK_FRAME + 64]
+    ldp x5, x6, [sp, SAVED]
+    stp x5, x6, [sp, CHECK_FRAME + 80]
+    stp x7, x30, [sp, CHECK_FRAME + 96]
     mov x29, sp
     add x0, sp, CHECK_FRAME
     bl runtime_check

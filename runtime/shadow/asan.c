@@ -2,6 +2,7 @@
 #include <asm/unistd.h>
 #include <linux/auxvec.h>
 
+#include "runtime/line.h"
 #include "runtime/shadow/shadow.h"
 
 #if defined __x86_64__
@@ -133,6 +134,17 @@ static void single_out(const struct manifest_entry *global, uint64_t address)
         descriptor->size_with_redzone = address - descriptor->beg + 1;
 }
 
+/* ASan names a global only for an address less than 64 bytes before it. */
+static void name_if_far_below(const struct violation *violation)
+{
+    if (violation->address + 64 > descriptor_of(violation->global)->beg)
+        return;
+    struct line line;
+    line_start(&line, "postsan: the next report is of ");
+    line_place(&line, violation);
+    line_print(&line);
+}
+
 /* ASan tells the kind of error from the shadow, where a broken bound leaves no mark. Nor does a
  * redzone that ends with its first granule, as ASan looks at the one after a partial granule. */
 static void report(const struct violation *violation)
@@ -152,8 +164,10 @@ static void report(const struct violation *violation)
     if (runtime_config.is_library)
         advise_once(inferred);
     runtime_state()->inferred = (uint64_t)inferred;
-    if (violation->global)
+    if (violation->global) {
         single_out(violation->global, violation->address);
+        name_if_far_below(violation);
+    }
     if (is_ours)
         *shadow = GLOBAL_REDZONE;
     IMPORTED(reporter, IMPORT_ASAN_REPORT_ERROR)

@@ -105,6 +105,8 @@ runtime_check_entry:
 
     /* struct check_frame, last member first. */
     push 40(%rbx)
+    push %r9
+    push %r8
     push 16(%rbx)
     push 8(%rbx)
     push %rsi

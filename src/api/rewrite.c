@@ -28,6 +28,7 @@ int api_new_rewrite(struct context *ctx, const struct postsan_rewrite_options *g
         .checks = (enum check_level)options.checks,
         .guards_before = options.guards_before != 0,
         .exact = options.exact != 0,
+        .strict_loads = options.strict_loads != 0,
         .unoptimized = options.unoptimized != 0,
     };
     TRY(runtime_check_options(ctx, &(*rewrite)->options));

@@ -65,6 +65,7 @@ struct check_setup {
     uint64_t window;      /* The address of struct runtime_window. */
     uint64_t window_size; /* Its `size`, or 0 if only start-up decides that. */
     uint64_t pointers;    /* The zone of pointers that have bounds, or 0 if none has. */
+    uint64_t results;     /* The zone of results that ROUTINE_RESULT must see. */
     uint64_t zones;       /* Those of the bounds checks. */
     uint64_t handler;     /* The runtime's entry for stubs. */
 };
@@ -227,6 +228,9 @@ struct arch {
     bool (*loads_table_entry)(const struct insn insns[TABLE_JUMP_LENGTH]);
     /* The bits that an instruction tests or keeps, or sets in a wide constant; else 0. */
     uint64_t (*mask_of)(const struct insn *insn, const uint8_t *bytes);
+    /* How many bytes of its operands an instruction compares, or tests for zero; else 0. NULL where
+     * the linker refuses a direct access to a global that is not aligned for it. */
+    unsigned (*compared_size)(const uint8_t *bytes);
     /* The GOT slot that a PLT entry jumps through, or 0. */
     uint64_t (*plt_slot)(const uint8_t *bytes, uint64_t available, uint64_t address);
 

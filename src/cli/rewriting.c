@@ -33,6 +33,9 @@ int rewriting_next_option(struct invocation *call, const char *letters, const st
         case OPTION_EXACT:
             options->exact = 1;
             break;
+        case OPTION_STRICT_LOADS:
+            options->strict_loads = 1;
+            break;
         case OPTION_REDZONE:
             options->redzone = cli_number(call, "--redzone", optarg, POSTSAN_MAX_REDZONE);
             break;

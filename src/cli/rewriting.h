@@ -12,6 +12,7 @@ enum {
     OPTION_GUARD_SIDE,
     OPTION_CHECKS,
     OPTION_EXACT,
+    OPTION_STRICT_LOADS,
     OPTION_REDZONE,
     OPTION_KEEP_SECTION,
     OPTION_REQUIRE,
@@ -30,6 +31,7 @@ enum {
     {"guard-side", required_argument, NULL, OPTION_GUARD_SIDE}, \
     {"checks", required_argument, NULL, OPTION_CHECKS}, \
     {"exact", no_argument, NULL, OPTION_EXACT}, \
+    {"strict-loads", no_argument, NULL, OPTION_STRICT_LOADS}, \
     {"redzone", required_argument, NULL, OPTION_REDZONE}, \
     {"keep-section", required_argument, NULL, OPTION_KEEP_SECTION}, \
     {"require", required_argument, NULL, OPTION_REQUIRE}, \
@@ -48,6 +50,7 @@ enum {
     "  --checks all|writes|none\n" \
     "                         Which accesses are checked; all by default\n" \
     "  --exact                Leave out bounds and redzones that rest on inference\n" \
+    "  --strict-loads         Report an aligned load too if only a part of it is valid\n" \
     "  --redzone BYTES        Make every redzone at least this wide\n" \
     "  --ignorelist FILE      Leave alone what this sanitizer ignore list names\n" \
     "  --keep-section GLOB    Leave the globals of these sections in place\n" \

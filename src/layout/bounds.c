@@ -1,6 +1,7 @@
 #include "layout/bounds.h"
 
 #include "analyze/owners/visibility.h"
+#include "layout/strays.h"
 #include "support/text.h"
 
 struct planner {
@@ -14,6 +15,8 @@ struct planner {
     uint32_t *bounded_below; /* By object, and one more: how many before it have bounds. */
     bool *is_decoy;          /* By object: its start also serves as a base of another. */
     uint64_t handle;         /* __dso_handle, or 0. */
+    stray_vec strays;
+    size_t next_stray;
     struct bounds bounds;
 };
 
@@ -155,6 +158,27 @@ static void add_access(struct planner *planner, const struct derived_access *acc
     PUSH(planner->ctx, &planner->bounds.checks, check);
 }
 
+/* Adds those that stand before an instruction. */
+static void add_strays(struct planner *planner, uint32_t before)
+{
+    const struct program *program = planner->program;
+    for (; planner->next_stray < planner->strays.count; planner->next_stray++) {
+        const struct stray *stray = &planner->strays.at[planner->next_stray];
+        const uint32_t insn = stray->insn;
+        if (insn >= before)
+            return;
+        PUSH(planner->ctx, &planner->bounds.accesses,
+             (struct bounded_access){insn, stray->reference});
+        PUSH(
+            planner->ctx, &planner->bounds.checks,
+            (struct bounds_check){.kind = BOUNDS_REFERENCE,
+                                  .flags = BOUNDS_CONSTANT | (stray->is_proven ? BOUNDS_PROVEN : 0),
+                                  .size = (uint8_t)program->code->insns.at[insn].size,
+                                  .global = stray->object,
+                                  .either = NONE});
+    }
+}
+
 /* A check, under the key of the list of links that it belongs in. */
 struct member {
     uint64_t key;
@@ -205,7 +229,7 @@ static void link_siblings(struct planner *planner)
             is_looped[bounds->accesses.at[i].reference] = true;
     for (size_t i = 0; i < bounds->accesses.count; i++) {
         const struct bounded_access *access = &bounds->accesses.at[i];
-        if (checks[i].global == NONE || checks[i].flags & BOUNDS_PROVEN)
+        if (checks[i].global == NONE || checks[i].flags & (BOUNDS_PROVEN | BOUNDS_CONSTANT))
             continue;
         checks[i].flags |= is_looped[access->reference] ? BOUNDS_IN_LOOP : 0;
         if (planner->is_decoy[checks[i].global])
@@ -281,7 +305,8 @@ static void survey(struct planner *planner)
 }
 
 struct bounds plan_bounds(struct context *ctx, const struct plan *plan,
-                          const struct protection *protection, const struct provenance *provenance)
+                          const struct protection *protection, const struct provenance *provenance,
+                          const struct protection_options *options)
 {
     const struct program *program = plan->program;
     struct context *scratch = context_child(ctx);
@@ -295,13 +320,17 @@ struct bounds plan_bounds(struct context *ctx, const struct plan *plan,
     for (size_t i = 0; i < program->objects->count; i++)
         planner.bounded_below[i + 1] = planner.bounded_below[i] + protection->of[i].has_bounds;
     survey(&planner);
+    planner.strays = find_strays(scratch, plan, provenance, options);
     const uint32_t *numbers = protection->has_pointer_bounds ? add_roots(&planner) : NULL;
     member_vec members = {0};
-    bool *has_two_roots = NEW(scratch, bool, provenance->roots.count + provenance->accesses.count);
+    bool *has_two_roots = NEW(
+        scratch, bool, provenance->roots.count + provenance->accesses.count + planner.strays.count);
     EACH(const struct derived_access, access, &provenance->accesses) {
-        if (access->reference == NONE
-                ? !protection->has_pointer_bounds
-                : !needs_bounds(&planner, &program->references->at[access->reference]))
+        add_strays(&planner, access->insn);
+        if (!access->step ||
+            (access->reference == NONE
+                 ? !protection->has_pointer_bounds
+                 : !needs_bounds(&planner, &program->references->at[access->reference])))
             continue;
         for (size_t i = 0; i < COUNT_OF(access->roots); i++)
             if (numbers && access->roots[i] != NONE)
@@ -311,6 +340,7 @@ struct bounds plan_bounds(struct context *ctx, const struct plan *plan,
         has_two_roots[planner.bounds.checks.count] = access->roots[1] != NONE;
         add_access(&planner, access);
     }
+    add_strays(&planner, NONE);
     link_members(&planner, &members, false);
     share_roots_links(&planner.bounds, has_two_roots);
     link_siblings(&planner);

@@ -20,6 +20,7 @@ struct bounds {
 };
 
 struct bounds plan_bounds(struct context *ctx, const struct plan *plan,
-                          const struct protection *protection, const struct provenance *provenance);
+                          const struct protection *protection, const struct provenance *provenance,
+                          const struct protection_options *options);
 
 #endif

@@ -26,6 +26,7 @@ struct protection_options {
     bool has_checks; /* The runtime has checks inline, which see no direct access. */
     bool infers;     /* Without --exact. */
     bool has_shadow; /* The runtime can poison single bytes. */
+    bool has_strict_loads;
 };
 
 struct protection {

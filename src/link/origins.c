@@ -273,9 +273,19 @@ static bool try_input_sections(struct gathering *g, const struct placement *plac
     const struct section wanted = {.name = placement->section, .size = placement->size};
     const struct input_section key = {.section = &wanted};
     bool is_found = false;
+    uint64_t align = 1;
     for (size_t i = first_input_section_like(candidates, &key);
-         i < candidates->count && !by_name_and_size(&candidates->at[i], &key); i++)
-        is_found |= try_input_section(g, placement, &candidates->at[i]);
+         i < candidates->count && !by_name_and_size(&candidates->at[i], &key); i++) {
+        const struct section *section = candidates->at[i].section;
+        if (!try_input_section(g, placement, &candidates->at[i]))
+            continue;
+        is_found = true;
+        align = MAX(align, is_data(section) ? section->align : UINT64_MAX);
+    }
+    if (is_found && align != UINT64_MAX)
+        PUSH(g->ctx, &g->evidence->found.alignments,
+             (struct aligned_extent){placement->address, placement->address + placement->size,
+                                     align});
     return is_found;
 }
 
@@ -307,7 +317,8 @@ static void read_file(struct gathering *g, struct inputs *inputs, const struct p
     const input_section_vec *known = objects.count ? &candidates : &g->kept;
     bool is_explained = true;
     for (const struct placement *placement = first; placement < end; placement++)
-        if (!try_input_sections(g, placement, known) && is_explained)
+        if (!try_input_sections(g, placement, known) && is_explained &&
+            needs_evidence(g, placement))
             is_explained = is_mergeable(known, placement->section);
     string_vec *list = objects.count ? &g->evidence->disagreed : &g->evidence->missing;
     if (!is_explained)
@@ -352,7 +363,7 @@ int evidence_gather(struct context *ctx, struct image *linked, const placement_v
         if (!is_copied_to_memory(linked, placement))
             continue;
         PUSH(g.scratch, &g.placements, *placement);
-        if (needs_evidence(&g, placement))
+        if (needs_evidence(&g, placement) || is_data(image_section_at(linked, placement->address)))
             PUSH(g.scratch, &wanted, *placement);
     }
     SORT(&g.placements, by_first_word);
@@ -369,6 +380,7 @@ int evidence_gather(struct context *ctx, struct image *linked, const placement_v
             end++;
         read_file(&g, &inputs, wanted.at + i, wanted.at + end);
     }
+    SORT(&evidence->found.alignments, by_first_word);
     drop_conflicts(&evidence->found.origins);
     return 0;
 }

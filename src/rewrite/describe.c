@@ -152,9 +152,9 @@ static address_vec *find_bounded_references(struct context *ctx, const struct re
     const struct bounds *bounds = &rewrite->bounds;
     address_vec *sites = NEW(ctx, address_vec, rewrite->program.objects->count);
     for (size_t i = 0; i < bounds->accesses.count; i++) {
-        uint32_t global = bounds->checks.at[bounds->roots.count + i].global;
-        if (global != NONE)
-            PUSH(ctx, &sites[global],
+        const struct bounds_check *check = &bounds->checks.at[bounds->roots.count + i];
+        if (check->global != NONE && !(check->flags & BOUNDS_CONSTANT))
+            PUSH(ctx, &sites[check->global],
                  rewrite->program.references->at[bounds->accesses.at[i].reference].site);
     }
     for (size_t i = 0; i < rewrite->program.objects->count; i++)

@@ -60,12 +60,14 @@ static void plan_defences(struct rewrite *rewrite)
             options->checks != CHECKS_NONE && rewrite->runtime.kind->shadow != SHADOW_NONE,
         .infers = !options->exact,
         .has_shadow = !rewrite->plan.guards,
+        .has_strict_loads = options->strict_loads,
     };
     struct context *scratch = context_child(rewrite->ctx);
     const struct provenance provenance =
         find_provenance(scratch, &rewrite->program, checked_accesses(options));
     rewrite->protection = plan_protection(rewrite->ctx, &rewrite->plan, &provenance, &defences);
-    rewrite->bounds = plan_bounds(rewrite->ctx, &rewrite->plan, &rewrite->protection, &provenance);
+    rewrite->bounds =
+        plan_bounds(rewrite->ctx, &rewrite->plan, &rewrite->protection, &provenance, &defences);
     context_free(scratch);
 }
 
@@ -150,11 +152,11 @@ static int add_code(struct rewrite *rewrite)
         .pointers = rewrite->protection.has_pointer_bounds
                         ? state_address(runtime, offsetof(struct runtime_state, pointers))
                         : 0,
+        .results = state_address(runtime, offsetof(struct runtime_state, results)),
         .zones = draft_section(draft, runtime->zones)->address,
         .handler = runtime_entry(runtime, runtime->config.check),
     };
-    site_vec sites = choose_sites(&rewrite->operands, &rewrite->plan, &rewrite->bounds,
-                                  &rewrite->options, &setup);
+    site_vec sites = choose_sites(&rewrite->operands, &rewrite->bounds, &rewrite->options, &setup);
     uint64_t site = copies_write(&rewrite->copies, sites, &setup, rewrite->runtime.image,
                                  runtime->config.unwind_start);
     return site ? out_of_reach(draft, site) : 0;
@@ -226,7 +228,7 @@ static int build_draft(struct rewrite *rewrite)
                      &rewrite->manifest));
     add_dynamic_tables(rewrite);
     TRY(add_unwind_tables(draft, copies, runtime_frames(runtime)));
-    configure_runtime(runtime, plan, copies, &rewrite->manifest, rewrite->options.redzone);
+    configure_runtime(runtime, plan, copies, &rewrite->manifest, &rewrite->options);
     add_claims(draft, plan, copies, runtime->config.unwind_start);
     struct buffer note = note_bytes(rewrite, file_hash(image->file, 0, image->file->size));
     draft_replace(draft, rewrite->note, &note);

@@ -24,13 +24,14 @@ struct pointer_root {
     struct frame_base frame;
 };
 
-/* An access at a variable distance from its origin. */
+/* An access at a variable distance from its origin, or at a constant one that may leave its global.
+ */
 struct derived_access {
     uint32_t insn;
     uint32_t reference; /* Its origin, or NONE if that is one of `roots`. */
     uint32_t roots[2];  /* A sum of two values does not say which is the pointer. NONE if unused. */
     int32_t offset;     /* The constant part of the distance. */
-    uint16_t step;      /* The rest changes by multiples of this. */
+    uint16_t step;      /* The rest changes by multiples of this, or is 0. */
     bool is_in_loop;    /* A loop adds to the distance. */
     bool starts_at_offset; /* The distance is `offset` on that loop's first trip. */
     bool is_downward;

@@ -221,6 +221,21 @@ static void write_memory(const struct step *s)
     store_word(s, holds_words ? &next : &(struct value){0}, second);
 }
 
+/* Whether an access at a constant offset leaves what the linker's records give its reference, or
+ * else the global that it starts in. */
+static bool may_stray(const struct step *s)
+{
+    if (s->address.kind != VALUE_STATIC)
+        return false;
+    const struct reference *reference = &s->program->references->at[s->address.root];
+    const uint64_t at = reference->target + (uint64_t)(int64_t)s->address.offset;
+    const struct scope *scope = &reference->scope;
+    if (scope->kind >= SCOPE_INPUT_SECTION)
+        return !range_fits(at - scope->start, s->insn->size, scope->end - scope->start);
+    const struct object *object = object_at(s->program->objects, at);
+    return object && s->insn->size > object->end - at;
+}
+
 static void note_access(const struct step *s)
 {
     const struct insn *insn = s->insn;
@@ -230,7 +245,7 @@ static void note_access(const struct step *s)
         value_escape(s->flow, address);
     else
         value_use(s->flow, address);
-    if (!is_checkable || !(insn->access & s->flow->checked) || !address->step ||
+    if (!is_checkable || !(insn->access & s->flow->checked) || (!address->step && !may_stray(s)) ||
         address->flags & VALUE_SUSPENDED ||
         (address->kind != VALUE_STATIC && (address->kind != VALUE_POINTER || !address->root)))
         return;

@@ -21,9 +21,15 @@ struct extent {
 };
 typedef VEC(struct extent) extent_vec;
 
+/* An input section of data, with the alignment that its object asks for. */
+struct aligned_extent {
+    uint64_t start, end, align;
+};
+
 struct link_evidence {
-    origin_vec origins;        /* By site. */
-    extent_vec input_sections; /* By start. */
+    origin_vec origins;                    /* By site. */
+    extent_vec input_sections;             /* By start. */
+    VEC(struct aligned_extent) alignments; /* By start. */
 };
 
 /* The function that a GOT slot holds. */

@@ -82,7 +82,6 @@ static uint8_t load_address(struct assembly *out, const struct check *check, uin
 /* Each test leaves its verdict in `to`, and returns the branch that passes the access. */
 static uint32_t test_shadow(struct assembly *out, uint8_t to, uint8_t address, unsigned size)
 {
-    /* The shadow of every granule that an aligned access of this size covers. */
     uint32_t width = size >= 64 ? 3 : size >= 32 ? 2 : size >= 16;
     put(out, MOVE_WIDE | 2U << 21 | A64_SHADOW_OFFSET >> 32 << 5, to, 0, 0);
     put(out, ADD_SHIFTED_RIGHT | SHADOW_SCALE << 10, to, to, address);
@@ -196,7 +195,7 @@ void a64_emit_stub(struct assembly *out, const struct check *check, const struct
     put_pair(out, PUSH_PAIR, 0, A64_LR);
     unsigned end = out->size + (unsigned)LONGEST_ADDRESS;
     const struct check below = below_pair(check);
-    uint8_t address = check->routine == ROUTINE_NONE ? load_address(out, &below, 0) : 0;
+    uint8_t address = ROUTINE_HAS_ADDRESS(check->routine) ? load_address(out, &below, 0) : 0;
     if (address != 0)
         put(out, A64_ADD, 0, address, 0);
     a64_emit_padding(out, end - out->size);

@@ -133,7 +133,7 @@ static void divide_by_granule(struct assembly *out, uint8_t number)
     assembly_put(out, 1, SHADOW_SCALE);
 }
 
-/* cmp $0 with the shadow of every granule that an aligned access of this size covers. */
+/* cmp $0 with the shadow of this many bytes' granules. */
 static void test_shadow(struct assembly *out, struct operand shadow, unsigned size)
 {
     if (size >= 16 && size < 32)
@@ -156,7 +156,7 @@ static uint8_t dead_register(regset live)
 
 static bool has_inline_test(const struct check *check)
 {
-    return check->routine == ROUTINE_NONE && !(check->live & X86_FLAGS);
+    return ROUTINE_HAS_ADDRESS(check->routine) && !(check->live & X86_FLAGS);
 }
 
 static void compare_with_range(struct assembly *out, const struct check *check,
@@ -349,7 +349,7 @@ void x86_emit_stub(struct assembly *out, const struct check *check, const struct
         emit_window_test(out, check, setup);
     move_stack(out, -RED_ZONE);
     assembly_put(out, 1, 0x50 | RDI);
-    if (check->routine == ROUTINE_NONE)
+    if (ROUTINE_HAS_ADDRESS(check->routine))
         load_address(out, check, RDI, RED_ZONE + 8, true);
     else
         x86_emit_padding(out, 8);

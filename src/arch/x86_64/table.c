@@ -45,6 +45,18 @@ static uint64_t mask_of(const struct insn *insn, const uint8_t *bytes)
     return tests || masks || width == sizeof(uint64_t) ? load_le(bytes + at, width) : 0;
 }
 
+static unsigned compared_size(const uint8_t *bytes)
+{
+    const bool is_short = *bytes == 0x66, has_rex = (bytes[is_short] & 0xf0) == 0x40;
+    const uint8_t *opcode = bytes + is_short + has_rex;
+    const bool compares = (*opcode | 2) == 0x3b || *opcode == 0x3d ||
+                          ((*opcode | 2) == 0x83 && (opcode[1] >> 3 & 7) == 7);
+    const uint8_t rex = has_rex ? opcode[-1] : 0;
+    const bool tests_itself = *opcode == 0x85 && opcode[1] >> 6 == 3 &&
+                              (opcode[1] >> 3 & 7) == (opcode[1] & 7) && !(rex & 4) == !(rex & 1);
+    return !compares && !tests_itself ? 0 : rex & 8 ? 8 : is_short ? 2 : 4;
+}
+
 /* An entry may start with endbr64 and, from mold, with a move of its index. */
 static uint64_t plt_slot(const uint8_t *bytes, uint64_t available, uint64_t address)
 {
@@ -105,6 +117,7 @@ const struct arch arch_x86_64 = {
     .patch = x86_patch,
     .loads_table_entry = x86_loads_table_entry,
     .mask_of = mask_of,
+    .compared_size = compared_size,
     .plt_slot = plt_slot,
     .emit_copy = x86_emit_copy,
     .emit_branch = x86_emit_branch,

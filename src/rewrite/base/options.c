@@ -22,6 +22,8 @@ const char *rewrite_options_text(struct context *ctx, const struct rewrite_optio
     buffer_printf(&out, "--checks %s", check_level_name(options->checks));
     if (options->exact)
         buffer_printf(&out, " --exact");
+    if (options->strict_loads)
+        buffer_printf(&out, " --strict-loads");
     if (options->guards_before)
         buffer_printf(&out, " --guard-side before");
     if (options->unoptimized)

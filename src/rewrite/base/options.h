@@ -24,6 +24,7 @@ struct rewrite_options {
     uint64_t redzone;
     enum check_level checks;
     bool exact;
+    bool strict_loads;
     bool guards_before;
     bool unoptimized; /* One full check before each access, to compare with. */
 };

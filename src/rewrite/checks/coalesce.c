@@ -10,7 +10,7 @@
 enum {
     WIDEST_TEST = 8 * SHADOW_GRANULE,
     LOWEST_ADDRESS = 1 << 20, /* A displacement from here on is no offset within an object. */
-    MOST_OVERSHOOT = 1 * SHADOW_GRANULE,
+    MOST_OVERSHOOT = SHADOW_GRANULE,
 };
 
 struct batch {

@@ -73,22 +73,16 @@ static void find_wanted(void *argument, size_t shard, struct buffer *out)
     }
 }
 
-/* An access at a fixed address is wrong only if the linker's records put it outside its owner. */
-static void judge_fixed_accesses(struct chooser *chooser, const struct plan *plan)
+/* An access at a fixed address has a check only if its bounds are planned. */
+static void want_fixed_accesses(struct chooser *chooser)
 {
     const struct program *program = chooser->program;
-    EACH(const struct reference, reference, program->references) {
-        if (reference->kind != REFERENCE_ACCESS || reference->owner == NONE ||
-            plan->group_of[reference->owner] == NONE)
-            continue;
-        const struct group *group = &plan->groups.at[plan->group_of[reference->owner]];
-        const struct insn *insn = &program->code->insns.at[reference->insn];
-        chooser->is_wanted[reference->insn] =
-            !range_fits(reference->target - group_start(plan, group), insn->size,
-                        group_end(plan, group) - group_start(plan, group)) &&
-            wants_check(chooser, insn, false) && !insn_is_exempt(program, reference->insn) &&
-            function_is_checked(program, function_of(program->code, reference->insn));
-    }
+    EACH(const struct bounded_access, access, &chooser->bounds->accesses)
+        if (access->reference != NONE &&
+            program->references->at[access->reference].kind == REFERENCE_ACCESS)
+            chooser->is_wanted[access->insn] =
+                wants_check(chooser, &program->code->insns.at[access->insn], false) &&
+                !insn_is_exempt(program, (uint32_t)access->insn);
 }
 
 /* Moves a check up over one instruction, if it can still form its address there. It never crosses
@@ -257,6 +251,38 @@ static void place_access(struct chooser *chooser, const struct block *block, str
         place(chooser, block, site);
 }
 
+/* The routine that an instruction's call is checked as, if any. ASan's library checks most ranges
+ * given to the C library, but knows of no bounds. */
+static uint8_t checked_routine(const struct chooser *chooser, uint32_t index)
+{
+    const struct program *program = chooser->program;
+    const uint8_t routine =
+        routine_called(program->code, program->unchecked, patched_insn(chooser->operands, index),
+                       chooser->options->checks != CHECKS_ALL);
+    const bool is_needed = chooser->setup->shadow == SHADOW_WINDOW || chooser->setup->pointers ||
+                           routine & ROUTINE_UNWRAPPED;
+    return is_needed && !insn_is_exempt(program, index) ? routine : ROUTINE_NONE;
+}
+
+static bool follows_input(const struct chooser *chooser, uint32_t index)
+{
+    const struct code *code = chooser->program->code;
+    const struct insn *insn = &code->insns.at[index];
+    if (index == function_of(code, index)->first || !insn_is_call(insn - 1) ||
+        insn_end(insn - 1) != insn->address)
+        return false;
+    const uint8_t routine = checked_routine(chooser, index - 1);
+    return ROUTINE_READS_INPUT(routine) && !(insn->traits & TRAIT_NO_INSERT);
+}
+
+static void place_call(struct chooser *chooser, const struct block *block, struct site site,
+                       uint8_t routine)
+{
+    site.displacement = 0;
+    site.routine = routine;
+    place(chooser, block, site);
+}
+
 static void choose_in_block(struct chooser *chooser, const struct block *block, struct facts facts)
 {
     const struct program *program = chooser->program;
@@ -285,17 +311,17 @@ static void choose_in_block(struct chooser *chooser, const struct block *block, 
                             (uint8_t)routine,
                             .has_free_slot = reserved->has_free_slot,
                             .bounds = NONE};
+        const bool has_result = i == block->first && follows_input(chooser, i);
+        site.live |= has_result ? program->arch->abi.results : 0;
         place_roots(chooser, block, site);
+        if (has_result)
+            place_call(chooser, block, site, ROUTINE_RESULT);
         if (chooser->is_wanted[i] && !facts_cover(&facts, insn))
             place_access(chooser, block, site);
-        /* ASan's library checks the ranges given to the C library, but knows of no bounds. */
-        site.displacement = 0;
-        site.routine = chooser->setup->shadow == SHADOW_WINDOW || chooser->setup->pointers
-                           ? routine_called(program->code, program->unchecked, insn,
-                                            chooser->options->checks != CHECKS_ALL)
-                           : ROUTINE_NONE;
-        if (site.routine && !insn_is_exempt(program, i))
-            place(chooser, block, site);
+        const uint8_t called = checked_routine(chooser, i);
+        if (called && (!ROUTINE_READS_INPUT(called) ||
+                       (i + 1 < program->code->insns.count && follows_input(chooser, i + 1))))
+            place_call(chooser, block, site, called);
         facts_step(&facts, &program->arch->abi, insn, chooser->is_wanted[i]);
     }
     arrange_batches(chooser, first_site);
@@ -339,11 +365,10 @@ static void number_stubs(site_vec *sites, const struct bounds *bounds)
         site->stub = site->bounds == NONE ? next++ : site->bounds;
 }
 
-site_vec choose_sites(const struct patched_operands *operands, const struct plan *plan,
-                      const struct bounds *bounds, const struct rewrite_options *options,
-                      const struct check_setup *setup)
+site_vec choose_sites(const struct patched_operands *operands, const struct bounds *bounds,
+                      const struct rewrite_options *options, const struct check_setup *setup)
 {
-    const struct program *program = plan->program;
+    const struct program *program = operands->program;
     struct context *scratch = context_child(program->ctx);
     site_vec result = {0};
     struct chooser chooser = {
@@ -352,7 +377,7 @@ site_vec choose_sites(const struct patched_operands *operands, const struct plan
         .result = &result};
     for_each_shard(program->code, (struct parallel_work){"finding accesses", .produce = find_wanted,
                                                          .argument = &chooser});
-    judge_fixed_accesses(&chooser, plan);
+    want_fixed_accesses(&chooser);
     if (!options->unoptimized)
         spare_table_loads(&chooser);
     chooser.facts = facts_find(scratch, operands, chooser.is_wanted);

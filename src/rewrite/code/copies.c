@@ -104,8 +104,13 @@ static struct check check_at(const struct writer *writer, const struct site *sit
         *operand = (struct insn){.base = root->base, .index = NO_REGISTER, .size = 1};
         check.displacement = root->displacement;
     }
-    if (!root && ROUTINE_IS_CALL(site->routine) && copies->setup.shadow == SHADOW_FIXED) {
-        check.zone = copies->setup.pointers;
+    if (site->routine == ROUTINE_RESULT) {
+        const uint8_t result = (uint8_t)__builtin_ctz(writer->arch->abi.results);
+        *operand = (struct insn){.base = result, .index = NO_REGISTER, .size = 1};
+        check.zone = copies->setup.results;
+    } else if (ROUTINE_IS_CALL(site->routine) && copies->setup.shadow == SHADOW_FIXED) {
+        check.zone =
+            site->routine & ROUTINE_UNWRAPPED ? copies->setup.window : copies->setup.pointers;
     } else if (site->bounds != NONE) {
         check.zone = copies->setup.zones + site->bounds * sizeof(struct bounds_zone);
         check.loads = root && root->is_in_memory;

@@ -149,7 +149,7 @@ static void configure_constructors(struct runtime_config *config, const struct i
 
 void configure_runtime(struct embedded_runtime *runtime, const struct plan *plan,
                        const struct copies *copies, const struct manifest_output *manifest,
-                       uint64_t least_redzone)
+                       const struct rewrite_options *options)
 {
     struct runtime_config *config = &runtime->config;
     const struct draft *draft = runtime->draft;
@@ -167,7 +167,8 @@ void configure_runtime(struct embedded_runtime *runtime, const struct plan *plan
     config->stub_shift = (unsigned)__builtin_ctz(runtime->program->arch->stub_size(&copies->setup));
     config->image_start =
         runtime->program->image->sections.at[runtime->program->image->loaded.at[0]].address;
-    config->least_redzone = least_redzone;
+    config->least_redzone = options->redzone;
+    config->has_strict_loads = options->strict_loads;
     config->workspace = draft_section(draft, runtime->workspace)->address;
     config->relro_start = relro->address;
     config->relro_size = relro->size;

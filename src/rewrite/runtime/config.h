@@ -38,7 +38,7 @@ struct table_reader runtime_frames(const struct embedded_runtime *runtime);
 /* Completes the configuration, and stores it at the head of the runtime's code. */
 void configure_runtime(struct embedded_runtime *runtime, const struct plan *plan,
                        const struct copies *copies, const struct manifest_output *manifest,
-                       uint64_t least_redzone);
+                       const struct rewrite_options *options);
 
 /* Where one of the runtime image's entries lies in the output. */
 static inline uint64_t runtime_entry(const struct embedded_runtime *runtime, uint32_t offset)
