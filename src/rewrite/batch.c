@@ -131,6 +131,20 @@ static int visit(void *data, struct context *scratch, const char *path, bool nam
     return 0;
 }
 
+/* A program may find a library by ways of its own, as java finds libjvm.so. */
+static void drop_rewritten_names(struct batch_result *result)
+{
+    size_t kept = 0;
+    EACH(const char *const, library, &result->unchecked_libraries) {
+        bool is_among_files = false;
+        EACH(const struct batch_file, file, &result->files)
+            is_among_files |= text_equal(basename(file->path), *library);
+        if (!is_among_files)
+            result->unchecked_libraries.at[kept++] = *library;
+    }
+    result->unchecked_libraries.count = kept;
+}
+
 int rewrite_batch(struct context *ctx, const char *const *paths,
                   const struct rewrite_options *options, struct batch_result *result)
 {
@@ -149,5 +163,6 @@ int rewrite_batch(struct context *ctx, const char *const *paths,
         list_unchecked_libraries(ctx, file->path, &result->unchecked_libraries);
     EACH(const struct left_file, file, &result->left)
         list_unchecked_libraries(ctx, file->path, &result->unchecked_libraries);
+    drop_rewritten_names(result);
     return 0;
 }
