@@ -65,3 +65,24 @@ END
     gcc -O2 -Wl,--emit-relocs odd.c -o odd
     expect_placement odd hidden in-place
 done
+
+# So does code that decodes, but that control is not seen to reach, or that is irregular.
+# shellcheck disable=SC2016 # The assembler's.
+for way in 'leaq 1f - 64(%%rip), %%rax; addq $64, %%rax; jmp *%%rax; 1:' 'jmp 1f + 1; 1: .byte 0x66; nop'; do
+    cat >far.c <<END
+__attribute__((used)) static int hidden[10];
+int other[10];
+__attribute__((noinline)) static int *far(void)
+{
+    int *base;
+    __asm__ volatile("$way; leaq hidden - 4000(%%rip), %0" : "=d"(base) : : "rax");
+    return base;
+}
+int main(int argc, char **argv) { hidden[1] = argc; printf("%d\n", far()[1001] + other[argc]); }
+END
+    gcc -O2 -include stdio.h -Wl,--emit-relocs far.c -o far
+    expect_placement far hidden in-place
+    expect_placement far other moved
+    rewrite far
+    expect_same far
+done

@@ -258,6 +258,29 @@ static void settle_the_rest(struct owners *owners)
     }
 }
 
+/* An address in code that may not be patched could, like any other, mean any global in its scope.
+ * Bytes that only look like such an operand have no relocation, and so no scope. */
+static void pin_unpatchable_scopes(const struct owners *owners, const reference_vec *all)
+{
+    const struct code *code = owners->code;
+    struct scope last = {0};
+    EACH(const struct reference, reference, all) {
+        const struct scope *scope = &reference->scope;
+        if (reference_is_patchable(code, reference) || reference->kind == REFERENCE_ACCESS ||
+            scope->kind == SCOPE_UNKNOWN || !compare_scopes(scope, &last) ||
+            is_not_data(owners, reference))
+            continue;
+        last = *scope;
+        for (size_t i = objects_ending_below(code->objects, scope->start + 1);
+             i < objects_starting_below(code->objects, scope->end); i++)
+            if (could_mean(owners, scope, &code->objects->at[i]))
+                pin_object(owners->constraints, &code->objects->at[i],
+                           scope->kind == SCOPE_OUTPUT_SECTION ? REASON_UNPROVEN
+                                                               : REASON_UNREACHED_BYTES,
+                           reference->site);
+    }
+}
+
 /* Without relocations, a link tells only of the operands that were decoded. */
 static bool has_evidence(const struct code *code)
 {
@@ -272,7 +295,7 @@ static bool has_evidence(const struct code *code)
     return input->link && !image_has_unreadable_relocs(code->image);
 }
 
-void assign_owners(const struct code *code, reference_vec *references,
+void assign_owners(const struct code *code, const reference_vec *all, reference_vec *references,
                    struct constraints *constraints)
 {
     if (!has_evidence(code)) {
@@ -291,5 +314,6 @@ void assign_owners(const struct code *code, reference_vec *references,
     EACH(struct reference, reference, references)
         examine(&owners, reference);
     settle_the_rest(&owners);
+    pin_unpatchable_scopes(&owners, all);
     context_free(scratch);
 }

@@ -15,7 +15,7 @@ struct ownership find_ownership(const struct code *code, const struct evidence *
 
     context_progress(code->ctx, "finding the owners of references", 0, 0);
     reference_vec references = patchable_references(code, &found->all);
-    assign_owners(code, &references, &constraints);
+    assign_owners(code, &found->all, &references, &constraints);
     const half_vec halves = pair_halves(code, &references, &constraints, &evidence->halves);
     add_high_references(code, &halves, &references);
     return (struct ownership){references, constraints};

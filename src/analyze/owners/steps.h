@@ -14,11 +14,13 @@ void pin_hazards(const struct code *code, struct constraints *constraints, struc
 /* unreached.c */
 void pin_targets_of_unreached_bytes(const struct code *code, const reference_vec *references,
                                     struct constraints *constraints);
+bool reference_is_patchable(const struct code *code, const struct reference *reference);
 /* A copy without the references that stand in such bytes. */
 reference_vec patchable_references(const struct code *code, const reference_vec *references);
 
-/* owners.c: sets each reference's owner, and constrains the globals that leave a choice. */
-void assign_owners(const struct code *code, reference_vec *references,
+/* owners.c: sets the owner of each of `references`, the patchable ones of `all`, and constrains the
+ * globals that leave a choice. */
+void assign_owners(const struct code *code, const reference_vec *all, reference_vec *references,
                    struct constraints *constraints);
 
 /* hilo_pairs.c: returns a copy of the halves with their owners. */

@@ -37,7 +37,7 @@ static void pin_from_section(const struct code *code, struct constraints *constr
     pin_from_range(code, constraints, section, at, end);
 }
 
-static bool is_patchable(const struct code *code, const struct reference *reference)
+bool reference_is_patchable(const struct code *code, const struct reference *reference)
 {
     return reference->insn == NONE || (insn_is_reached(code, reference->insn) &&
                                        !function_of(code, reference->insn)->is_irregular);
@@ -53,7 +53,7 @@ void pin_targets_of_unreached_bytes(const struct code *code, const reference_vec
     }
 
     EACH(const struct reference, reference, references) {
-        if (is_patchable(code, reference))
+        if (reference_is_patchable(code, reference))
             continue;
         bool is_named = reference->scope.kind >= SCOPE_INPUT_SECTION;
         if (is_named)
@@ -72,7 +72,7 @@ reference_vec patchable_references(const struct code *code, const reference_vec 
     reference_vec patchable = {0};
     RESERVE(code->ctx, &patchable, references->count);
     EACH(const struct reference, reference, references)
-        if (is_patchable(code, reference))
+        if (reference_is_patchable(code, reference))
             PUSH(code->ctx, &patchable, *reference);
     return patchable;
 }
