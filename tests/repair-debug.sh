@@ -20,6 +20,7 @@ while read -r -a command; do
     [[ ${command[0]} != gcc ]] || expect_equal "$(debug -ex 'b step' -ex r -ex up \
         -ex 'p current->code' -ex c -ex up -ex 'p current->code' -ex c -ex up \
         -ex 'p current->code' fixed)" '1 2 3'
+    [[ $(stat -c %s fixed) == $(stat -c %s padded) ]] || grown=${command[*]}
     readelf -wi fixed >/dev/null 2>err
     expect_no_text err 'rror'
 done <<END
@@ -29,9 +30,11 @@ ${gcc[*]} -gdwarf-5 -gz
 ${gcc[*]} -gdwarf-5 -gsplit-dwarf
 ${clang[*]} -gdwarf-4
 ${clang[*]} -gdwarf-5 -gz=zstd
+${clang[*]} -gdwarf-4 -Wl,--compress-sections=.debug_info=zstd:22
 ${clang[*]} -gdwarf-5 -gdwarf64
 ${clang[*]} -gdwarf-5 -gdwarf-aranges -Wl,--emit-relocs
 END
+[[ ${grown-} ]] || fail "no compressed section outgrew its place"
 
 # The ranges of addresses, and the relocations that were kept for DWARF.
 start=$(section_field fixed .commands address)

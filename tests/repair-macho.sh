@@ -29,6 +29,17 @@ for machine in x86_64 arm64; do
     expect_refusal "a record holds an import's address" repair --in-place import.dylib
 done
 
+# A program's own set, whose end is also the start of ASan's descriptors.
+clang-19 --target=arm64-apple-macos13 -O1 -fsanitize=address -c "$offload/macho-set.c"
+for fixups in -fixup_chains -no_fixup_chains; do
+    link_dylib set.dylib arm64 $fixups macho-set.o
+    expect_status 0 "$postsan" repair --record __DATA,__commands=16 --in-place set.dylib
+    llvm-objdump-19 -hd set.dylib >listing
+    expect_text listing '__commands +00000030 '
+    end=$(($(awk '$2 == "__commands" { print "0x" $4 }' listing) + 48))
+    expect_text listing "adr\s+x[0-9]+, 0x$(printf %x $end) "
+done
+
 # Each slice is repaired as it would be alone, and a healthy one is left.
 hip_universal padded.fat padded
 expect_status 0 "$postsan" repair --format json padded.fat -o fixed.fat

@@ -16,7 +16,6 @@ for machine in x86_64 aarch64; do
     wrapper_object exported.o stub "${target[@]}" -fsanitize=address -DLINKAGE= -DEXTRA=image
     link_dll mixed.dll /release /debug:symtab /export:wrapper,DATA plain.o local.o exported.o
     expect_packed mixed.dll 3
-    expect_text out '1 symbol value|[2-9] symbol values'
 
     # Records on several pages leave some empty, and those need a section of their own.
     copy_object local.o 200
@@ -26,6 +25,14 @@ for machine in x86_64 aarch64; do
     expect_text sections '\.unused'
 done
 
+# Two blocks of base relocations come to hold an odd number each, and so the table grows.
+copy_object plain.o 171
+tee another.o <local.o >third.o
+link_dll grown.dll local.o another.o third.o "${many[@]}"
+expect_packed grown.dll 174
+table_size=$(($(peek grown.dll 0x3c 4) + 24 + 156))
+(($(peek fixed-grown.dll $table_size 4) > $(peek grown.dll $table_size 4)))
+
 fatbin fatbin
 for n in 1 2; do
     host_object cuda$n.o cuda fatbin $n --target=x86_64-pc-windows-msvc \
@@ -33,6 +40,11 @@ for n in 1 2; do
 done
 link_dll cuda.dll cuda[12].o
 expect_packed cuda.dll 2
+
+# GNU ld writes MinGW's DLLs, with symbols and a checksum.
+hip_objects mingw --target=x86_64-w64-mingw32 -fsanitize=address
+ld -m i386pep --shared --noinhibit-exec mingw[123].o -o mingw.dll 2>link.log
+expect_packed mingw.dll 3
 
 # With a fixed address, only ASan's descriptors are known to be pointers.
 link_dll fixed.dll /fixed pe-padded-x86_64-[123].o

@@ -56,8 +56,9 @@ struct repair {
     reloc_vec link_relocs;       /* Kept by --emit-relocs for loaded sections, by address. */
     void *own;                   /* The back end's. */
 
-    address_vec slots; /* What the loader fills, in the input. */
-    fixup_vec fixups;  /* What `read_fixups` must find in the output. */
+    address_vec got_targets; /* The file's own addresses in its GOT, before any is followed. */
+    address_vec slots;       /* What the loader fills, in the input. */
+    fixup_vec fixups;        /* What `read_fixups` must find in the output. */
     VEC(struct retarget) retargets;
     VEC(struct repair_edit) edits; /* Later ones win. */
     uint64_t dropped;              /* Bytes at the end of the file. */

@@ -6,9 +6,16 @@ enum {
     SHADOW_GRAIN = 8,
 };
 
-/* Sections that hold nothing but addresses. */
-static const char *const pointer_tables[] = {".got", "__DATA_CONST,__got", "__DATA,__got",
-                                             "__DATA,__asan_liveness"};
+static bool is_got(const struct region *section)
+{
+    return section && (text_equal(section->name, ".got") || text_ends(section->name, ",__got"));
+}
+
+/* In Mach-O, ASan pairs the address of each variable with that of its descriptor. */
+static bool is_liveness(const struct region *section)
+{
+    return section && text_equal(section->name, "__DATA,__asan_liveness");
+}
 
 static bool is_descriptor_start(const struct repair *repair, uint64_t place, uint64_t target)
 {
@@ -20,44 +27,41 @@ static bool is_descriptor_start(const struct repair *repair, uint64_t place, uin
     return false;
 }
 
-static size_t slots_holding(const struct image *image, const struct section *got, uint64_t target)
+static size_t slots_holding(const struct repair *repair, uint64_t target)
 {
     size_t count = 0;
-    EACH(const struct reloc, reloc, &image->relocs)
-        count += !reloc->symbol && (uint64_t)reloc->addend == target &&
-                 reloc->address - got->address < got->size;
+    EACH(const uint64_t, held, &repair->got_targets)
+        count += *held == target;
     return count;
 }
 
-/* Where ELF linkers do not relax loads from the GOT, a walk finds both of its bounds there. */
-static bool is_end_in_got(const struct repair *repair, const struct records *records,
-                          uint64_t place)
+/* Where linkers do not relax loads from the GOT, a walk finds both of its bounds there. */
+static bool got_bounds_only(const struct repair *repair, const struct records *records)
 {
-    const struct image *image = repair->binary->elf;
-    const struct section *got = image ? image_section_named(image, ".got") : NULL;
     const struct region *next = repair_successor(repair, records);
-    return got && place - got->address < got->size &&
-           slots_holding(image, got, records->section->address) &&
-           slots_holding(image, got, next->address) == 1 &&
-           !slots_holding(image, got, next->address + next->size);
+    return slots_holding(repair, records->section->address) &&
+           slots_holding(repair, next->address) == 1 &&
+           !slots_holding(repair, next->address + next->size);
 }
 
 int repair_follow_pointer(struct repair *repair, uint64_t place, uint64_t old, uint64_t *target)
 {
     struct destination to = repair_locate(repair, old);
     *target = old;
-    if (to.kind == DESTINATION_STAYS ||
-        (to.kind == DESTINATION_END && is_descriptor_start(repair, place, old)))
+    if (to.kind == DESTINATION_STAYS)
+        return 0;
+    const struct region *home = binary_section_at(repair->binary, place);
+    if (to.kind == DESTINATION_END &&
+        (is_descriptor_start(repair, place, old) || is_liveness(home)))
         return 0;
     if (to.kind == DESTINATION_PADDING)
         return repair_refuse_reference(repair, to.records, "pointer", place, old,
                                        POINTS_INTO_PADDING);
     if (to.kind == DESTINATION_END && repair_successor(repair, to.records) &&
-        !is_end_in_got(repair, to.records, place))
+        !(is_got(home) && got_bounds_only(repair, to.records)))
         return repair_refuse_reference(repair, to.records, "pointer", place, old,
                                        MAY_BE_NEXT_SECTION);
     *target = to.address;
-    const struct region *home = binary_section_at(repair->binary, place);
     PUSH(repair->ctx, &repair->retargets, (struct retarget){place, (int64_t)(to.address - old)});
     repair_note(repair, CHANGE_POINTER, place, old, to.address, home ? home->name : NULL);
     return 0;
@@ -80,6 +84,9 @@ int repair_fixups(struct repair *repair, const char *table, const struct records
 {
     *moved = NULL;
     TRY(repair->format->read_fixups(repair->binary, &repair->fixups));
+    EACH(const struct fixup, fixup, &repair->fixups)
+        if (!fixup->is_import && is_got(binary_section_at(repair->binary, fixup->address)))
+            PUSH(repair->ctx, &repair->got_targets, fixup->target);
     EACH(struct fixup, fixup, &repair->fixups) {
         uint64_t place = fixup->address, old = fixup->target;
         TRY(repair_move_slot(repair, place, old, table, &fixup->address));
@@ -102,7 +109,7 @@ static int retarget_word(struct repair *repair, const struct region *section, ui
     struct destination to = repair_locate(repair, old);
     if (to.kind == DESTINATION_STAYS)
         return 0;
-    if (!is_descriptor_start(repair, place, old) && !TEXT_AMONG(section->name, pointer_tables) &&
+    if (!is_descriptor_start(repair, place, old) && !is_got(section) && !is_liveness(section) &&
         !repair_is_link_address(repair, place)) {
         if (repair->link_relocs.count || to.kind == DESTINATION_PADDING)
             return 0;

@@ -161,13 +161,15 @@ static int plan(struct repair *repair)
 
 static bool same_fixups(const fixup_vec *found, const fixup_vec *planned)
 {
-    for (size_t i = 0; i < MIN(found->count, planned->count); i++) {
-        const struct fixup *a = &found->at[i], *b = &planned->at[i];
+    if (found->count != planned->count)
+        return false;
+    EACH(const struct fixup, a, found) {
+        const struct fixup *b = &planned->at[a - found->at];
         if (a->address != b->address || a->is_import != b->is_import ||
             (!a->is_import && a->target != b->target))
             return false;
     }
-    return found->count == planned->count;
+    return true;
 }
 
 /* Yields what is wrong with the repaired binary, or NULL. */

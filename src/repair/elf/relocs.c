@@ -49,6 +49,10 @@ static int move_reloc(struct repair *repair, const struct reloc *reloc, uint64_t
 int repair_dynamic_relocs(struct repair *repair)
 {
     const struct image *image = repair->binary->elf;
+    const struct section *got = image_section_named(image, ".got");
+    EACH(const struct reloc, reloc, &image->relocs)
+        if (got && !reloc->symbol && reloc->address - got->address < got->size)
+            PUSH(repair->ctx, &repair->got_targets, (uint64_t)reloc->addend);
     uint64_t entry = 0;
     EACH(const struct reloc, reloc, &image->relocs) {
         bool first = reloc == image->relocs.at || reloc[-1].section != reloc->section;
