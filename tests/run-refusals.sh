@@ -33,6 +33,11 @@ gcc -O2 "$objects/programs/allocator.c" -o allocator
 expect_one_line './allocator: only globals are checked' ./allocator
 expect_refusal 'has its own malloc' run --runtime asan ./allocator
 
+if ! is_sanitized; then
+    (ulimit -v 4000000 && expect_one_line 'app/bin/host: only globals .* limit on memory' \
+        app/bin/host open=libplugin.so heap_at=1)
+fi
+
 cp app/bin/host setuid
 chmod u+s setuid
 printf '#!./setuid\n' >script

@@ -112,7 +112,7 @@ static int write_whole(struct context *ctx, const char *path, const void *bytes,
     int descriptor = mkostemp(draft, O_CLOEXEC);
     if (descriptor < 0)
         return cannot_use(ctx, path);
-    errno = ENOSPC; /* What a short write means. */
+    errno = ENOSPC; /* What a short write most likely means. */
     int status = write(descriptor, bytes, size) != (ssize_t)size ||
                          fchmod(descriptor, S_IRUSR | S_IWUSR) || rename(draft, path)
                      ? cannot_use(ctx, path)

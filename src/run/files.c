@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <sys/mman.h>
 
 #include "rewrite/input.h"
 #include "rewrite/runtime/choose.h"
@@ -125,6 +126,16 @@ static const char *copy_name(struct context *ctx, const struct run_file *file)
     return name;
 }
 
+/* ASan reserves an eighth of the address space, which `ulimit -v` or strict overcommit forbids. The
+ * program inherits this process's limits, and the stack lies at the top. */
+static bool has_room_for_asan(void)
+{
+    const size_t size = (uintptr_t)__builtin_frame_address(0) >> SHADOW_SCALE;
+    void *shadow = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return shadow != MAP_FAILED && !munmap(shadow, size);
+}
+
 /* The program chooses the runtime of its process. A library takes the default, which uses ASan if
  * the process has it, and so has one copy for all programs. */
 static int choose_runtime(struct context *ctx, const struct input *input, struct run_file *file,
@@ -140,6 +151,11 @@ static int choose_runtime(struct context *ctx, const struct input *input, struct
     struct runtime_choice choice;
     struct stat library;
     TRY(runtime_choose(input, options, &choice));
+    if (choice.needed && !options->runtime && !options->runtime_path && !has_room_for_asan()) {
+        options->runtime = "trap";
+        TRY(runtime_choose(input, options, &choice));
+        choice.why = "ASan cannot start under this limit on memory";
+    }
     file->runtime = choice.kind->name;
     file->added_library = choice.needed ? context_format(ctx, "%s", choice.library) : NULL;
     file->runtime_why = choice.why ? context_format(ctx, "%s", choice.why) : NULL;

@@ -203,7 +203,6 @@ int run_serve(struct context *ctx, const char *const *words, struct run_settings
     if (count < VARIABLES)
         return fail(ctx, ERR_USAGE, "--serve takes the words of postsan's audit library; drop it");
     TRY(run_settings_read(ctx, words[SETTINGS], settings));
-    TRY(cache_open(ctx, settings->cache));
     struct run_file file = {requested_path(ctx), text_equal(words[KIND], KIND_PROGRAM),
                             (unsigned)strtoul(words[TWIN], NULL, 16), .is_ready = false};
     file.result.name = file.is_program ? file.path : context_format(ctx, "%s", words[NAME]);
