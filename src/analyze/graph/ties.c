@@ -128,6 +128,20 @@ static void enter_inferred_functions(const struct ties *ties)
     addresses_sort(&code->entries);
 }
 
+/* Whether one symbol covers several stubs that no branch connects, as libffi's trampolines are. */
+static bool holds_stubs(const struct code *code, const struct function *function)
+{
+    bool has_ended = false, goes_on = false;
+    for (uint32_t i = function->first; i < function->first + function->count; i++) {
+        const struct insn *insn = &code->insns.at[i];
+        if (insn_is_direct_branch(insn))
+            return false;
+        goes_on |= has_ended && !(insn->traits & TRAIT_PADDING);
+        has_ended |= !insn_falls_through(insn);
+    }
+    return goes_on;
+}
+
 /* Such a block is a run of untied functions. The program takes its address, and reaches some of its
  * members only by offsets from that. */
 static void spare_movable_blocks(const struct ties *ties)
@@ -136,8 +150,9 @@ static void spare_movable_blocks(const struct ties *ties)
     for (uint32_t first = 0, end; first < ties->known; first = end + 1) {
         bool is_taken = false, has_orphan = false;
         for (end = first; end < ties->known && !is_tied(ties, &functions[end]); end++) {
-            has_orphan |= is_taken && !ties->uses[end];
             is_taken |= (ties->uses[end] & USE_TAKEN) != 0;
+            has_orphan |=
+                is_taken && (!ties->uses[end] || holds_stubs(ties->code, &functions[end]));
         }
         for (uint32_t i = first; has_orphan && i < end; i++)
             if (!functions[i].is_inferred)

@@ -97,4 +97,21 @@ by_offset:
         ret
 blob_end:
 
+/* The same under one symbol, as libffi's table of trampolines is. */
+        .p2align 4
+        .cfi_startproc
+        ret
+        .cfi_endproc
+        .p2align 4
+        .globl stubs, stubs_end
+        .type stubs, @function
+stubs:
+        .rept 2
+        movl (%rdi), %eax
+        addl $1000, %eax
+        ret
+        .endr
+stubs_end:
+        .size stubs, . - stubs
+
         .section .note.GNU-stack, "", @progbits
