@@ -16,7 +16,7 @@ expect_agreement() {
 for linker in bfd gold lld mold; do
     echo $linker >&2
     link=(gcc "-fuse-ld=$linker" -rdynamic '-Wl,--hash-style=both')
-    for inputs in dynamic.o 'fixed.o -no-pie -Wl,--emit-relocs'; do
+    for inputs in dynamic.o 'dynamic.o -s' 'fixed.o -no-pie -Wl,--emit-relocs'; do
         # shellcheck disable=SC2086
         "${link[@]}" $inputs main.o -o program
         rewrite program
@@ -27,4 +27,23 @@ for linker in bfd gold lld mold; do
     "${link[@]}" main.o ./library.so -o program
     rewrite program
     expect_agreement
+done
+
+# With no relocations its address is a mere number, so the section must have room to stay.
+gcc -rdynamic -Wl,--hash-style=both -no-pie -s fixed.o main.o -o program
+rewrite program
+expect_agreement
+gcc -rdynamic -fuse-ld=lld -no-pie -s fixed.o main.o -o program
+expect_refusal 'read its own dynamic section.*--emit-relocs' rewrite program -o output
+
+# A stripped program still finds its notes by their addresses.
+cat >note.c <<'END'
+__attribute__((section(".note.own"), aligned(4))) static const volatile int note[] = {4, 4, 77, 0x6e776f, 12345};
+int main(void) { printf("%d %d\n", note[2], note[4]); }
+END
+for flags in -pie '-fno-pie -no-pie'; do
+    # shellcheck disable=SC2086
+    gcc -O2 -s -include stdio.h $flags note.c -o program 2>warnings
+    rewrite program
+    expect_same program
 done

@@ -2,6 +2,7 @@
 # Stripped programs compute what they did, and their heap errors are found.
 . "$(dirname "$0")/lib/common.sh"
 . "$root/tests/lib/programs.sh"
+. "$root/tests/lib/tools.sh"
 
 need jq clang ld.lld ld.gold eu-elflint
 fixed='-fno-pie -no-pie' bare=-fno-asynchronous-unwind-tables
@@ -10,6 +11,7 @@ for build in 'gcc -O2' "gcc -O2 $fixed" "clang -O2 -fuse-ld=lld $fixed" "gcc -O2
     check_program "$objects/stripped/heap.c" $build -s
     expect_json program.json '.stripped and .totals.moved == 0 and (.advice | test("-dbgsym.*--debug-file"))'
 done
+expect_no_new_complaint program program.san
 expect_status 0 "$postsan" verify program.san --against program
 expect_status 1 ./program.san called
 expect_text err '#0 .* in function_at_0x[0-9a-f]+ '

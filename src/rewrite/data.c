@@ -1,5 +1,7 @@
 #include "rewrite/data.h"
 
+#include "support/text.h"
+
 void add_area(struct draft *draft, struct plan *plan, enum area_kind kind)
 {
     static const char *const names[AREA_COUNT] = {
@@ -170,4 +172,37 @@ void fill_areas(struct draft *draft, const struct plan *plan)
             memcpy(draft_content(draft, plan->areas[group->area].section) + group->offset, bytes,
                    size);
     }
+}
+
+bool may_read_notes_unseen(const struct program *program)
+{
+    EACH(const struct reference, reference, program->references) {
+        const struct section *section = reference->is_guessed || program->image->is_stripped
+                                            ? image_section_at(program->image, reference->target)
+                                            : NULL;
+        if (section && section->type == SHT_NOTE)
+            return true;
+    }
+    return false;
+}
+
+int check_dynamic_readers(const struct draft *draft, const struct program *program)
+{
+    const struct image *image = program->image;
+    const struct section *old = image_section_typed(image, SHT_DYNAMIC);
+    if (!old || draft_section(draft, image_section_index(image, old))->address == old->address)
+        return 0;
+    EACH(const struct reference, reference, program->references) {
+        if (!reference->is_guessed || reference->target - old->address > sizeof(Elf64_Dyn) ||
+            reference->target % sizeof(uint64_t))
+            continue;
+        /* place_dynamic_section() has seen to the first slot of the GOT. */
+        const struct section *home = image_section_at(image, reference->site);
+        if (reference->site != home->address || !text_starts(home->name, ".got"))
+            return fail(draft->ctx, ERR_UNSUPPORTED,
+                        "%s: it seems to read its own dynamic section, which has to move; link "
+                        "with -Wl,--emit-relocs, or through 'postsan link'",
+                        image->path);
+    }
+    return 0;
 }

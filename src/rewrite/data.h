@@ -22,4 +22,10 @@ void claim_references(struct context *ctx, const struct draft *draft, const stru
 /* Copies the moved globals to their areas. */
 void fill_areas(struct draft *draft, const struct plan *plan);
 
+/* An address follows a table that moves only if a symbol or a relocation shows what it means. So
+ * notes stay where an address without either leads into them, and a file in which one leads to a
+ * moved dynamic section is refused. */
+bool may_read_notes_unseen(const struct program *program);
+int check_dynamic_readers(const struct draft *draft, const struct program *program);
+
 #endif

@@ -201,11 +201,13 @@ static int build_draft(struct rewrite *rewrite)
     size_t new_segments = NEW_LOADS + 1 + !image_segment_typed(image, PT_GNU_EH_FRAME);
     uint64_t page_size = program->arch->page_size;
     struct draft *draft = rewrite->draft =
-        draft_new(rewrite->ctx, image, page_size, plan_headers(image, page_size, new_segments));
+        draft_new(rewrite->ctx, image, page_size,
+                  plan_headers(image, page_size, new_segments, may_read_notes_unseen(program)));
     *runtime = embed_runtime(program, &rewrite->runtime, draft);
     rewrite->copies =
         (struct copies){program, &rewrite->operands, &rewrite->bounds, .draft = draft};
     place_data(rewrite);
+    TRY(check_dynamic_readers(draft, program));
     /* Copies are made from the patched instructions, and before trampolines cover any. */
     TRY(patch_instructions(draft, plan, &rewrite->operands));
     TRY(add_code(rewrite));

@@ -14,7 +14,7 @@ static bool could_be_address(const struct code *code, uint64_t number)
     const struct section *section = image_section_at(code->image, number);
     section = section ? section : image_section_at(code->image, number - 1);
     return section && (section->flags & SHF_EXECINSTR || section_holds_data(section) ||
-                       section->type == SHT_RELA);
+                       section->type == SHT_NOTE || section->type == SHT_DYNAMIC);
 }
 
 static void guess_in_shard(void *argument, size_t shard, struct buffer *out)

@@ -93,7 +93,8 @@ static bool can_grow_in_front(const struct image *image, uint64_t lead, uint64_t
            first->p_vaddr - MIN(first->p_vaddr, lead) >= LOWEST_ADDRESS && size <= lead;
 }
 
-struct header_plan plan_headers(const struct image *image, uint64_t page_size, size_t new_segments)
+struct header_plan plan_headers(const struct image *image, uint64_t page_size, size_t new_segments,
+                                bool keeps_notes)
 {
     uint64_t size = (image->segments.count + new_segments) * sizeof(Elf64_Phdr);
     uint64_t table_end = sizeof(Elf64_Ehdr) + size;
@@ -101,7 +102,7 @@ struct header_plan plan_headers(const struct image *image, uint64_t page_size, s
     struct header_plan plan = {.offset = sizeof(Elf64_Ehdr), .size = size};
 
     plan.end = end_of_notes(image, table_end, 0);
-    if (can_grow_in_place(image, page_size, plan.end))
+    if (!keeps_notes && can_grow_in_place(image, page_size, plan.end))
         return plan;
     /* The lead holds a second table, after the notes. */
     plan.end = align_up(end_of_notes(image, table_end, FILE_BLOCK), sizeof(uint64_t));
@@ -112,7 +113,7 @@ struct header_plan plan_headers(const struct image *image, uint64_t page_size, s
     if (can_grow_in_front(image, lead, plan.end + size))
         return plan;
     plan.lead = 0;
-    if (can_grow_in_place(image, page_size, plan.end))
+    if (!keeps_notes && can_grow_in_place(image, page_size, plan.end))
         return plan;
     return (struct header_plan){.size = size + sizeof(Elf64_Phdr)}; /* With the anchor. */
 }

@@ -7,8 +7,10 @@
 
 #include "rewrite/elf/output_file.h"
 
-/* `new_segments` is how many program headers will be added. */
-struct header_plan plan_headers(const struct image *image, uint64_t page_size, size_t new_segments);
+/* `new_segments` is how many program headers will be added. With `keeps_notes`, the table covers no
+ * byte of the input. */
+struct header_plan plan_headers(const struct image *image, uint64_t page_size, size_t new_segments,
+                                bool keeps_notes);
 /* Follows the first draft_open_segment(). Starts a load with the table, if it has no other place.
  */
 void reserve_late_table(struct draft *draft);
