@@ -70,6 +70,23 @@ static struct guard_totals count_guards(const struct plan *plan)
     return guards;
 }
 
+static const char *function_name(struct context *ctx, const struct function *function)
+{
+    return function->name ? text_demangled(ctx, function->name)
+                          : context_format(ctx, "%#" PRIx64, function->start);
+}
+
+static const char *unchecked_use_text(const struct rewrite *rewrite, uint32_t insn)
+{
+    const struct function *function = function_of(rewrite->program.code, insn);
+    const struct doubt *doubt = why_unchecked(&rewrite->program, function);
+    return context_format(rewrite->ctx, "yet '%s' uses it unchecked, since %s",
+                          function_name(rewrite->ctx, function),
+                          !doubt->all     ? "the ignore list names a function inlined there"
+                          : doubt->detail ? doubt->detail
+                                          : reason_text(doubt->reason)->text);
+}
+
 static struct unmet_result describe_unmet(const struct rewrite *rewrite,
                                           const struct unmet_requirement *unmet)
 {
@@ -80,7 +97,9 @@ static struct unmet_result describe_unmet(const struct rewrite *rewrite,
         .pattern = unmet->pattern,
         .global = source_name(rewrite->ctx, rewrite->program.objects->at[unmet->object].name),
         .state = state_of(&rewrite->protection.of[unmet->object]),
-        .why = doubt.detail ? doubt.detail : reason_text(doubt.reason)->text,
+        .why = unmet->unchecked_use != NONE ? unchecked_use_text(rewrite, unmet->unchecked_use)
+               : doubt.detail               ? doubt.detail
+                                            : reason_text(doubt.reason)->text,
     };
 }
 
@@ -122,12 +141,6 @@ struct rewrite_result *rewrite_summarize(const struct rewrite *rewrite)
     EACH(const struct unmet_requirement, unmet, &rewrite->unmet)
         PUSH(rewrite->ctx, &result->unmet, describe_unmet(rewrite, unmet));
     return result;
-}
-
-static const char *function_name(struct context *ctx, const struct function *function)
-{
-    return function->name ? text_demangled(ctx, function->name)
-                          : context_format(ctx, "%#" PRIx64, function->start);
 }
 
 /* The instruction or pointer at an address, by the function, global or section that holds it. */

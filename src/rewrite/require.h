@@ -8,6 +8,7 @@
 struct unmet_requirement {
     const char *pattern;
     uint32_t object;
+    uint32_t unchecked_use; /* If the global is protected: the instruction at fault. Else NONE. */
 };
 typedef VEC(struct unmet_requirement) unmet_vec;
 
