@@ -73,6 +73,21 @@ const struct manifest_entry *runtime_inferred_global(const struct violation *vio
                                : NULL;
 }
 
+#define NO_SUPPRESSIONS "postsan: ASan's suppression files do not reach postsan's checks."
+
+void runtime_explain_silencing(const struct manifest_entry *global)
+{
+    struct line line;
+    line_start(&line, "postsan: to silence this finding, rewrite with an --ignorelist that has ");
+    if (global) {
+        line_text(&line, "'global:");
+        line_name(&line, runtime_string(global->name));
+        line_text(&line, "' or ");
+    }
+    line_text(&line, "'fun:FUNCTION'.\n" NO_SUPPRESSIONS);
+    line_print(&line);
+}
+
 void runtime_advise(const struct manifest_entry *global)
 {
     if (!global)
@@ -84,6 +99,6 @@ void runtime_advise(const struct manifest_entry *global)
         &line,
         "' was inferred. If this report looks wrong, silence it\n"
         "postsan: with a 'global:' entry in an --ignorelist, or with --exact. For exact evidence,\n"
-        "postsan: compile with -fdata-sections and link through 'postsan link'.");
+        "postsan: compile with -fdata-sections and link through 'postsan link'.\n" NO_SUPPRESSIONS);
     line_print(&line);
 }

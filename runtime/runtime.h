@@ -86,6 +86,8 @@ struct span runtime_gap_at(uint64_t at);
 const struct manifest_entry *runtime_inferred_global(const struct violation *violation);
 /* Says so, and how to silence the report. It takes NULL. */
 void runtime_advise(const struct manifest_entry *global);
+/* Says how to silence any other finding of the checks. `global` is NULL if it concerns none. */
+void runtime_explain_silencing(const struct manifest_entry *global);
 
 static inline uint64_t runtime_bias(void)
 {

@@ -76,6 +76,17 @@ static void advise_once(const struct manifest_entry *global)
     }
 }
 
+/* For a finding of the checks that rests on no inference. */
+static void explain_once(uint64_t address)
+{
+    const struct manifest_entry *global = runtime_nearest_global(address);
+    const uint64_t subject = global ? (uint64_t)global : UINT64_MAX;
+    if (runtime_state()->advised != subject) {
+        runtime_state()->advised = subject;
+        runtime_explain_silencing(global);
+    }
+}
+
 /* A report by one of ASan's own wrappers has not been through asan_report(). */
 static void after_report(const char *text)
 {
@@ -83,7 +94,10 @@ static void after_report(const char *text)
     const struct violation violation = {
         .address = IMPORTED(uint64_t(*)(void), IMPORT_ASAN_GET_REPORT_ADDRESS)()};
     const struct manifest_entry *inferred = runtime_pointer(runtime_state()->inferred);
-    advise_once(inferred ? inferred : runtime_inferred_global(&violation));
+    inferred = inferred ? inferred : runtime_inferred_global(&violation);
+    if (!inferred && runtime_state()->reporter)
+        explain_once(violation.address);
+    advise_once(inferred);
 }
 
 /* ASan poisons the descriptors that it is given. They lie in a writable segment, which a collector
@@ -161,6 +175,8 @@ static void report(const struct violation *violation)
     if (!violation->global &&
         (!before || (int8_t)before > (int8_t)(violation->address % SHADOW_GRANULE)))
         return;
+    if (runtime_config.is_library && !inferred)
+        explain_once(violation->address);
     if (runtime_config.is_library)
         advise_once(inferred);
     runtime_state()->inferred = (uint64_t)inferred;
