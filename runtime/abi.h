@@ -27,7 +27,7 @@
 #define GUARD_WORKSPACE 32
 
 /* How much of struct runtime_config the rewriter fills. */
-#define CONFIG_REWRITER_SIZE 256
+#define CONFIG_REWRITER_SIZE 264
 
 #ifndef __ASSEMBLER__
 #include <stddef.h>
@@ -197,6 +197,7 @@ struct runtime_config {
     uint64_t dynamic_start, dynamic_size; /* Likewise a dynamic section that has left RELRO. */
     uint64_t preinit_array, preinit_count, init, fini; /* The input's own, to call in turn. */
     uint64_t own_options;                              /* The input's __asan_default_options. */
+    uint64_t on_death;                                 /* libFuzzer's, which saves its input. */
     uint64_t is_library, has_strict_loads;
     uint64_t page_size;
     /* For runtime_load(). Globals that now lie below `copied_end` have first values to copy. */

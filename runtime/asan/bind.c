@@ -191,12 +191,22 @@ static void bind_again(const struct process *process, const struct module *modul
         module_store(module, slot, now);
 }
 
+/* libFuzzer gives its callback to the UBSan that is linked in with it, which ASan never asks. */
+static void pass_on_death_callback(const struct process *process)
+{
+    void (*set)(void *) =
+        runtime_pointer(address_in_asan(process, "__sanitizer_set_death_callback"));
+    if (runtime_config.on_death && set)
+        set(runtime_at(runtime_config.on_death));
+}
+
 static void bind_process(const struct process *process)
 {
     const struct definition allocator = displaced(process, "malloc");
     const bool is_other =
         allocator.module && (!is_standard(allocator) || allocator.module < process->asan);
     runtime_state()->has_other_allocator = is_other;
+    pass_on_death_callback(process);
     settle_wrappers(process);
     settle_operators(process);
     if (is_other)

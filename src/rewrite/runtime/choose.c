@@ -13,7 +13,8 @@ static const struct runtime_kind kinds[] = {
 const char *const allocator_names[4] = {"malloc", "calloc", "realloc", "free"};
 
 /* Sanitizers that wrap the C library and claim address space as ASan does. gcc's UBSan does
- * neither; clang's is linked in, and wraps the signal functions. */
+ * neither; clang's is linked in, and wraps the signal functions. That one also comes with
+ * libFuzzer, which needs to be told of ASan's reports, and then does no harm. */
 static bool has_rival_sanitizer(const struct image *image)
 {
     static const char *const starters[] = {"__tsan_init", "__msan_init", "__lsan_init",
@@ -23,7 +24,8 @@ static bool has_rival_sanitizer(const struct image *image)
     EACH(const struct symbol, symbol, &image->dynamic_symbols)
         if (TEXT_AMONG(symbol->name, starters))
             return true;
-    return symbols_find(&image->symbols, "__interceptor_sigaction");
+    return symbols_find(&image->symbols, "__interceptor_sigaction") &&
+           !symbols_find(&image->symbols, FUZZER_DEATH_HOOK);
 }
 
 static bool defines_allocator(const struct image *image)

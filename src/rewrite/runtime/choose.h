@@ -32,6 +32,7 @@ struct runtime_choice {
 };
 
 #define OPTIONS_HOOK "__asan_default_options"
+#define FUZZER_DEATH_HOOK "_ZN6fuzzer6Fuzzer19StaticDeathCallbackEv"
 /* The functions that the dynamic loader allocates with. */
 extern const char *const allocator_names[4];
 

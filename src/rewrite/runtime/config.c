@@ -45,11 +45,12 @@ struct extent find_window(const struct embedded_runtime *runtime)
                            draft_next_address(runtime->draft, SHADOW_GRANULE)};
 }
 
-static uint64_t own_options(const struct embedded_runtime *runtime)
+/* A function of the input that an added ASan must get to call, or 0. */
+static uint64_t own_hook(const struct embedded_runtime *runtime, const char *name)
 {
     const struct image *image = runtime->program->image;
-    const struct symbol *hook = symbols_find(&image->dynamic_symbols, OPTIONS_HOOK);
-    hook = hook ? hook : symbols_find(&image->symbols, OPTIONS_HOOK);
+    const struct symbol *hook = symbols_find(&image->dynamic_symbols, name);
+    hook = hook ? hook : symbols_find(&image->symbols, name);
     return hook && hook->type == STT_FUNC && runtime->choice->needed ? hook->value : 0;
 }
 
@@ -60,7 +61,8 @@ void add_workspace(struct embedded_runtime *runtime)
     if (runtime->window.end) /* A file uses its own shadow or ASan's descriptors, never both. */
         size = MAX(size,
                    (runtime->window.end - runtime->window.start + WIDEST_ACCESS) / SHADOW_GRANULE);
-    if (own_options(runtime)) /* ASan has read them before the descriptors are written. */
+    if (own_hook(runtime,
+                 OPTIONS_HOOK)) /* ASan has read them before the descriptors are written. */
         size = MAX(size, ASAN_OPTIONS_ROOM);
     if (size)
         runtime->workspace =
@@ -174,7 +176,8 @@ void configure_runtime(struct embedded_runtime *runtime, const struct plan *plan
     config->relro_size = relro->size;
     config->dynamic_start = runtime->sealed.start;
     config->dynamic_size = runtime->sealed.end - runtime->sealed.start;
-    config->own_options = own_options(runtime);
+    config->own_options = own_hook(runtime, OPTIONS_HOOK);
+    config->on_death = own_hook(runtime, FUZZER_DEATH_HOOK);
     config->page_size = draft->page_size;
     if (config->load)
         configure_loading(runtime, plan);

@@ -131,6 +131,18 @@ static void export_hooks(const struct linker *linker)
     export(linker, OPTIONS_HOOK, linker->runtime->config.default_options);
 }
 
+/* ASan's library calls these by name, and must reach its own, not those of libFuzzer's UBSan. */
+static void hide_rival_exports(const struct linker *linker)
+{
+    if (!symbols_find(&linker->program->image->symbols, FUZZER_DEATH_HOOK))
+        return;
+    EACH(struct symbol, symbol, &linker->runtime->draft->dynamic_symbols)
+        if (symbol_in_section(symbol) && (text_equal(symbol->name, "__sanitizer_set_report_path") ||
+                                          text_starts(symbol->name, "__sanitizer_internal_") ||
+                                          strstr(symbol->name, "__interceptor_")))
+            symbol->other = STV_HIDDEN;
+}
+
 static void link_asan(const struct linker *linker)
 {
     const bool is_library = linker->program->input->is_library;
@@ -146,6 +158,7 @@ static void link_asan(const struct linker *linker)
     if (!is_added || is_library)
         return;
     export_hooks(linker);
+    hide_rival_exports(linker);
     for (unsigned i = 0; i < COUNT_OF(allocator_names); i++) /* See runtime/asan/stand_ins.h. */
         export(linker, allocator_names[i], linker->runtime->config.allocator[i]);
 }
