@@ -52,6 +52,9 @@ poke sum.tar.gz $(($(stat -c %s sum.tar.gz) - 8)) 4 0
 expect_damaged sum.tar.gz
 (cd good && zip -q -P secret ../locked.zip usr/libkernel.so)
 expect_damaged locked.zip
+# libarchive asks for memory for this name of 3 GB, and must be refused.
+printf '070701%088x%08x%08xname' 0 3000000000 0 >name.cpio
+expect_damaged name.cpio
 
 # One bad member hides no finding in another, and neither does damage further on.
 hip_library mixed/usr/z-padded.so padded

@@ -21,4 +21,6 @@ ar rcS seeds/nested.a seeds/{gnu.a,stored.zip,sample.tar.gz}
     printf '\xca\xfe\xba\xbe\0\0\0\1' && le 8 0 && printf '\0\0\0\x1c\0\0\0\x08' && le 4 0
     cat seeds/bsd.a
 } >seeds/universal.a
-fuzz 10000
+# libarchive asks for as much memory as a header claims for a name, and touches only what the file
+# supplies. Such a request fails here as it does under a memory cap, which must end in a refusal.
+ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=256 fuzz 10000

@@ -181,7 +181,8 @@ const checks = {
       await page.open("grown.html", width);
       for (const [selector, label] of [[".block", ".comment"], [".block", ".data"],
                                        ["#next"], ["#table th button", "Name"],
-                                       ["#table td button", "registry"], ["#lanes"], ["#changed"]]) {
+                                       ["#table td button", "registry"], ["#lanes"],
+                                       ["#changed"]]) {
         const point = await pointOf(selector, label);
         await expectStill(() => page.clickAt(point));
         ok(await page.evaluate(() => zoom.canvas.getBoundingClientRect().top >= 0));
