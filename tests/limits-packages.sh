@@ -35,9 +35,8 @@ for ending in "${package_kinds[@]}" a; do
         expect_damaged "cut.$ending"
     done
     [[ $ending != tar && $ending != a ]] || continue
-    at=$((size - 900))
     cp "good.$ending" "flipped.$ending"
-    poke "flipped.$ending" $at 1 $(($(od -An -tu1 -j$at -N1 "good.$ending") ^ 1))
+    poke "flipped.$ending" $((size - 900)) 8 0x0123456789abcdef
     expect_damaged "flipped.$ending"
 done
 
@@ -50,6 +49,9 @@ expect_damaged cut.a
 cp good.tar.gz sum.tar.gz
 poke sum.tar.gz $(($(stat -c %s sum.tar.gz) - 8)) 4 0
 expect_damaged sum.tar.gz
+RPM_PAYLOAD=w.ufdio pack sum.rpm good
+poke sum.rpm $(($(stat -c %s sum.rpm) - 5000)) 8 0x0123456789abcdef
+expect_damaged sum.rpm
 (cd good && zip -q -P secret ../locked.zip usr/libkernel.so)
 expect_damaged locked.zip
 # libarchive asks for memory for this name of 3 GB, and must be refused.

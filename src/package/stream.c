@@ -63,8 +63,7 @@ static int fill_block(struct stream *stream)
     return 0;
 }
 
-/* At the end `filled` is 0. */
-static int stream_next(struct stream *stream)
+int stream_next(struct stream *stream)
 {
     if (!stream->status && !stream->is_held)
         stream->status = fill_block(stream);

@@ -45,6 +45,8 @@ struct stream *stream_of_member(struct context *ctx, const char *path, struct st
 /* What one layer of compression, or an rpm's header, wraps. */
 int stream_unwrap(struct stream *source, enum package_kind kind, struct stream **stream);
 
+/* Reads the next block. At the end `filled` is 0. */
+int stream_next(struct stream *stream);
 /* Its first block, as a file that has no descriptor. The block stays unread. */
 int stream_peek(struct stream *stream, struct file *head);
 /* Reads the rest, since checksums come last. */

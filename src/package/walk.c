@@ -7,6 +7,7 @@
 #include <locale.h>
 #include <unistd.h>
 
+#include "package/rpm.h"
 #include "package/stream.h"
 #include "support/bytes.h"
 #include "support/text.h"
@@ -211,11 +212,22 @@ static int walk_wrapped(struct walk *walk, struct stream *source, enum package_k
     return status;
 }
 
+static int walk_rpm(struct walk *walk, struct stream *source)
+{
+    const struct file *file;
+    TRY(stream_save(source, &file));
+    TRY(rpm_check_sum(source, file));
+    return walk_wrapped(walk, stream_of_range(source->ctx, &walk->allowance, file, 0, file->size),
+                        PACKAGE_RPM);
+}
+
 static int walk_layer(struct walk *walk, struct stream *stream, enum package_kind kind)
 {
     switch (kind) {
     case PACKAGE_ZIP:
         return walk_zip(walk, stream);
+    case PACKAGE_RPM:
+        return walk_rpm(walk, stream);
     case PACKAGE_UNIVERSAL:
         return walk_universal(walk, stream);
     case PACKAGE_AR:

@@ -13,6 +13,8 @@ for ending in "${package_kinds[@]}"; do
     pack "seeds/sample.$ending" tree
 done
 RPM_PAYLOAD=w.ufdio pack seeds/plain.rpm tree
+# With the tag of its MD5 sum changed, a mutation gets past that check.
+LC_ALL=C sed 's/\x00\x00\x03\xec/\x00\x00\x03\xed/' seeds/plain.rpm >seeds/unsummed.rpm
 (cd tree && zip -qr0 ../seeds/stored.zip usr)
 ar rcs seeds/gnu.a tree/usr/*.o
 llvm-ar-19 --format=bsd rcs seeds/bsd.a tree/usr/*.o
