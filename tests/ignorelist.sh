@@ -34,6 +34,25 @@ expect_silenced 'second constant vendor' '[thread]' 'global:first_table' '[addre
     '[{memory,address}]' 'global:constant*' '[address|cfi]' 'global:vendor*' '[hwaddress]' 'fun:*'
 expect_silenced 'first second' '#!special-case-list-v1' 'global:(first|second)_*'
 expect_no_text warnings .
+
+# clang 14 takes regular expressions with no mark, and a heading may name a group.
+expect_silenced 'first second' 'global:(first|second)_table'
+expect_silenced 'first second constant vendor header' 'global:.*_table'
+expect_silenced 'first vendor' 'global:first_.*' 'fun:read_ven.*'
+expect_silenced 'second header' 'global:^[a-s]{6}_table$'
+expect_silenced 'first second vendor' '[all]' 'global:first*' '[(thread|address)]' 'global:second*' \
+    '[addr.*]' 'global:vendor*' '[cfi-icall|undefined]' 'fun:*'
+expect_no_text warnings .
+expect_silenced '' 'fun:*operator|*' 'fun:*.*vendor'
+# A pattern that is a fair glob too is read as one, and the user hears where that matters.
+expect_silenced '' 'global:first.*' 'global:absent.*'
+expect_text warnings "list:1: 'global:first.*' is read as a glob, and misses 'first_table'.*-v1"
+expect_no_text warnings absent
+expect_silenced '' '#!special-case-list-v2' 'global:first.*' 'global:.*_table'
+expect_no_text warnings .
+expect_silenced '' 'global:first_table=sanitise' '[adress]' 'global:*'
+expect_text warnings "list:1: '=sanitise' has no effect"
+expect_text warnings 'list:2: .adress. has no effect'
 expect_silenced '' 'type:table' 'globl:first_table'
 expect_text warnings "list:2: 'globl:' has no effect"
 
@@ -60,6 +79,16 @@ expect_json report '.functions | map([.name, .reason.text]) == [["read_vendor", 
 rewrite app --ignorelist one --ignorelist two
 expect_status 0 ./app.san second
 expect_report "global variable 'first_table'" ./app.san first
+
+# An entry that another overrules has matched all the same.
+printf '%s\n' global:first_table global:frist_table 'global:*' fun:main=sanitize section:.data fun:raed >list
+expect_status 0 "$postsan" rewrite --ignorelist list app -o app.san
+expect_equal "$(grep -o 'list:.*' err | xargs -d '\n')" \
+    "list:2: 'global:frist_table' matches nothing in app list:6: 'fun:raed' matches nothing in app"
+seq -f 'fun:absent%g' 25 >list
+expect_status 0 "$postsan" explain --ignorelist list app
+expect_equal "$(wc -l <err)" 11
+expect_text err 'nothing matches 15 more'
 
 rm app.san
 while IFS='|' read -r line complaint; do

@@ -229,6 +229,7 @@ static int run(struct context *ctx, void *argument)
     if (link->status)
         return 0;
     rewrite->input = context_format(ctx, "%s", link->command.output);
+    rewrite->options.ignored.serves_many_files = true;
     rewrite->link = link->evidence ? &link->evidence->found : NULL;
     TRY(rewrite_prepare(rewrite));
     TRY(rewrite_emit(rewrite, NULL));

@@ -9,6 +9,7 @@ struct judge {
     struct context *scratch;
     const struct program *program;
     const struct ignorelist *list;
+    struct ignore_search search;
     string_vec *object_names, *function_names; /* Every alias, and each as its source spells it. */
 };
 
@@ -58,9 +59,15 @@ static const struct ignore_entry *find_path(const struct judge *judge, enum enti
         PUSH(ctx, &spellings, context_format(ctx, "./%s", path));
     if (*path != '/' && folder)
         PUSH(ctx, &spellings, context_format(ctx, "%s/%s", folder, path));
-    const struct ignore_entry *entry = ignorelist_find(judge->list, entity, &spellings);
+    const struct ignore_entry *entry = ignorelist_find(&judge->search, entity, &spellings);
     context_free(ctx);
     return entry;
+}
+
+static const struct ignore_entry *either(const struct ignore_entry *first,
+                                         const struct ignore_entry *second)
+{
+    return first ? first : second;
 }
 
 /* As in clang, each kind of entry is judged by itself, and any one of them is enough. */
@@ -69,13 +76,14 @@ static void judge_thing(const struct judge *judge, enum entity entity, const str
 {
     const struct section *section = image_section_at(judge->program->image, address);
     const char *section_name = section ? section->name : "";
-    const struct ignore_entry *entry = ignorelist_find(judge->list, entity, names);
-    if (!entry)
-        entry = ignorelist_find(judge->list, ENTITY_SECTION, &(string_vec){&section_name, 1, 1});
-    if (!entry && source)
-        entry = find_path(judge, ENTITY_SOURCE, source->file, source->folder);
-    if (!entry && source)
-        entry = find_path(judge, ENTITY_MAIN_FILE, source->unit, source->folder);
+    /* All are asked, so that none is later said to match nothing. */
+    const struct ignore_entry *entry =
+        either(ignorelist_find(&judge->search, entity, names),
+               ignorelist_find(&judge->search, ENTITY_SECTION, &(string_vec){&section_name, 1, 1}));
+    if (source) {
+        entry = either(entry, find_path(judge, ENTITY_SOURCE, source->file, source->folder));
+        entry = either(entry, find_path(judge, ENTITY_MAIN_FILE, source->unit, source->folder));
+    }
     if (entry)
         doubt_raise_for_option(doubt, REASON_IGNORE_LIST,
                                context_format(judge->program->ctx, "%s names it", entry->place));
@@ -96,7 +104,8 @@ static void judge_inlined(void *argument, uint64_t start, uint64_t end, const ch
         struct context *ctx = context_child(search->judge->scratch);
         string_vec names = {0};
         name_spellings(ctx, name, &names);
-        search->is_listed = ignorelist_find(search->judge->list, ENTITY_FUNCTION, &names) != NULL;
+        search->is_listed =
+            ignorelist_find(&search->judge->search, ENTITY_FUNCTION, &names) != NULL;
         search->recent = name;
         context_free(ctx);
     }
@@ -134,7 +143,10 @@ struct program leave_ignored_alone(const struct program *program, const struct i
     if (!entries)
         return *program;
     struct context *scratch = context_child(program->ctx);
-    const struct judge judge = {scratch, program, list,
+    const struct judge judge = {scratch,
+                                program,
+                                list,
+                                ignorelist_begin(scratch, list),
                                 NEW(scratch, string_vec, program->objects->count),
                                 NEW(scratch, string_vec, program->code->functions.count)};
     collect_names(&judge);
@@ -160,6 +172,7 @@ struct program leave_ignored_alone(const struct program *program, const struct i
                     program->code->functions.at[i].start, &unchecked[i]);
     struct program result = *program;
     result.is_exempt = find_inlined_copies(&judge);
+    ignorelist_finish(&judge.search, program->image->path);
     context_free(scratch);
     result.pinned = pinned;
     result.unchecked = unchecked;

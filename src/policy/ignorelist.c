@@ -1,4 +1,5 @@
-/* The format is described in clang's SanitizerSpecialCaseList.rst. */
+/* The format is described in clang's SanitizerSpecialCaseList.rst. Patterns were regular
+ * expressions before clang 18 and are globs since, and few lists say which they hold. */
 #include "policy/ignorelist.h"
 
 #include <ctype.h>
@@ -11,13 +12,20 @@
 enum {
     MOST_ALTERNATIVES = 1024, /* Of one glob; LLVM's limit too. */
     LONGEST_LINE = 1 << 13,
+    MOST_WARNINGS = 10, /* Of entries that match nothing. */
+};
+
+enum syntax {
+    SYNTAX_UNMARKED,
+    SYNTAX_REGEX,
+    SYNTAX_GLOB,
 };
 
 struct parser {
     struct context *ctx;
     struct ignorelist *list;
     const char *place;
-    bool uses_regexes;
+    enum syntax syntax;
     bool applies; /* The latest heading takes in ASan. */
 };
 
@@ -83,26 +91,57 @@ static void free_regex(void *regex)
 }
 
 /* By PCRE2, which has limits: glibc takes exponential time and memory to compile some patterns. */
-static int read_regex(const struct parser *parser, const char *text, regex_t **regex)
+static regex_t *compile_regex(struct context *ctx, const char *text)
 {
-    struct buffer whole = {.ctx = parser->ctx};
+    struct buffer whole = {.ctx = ctx};
     buffer_printf(&whole, "(*LIMIT_MATCH=1000000)^(");
     for (; *text; text++)
         buffer_printf(&whole, "%s%c", *text == '*' ? "." : "", *text);
     buffer_printf(&whole, ")$");
-    *regex = NEW(parser->ctx, regex_t, 1);
-    if (regcomp(*regex, buffer_text(&whole), REG_EXTENDED | REG_NOSUB))
-        return malformed(parser, "not a regular expression; escape its special characters");
-    context_defer(parser->ctx, free_regex, *regex);
-    return 0;
+    regex_t *regex = NEW(ctx, regex_t, 1);
+    if (regcomp(regex, buffer_text(&whole), REG_EXTENDED | REG_NOSUB))
+        return NULL;
+    context_defer(ctx, free_regex, regex);
+    return regex;
 }
 
-static int read_pattern(const struct parser *parser, const char *text, struct pattern *pattern)
+/* Whether it has what no author of a glob would write. `main.*` and `table.*` are fair globs for a
+ * function's statics and for files, so after a word .* counts only if names have no dots. */
+static bool is_surely_regex(const char *text, bool names_have_dots)
+{
+    static const char *const signs[] = {"|", ".+", "]+", ")+", ")?", "]{"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strstr(text, signs[i]))
+            return true;
+    for (const char *at = text; (at = strstr(at, ".*")) != NULL; at++)
+        if (at == text || (names_have_dots ? strchr("_/:-)", at[-1]) != NULL : at[-1] != '*'))
+            return true;
+    return strchr("^(", *text) || text_ends(text, "$");
+}
+
+static int read_pattern(const struct parser *parser, const char *text, bool names_have_dots,
+                        struct pattern *pattern)
 {
     if (!*text)
         return malformed(parser, "the pattern is empty; write * to match everything");
-    return parser->uses_regexes ? read_regex(parser, text, &pattern->regex)
-                                : read_glob(parser, text, &pattern->globs);
+    if (parser->syntax == SYNTAX_REGEX) {
+        pattern->regex = compile_regex(parser->ctx, text);
+        return pattern->regex
+                   ? 0
+                   : malformed(parser, "not a regular expression; escape its special characters");
+    }
+    /* As a regular expression, *operator|* would match every name. */
+    if (parser->syntax == SYNTAX_UNMARKED && strpbrk(text, ".|+?(){^$") &&
+        !strstr(text, "operator|"))
+        pattern->regex = compile_regex(parser->ctx, text);
+    pattern->is_ambiguous = pattern->regex && !is_surely_regex(text, names_have_dots);
+    /* Either way it is a glob as well, since a C++ name may have any of those signs. */
+    return read_glob(parser, text, &pattern->globs);
+}
+
+static bool regex_matches(const struct pattern *pattern, const char *name)
+{
+    return pattern->regex && regexec(pattern->regex, name, 0, NULL, 0) == 0;
 }
 
 static bool matches(const struct pattern *pattern, const char *name)
@@ -110,7 +149,17 @@ static bool matches(const struct pattern *pattern, const char *name)
     EACH(const char *const, glob, &pattern->globs)
         if (fnmatch(*glob, name, 0) == 0)
             return true;
-    return pattern->regex && regexec(pattern->regex, name, 0, NULL, 0) == 0;
+    return !pattern->is_ambiguous && regex_matches(pattern, name);
+}
+
+/* clang tries a heading on the name of each sanitizer, and of each group of them. */
+static int try_heading(struct parser *parser, const char *text)
+{
+    struct pattern pattern = {0};
+    TRY(read_pattern(parser, text, false, &pattern));
+    pattern.is_ambiguous = false;
+    parser->applies |= matches(&pattern, "address") || matches(&pattern, "all");
+    return 0;
 }
 
 static int read_heading(struct parser *parser, char *line)
@@ -118,14 +167,12 @@ static int read_heading(struct parser *parser, char *line)
     if (!text_ends(line, "]"))
         return malformed(parser, "the heading is not closed; write [address]");
     line[strlen(line) - 1] = '\0';
-    line++;
+    const char *heading = ++line;
     parser->applies = false;
-    /* Lists from before clang 18 have [address|memory], and no mark of their version. */
-    for (char *name; (name = strsep(&line, parser->uses_regexes ? "" : "|")) != NULL;) {
-        struct pattern pattern = {0};
-        TRY(read_pattern(parser, name, &pattern));
-        parser->applies |= matches(&pattern, "address");
-    }
+    TRY(try_heading(parser, heading));
+    if (!parser->applies && !fnmatch("@(ad*|asan)", heading, FNM_EXTMATCH | FNM_CASEFOLD))
+        context_warn(parser->ctx, "%s: [%s] has no effect; write [address]", parser->place,
+                     heading);
     return 0;
 }
 
@@ -136,12 +183,19 @@ static int read_entry(struct parser *parser, char *line)
     const char *prefix = strsep(&line, ":");
     if (!line)
         return malformed(parser, "not an entry; write KIND:PATTERN, such as global:table");
-    struct ignore_entry entry = {.place = parser->place};
-    TRY(read_pattern(parser, strsep(&line, "="), &entry.pattern));
+    const char *pattern = strsep(&line, "=");
+    struct ignore_entry entry = {.text = context_format(parser->ctx, "%s:%s", prefix, pattern),
+                                 .place = parser->place};
+    TRY(read_pattern(parser, pattern, !text_equal(prefix, "fun"), &entry.pattern));
     entry.is_exception = line && text_equal(line, "sanitize");
-    /* Other categories, such as ASan's =init, concern checks that postsan does not make. */
-    if (!parser->applies || (line && *line && !entry.is_exception))
+    /* ASan's =init concerns a check that postsan does not make. */
+    if (!parser->applies || (line && text_equal(line, "init")))
         return 0;
+    if (line && *line && !entry.is_exception) {
+        context_warn(parser->ctx, "%s: '=%s' has no effect; postsan reads only =sanitize",
+                     parser->place, line);
+        return 0;
+    }
     for (enum entity entity = 0; entity < ENTITY_COUNT; entity++) {
         if (text_equal(prefix, prefixes[entity])) {
             PUSH(parser->ctx, &parser->list->entries[entity], entry);
@@ -170,7 +224,8 @@ int ignorelist_read(struct context *ctx, const char *path, struct ignorelist *li
     bool is_first = true;
     for (size_t number = 1; text; number++) {
         char *line = trimmed(strsep(&text, "\n"));
-        parser.uses_regexes |= is_first && text_equal(line, "#!special-case-list-v1");
+        if (is_first && text_starts(line, "#!special-case-list-v"))
+            parser.syntax = text_ends(line, "-v1") ? SYNTAX_REGEX : SYNTAX_GLOB;
         is_first &= !*line;
         if (!*line || *line == '#')
             continue;
@@ -183,14 +238,60 @@ int ignorelist_read(struct context *ctx, const char *path, struct ignorelist *li
     return 0;
 }
 
-const struct ignore_entry *ignorelist_find(const struct ignorelist *list, enum entity entity,
+struct ignore_search ignorelist_begin(struct context *ctx, const struct ignorelist *list)
+{
+    struct ignore_search search = {ctx, .list = list};
+    for (enum entity entity = 0; entity < ENTITY_COUNT; entity++)
+        search.uses[entity] = NEW(ctx, struct ignore_use, list->entries[entity].count);
+    return search;
+}
+
+static bool try_entry(struct context *ctx, const struct pattern *pattern, const string_vec *names,
+                      struct ignore_use *use)
+{
+    EACH(const char *const, name, names)
+        if (matches(pattern, *name))
+            return use->has_matched = true;
+    EACH(const char *const, name, names)
+        if (pattern->is_ambiguous && !use->regex_match && regex_matches(pattern, *name))
+            use->regex_match = context_format(ctx, "%s", *name);
+    return false;
+}
+
+const struct ignore_entry *ignorelist_find(const struct ignore_search *search, enum entity entity,
                                            const string_vec *names)
 {
-    for (size_t i = list->entries[entity].count; i--;) {
-        const struct ignore_entry *entry = &list->entries[entity].at[i];
-        EACH(const char *const, name, names)
-            if (matches(&entry->pattern, *name))
-                return entry->is_exception ? NULL : entry;
+    const struct ignore_entry *last = NULL;
+    for (size_t i = search->list->entries[entity].count; i--;) {
+        const struct ignore_entry *entry = &search->list->entries[entity].at[i];
+        struct ignore_use *use = &search->uses[entity][i];
+        /* An entry that is overruled still matches something. */
+        if (!(last && use->has_matched) && try_entry(search->ctx, &entry->pattern, names, use))
+            last = last ? last : entry;
     }
-    return NULL;
+    return last && !last->is_exception ? last : NULL;
+}
+
+void ignorelist_finish(const struct ignore_search *search, const char *path)
+{
+    const struct ignorelist *list = search->list;
+    size_t unmatched = 0;
+    for (enum entity entity = 0; entity < ENTITY_COUNT; entity++) {
+        for (size_t i = 0; i < list->entries[entity].count; i++) {
+            const struct ignore_entry *entry = &list->entries[entity].at[i];
+            const struct ignore_use *use = &search->uses[entity][i];
+            if (use->regex_match)
+                context_warn(search->ctx,
+                             "%s: '%s' is read as a glob, and misses '%s', which clang before 18 "
+                             "matches; start the list with #!special-case-list-v1 for regular "
+                             "expressions, or -v2 for globs",
+                             entry->place, entry->text, use->regex_match);
+            else if (!use->has_matched && !list->serves_many_files && ++unmatched <= MOST_WARNINGS)
+                context_warn(search->ctx, "%s: '%s' matches nothing in %s", entry->place,
+                             entry->text, path);
+        }
+    }
+    if (unmatched > MOST_WARNINGS)
+        context_warn(search->ctx, "%s: nothing matches %zu more of the ignore list's entries", path,
+                     unmatched - MOST_WARNINGS);
 }

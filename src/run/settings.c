@@ -132,6 +132,7 @@ int run_settings_read(struct context *ctx, const char *text, struct run_settings
     if (!settings->cache || *settings->cache != '/')
         return fail(ctx, ERR_USAGE, "these are not the settings of a run; drop --serve");
     context_settings(ctx)->threads = (unsigned)get_number(ctx, lines, "jobs=");
+    settings->rewrite.ignored.serves_many_files = true;
     for (const char *const *path = settings->rewrite.ignorelists; *path; path++)
         TRY(ignorelist_read(ctx, *path, &settings->rewrite.ignored));
     return 0;
