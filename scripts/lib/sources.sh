@@ -78,6 +78,9 @@ recipe_minisat() {
         minisat/{simp/Main,simp/SimpSolver,core/Solver,utils/Options,utils/System}.cc
 }
 
+# Only its own Makefile builds it.
+recipe_zstd() { :; }
+
 # once DIRECTORY COMMAND...: runs the command in that directory, emptied, unless that has succeeded
 # before.
 once() (
@@ -115,7 +118,7 @@ fetch_lists() {
 }
 
 fetch_program() {
-    local -A packages=([lua]=lua5.4 [sqlite]=sqlite3 [minisat]=minisat2)
+    local -A packages=([lua]=lua5.4 [sqlite]=sqlite3 [minisat]=minisat2 [zstd]=libzstd)
     source_apt source --only-source --download-only "${packages[$1]:-$1}"
     dpkg-source -x ./*.dsc tree
     cd tree || return

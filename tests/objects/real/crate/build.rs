@@ -1,0 +1,3 @@
+fn main() {
+    println!("cargo:rustc-env=LAST_SLOT=7");
+}

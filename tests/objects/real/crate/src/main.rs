@@ -1,0 +1,3 @@
+fn main() {
+    println!("{}", slots::read(std::env::args().count() - 1));
+}
