@@ -39,7 +39,7 @@ int (*volatile worker)(void) = work;
 int main(void) { printf("%d\n", worker()); }
 EOF
 for flags in '-fno-pie -no-pie -Wl,-q' '-mcmodel=large -fno-pie -no-pie -Wl,-q' -mcmodel=large \
-    '-mcmodel=large -fPIC'; do
+    '-mcmodel=large -fPIC' -s '-s -fno-pie -no-pie' '-s -mcmodel=large -fPIC'; do
     for compiler in gcc clang; do
         # shellcheck disable=SC2086 # Several flags.
         $compiler -O2 $flags resolver.c -o resolver

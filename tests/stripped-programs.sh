@@ -52,6 +52,11 @@ gcc -O2 -s "$objects"/stripped/unmarked.{c,S} -o program
 expect_status 0 "$postsan" explain --format json program
 expect_json out '.totals.checked_code_bytes < .totals.code_bytes and any(.functions[]; .reason.code == "maybe-data")'
 
+# A long table among the code, which decodes until its last byte, is read once and not from each place.
+printf '%s\n' .text '.fill 400000, 1, 1' '.byte 6, 6, 6' | gcc -s -x assembler - -x c "$objects/stripped/heap.c" -z noexecstack -o program
+rewrite program
+expect_same program
+
 # A scan of the data shows without the names of its ends.
 cat >scan.c <<'END'
 extern char __data_start[], _end[];

@@ -16,6 +16,7 @@ struct sweeper {
     address_vec called;    /* By the function in hand, and by those before it. */
     bool calls_known_code; /* The function in hand does. */
     bool runs_on;          /* It does not end as a function does. */
+    uint64_t read_until;   /* Where its last instruction starts, or the bytes that are none. */
     function_vec found;
 };
 
@@ -82,6 +83,7 @@ static uint64_t sweep_function(struct sweeper *sweeper, uint64_t start, uint64_t
     const struct code *code = sweeper->code;
     uint64_t at = start, furthest = start;
     for (struct insn insn; at < limit; at = insn_end(&insn)) {
+        sweeper->read_until = at;
         if (!decode_at(code, at, limit, &insn) ||
             (insn_is_direct_branch(&insn) && !leads_to_code(code, &insn)))
             return 0;
@@ -129,7 +131,8 @@ static void sweep_gap(struct sweeper *sweeper, struct extent gap)
         }
         is_adrift = !end || sweeper->runs_on;
         kept = keeps_run ? sweeper->found.count : kept;
-        at = end ? end : MIN(limit, align_up(at + 1, code->arch->code_align));
+        at = end ? end
+                 : MIN(limit, align_up(MAX(at, sweeper->read_until) + 1, code->arch->code_align));
     }
     sweeper->found.count = kept;
 }
@@ -138,6 +141,7 @@ static void sweep(struct sweeper *sweeper, const extent_vec *gaps)
 {
     addresses_sort(&sweeper->starts);
     sweeper->found.count = 0;
+    sweeper->read_until = 0;
     EACH(const struct extent, gap, gaps)
         sweep_gap(sweeper, *gap);
 }
