@@ -6,12 +6,14 @@
 need clang ld.gold
 flow=$programs/flow.c
 check_program "$flow" gcc -O2 -mindirect-branch=thunk -mfunction-return=thunk
-# Without a frame pointer, gcc describes the frames around its inline thunks wrongly.
+# gcc's unwind records are wrong after an inline thunk, and would lead ASan to stale stack words.
+export ASAN_OPTIONS=fast_unwind_on_fatal=1
 check_program "$flow" gcc -O2 -mindirect-branch=thunk-inline -fno-omit-frame-pointer
 for thunk in thunk thunk-inline; do # These push their target from the GOT.
     check_program "$flow" gcc -O2 -mindirect-branch=$thunk -fno-omit-frame-pointer -fno-plt \
         -fno-pie -no-pie -Wl,--emit-relocs
 done
+unset ASAN_OPTIONS
 check_program "$flow" clang -O2 -mretpoline
 check_program "$flow" clang -O2 -fbasic-block-sections=all
 check_program "$flow" gcc -O2 -fsplit-stack -fuse-ld=gold
