@@ -35,6 +35,7 @@ for driver in gcc clang; do
     expect_unchanged $driver --no-such-option "${inputs[@]}" -o made
 done
 expect_unchanged clang --emit-static-lib stack.o letters.o -o made
+expect_unchanged ld --oformat=binary -e fill_stack stack.o -o made
 expect_unchanged ld -v
 expect_unchanged ld.lld --version
 expect_unchanged ld -r stack.o letters.o -o made
@@ -46,6 +47,8 @@ expect_unchanged ./odd-ld main.o
 # A probe reads the command's output, or takes any message for a failure. Only a terminal gets the
 # summary.
 expect_status 0 "$postsan" link -- gcc "${inputs[@]}" -o app
+expect_equal "$(cat out err)" ''
+expect_status 0 "$postsan" link -- gcc -nostdlib -shared -x c - -o bare.so <<<'int lonely;'
 expect_equal "$(cat out err)" ''
 line="$(printf %q "$postsan") link OPTION -- gcc ${inputs[*]} -o app >out"
 script -qec "${line/OPTION/}" /dev/null >terminal

@@ -40,6 +40,10 @@ program collecting 'exec gcc -fuse-ld=gold -Wl,--gc-sections,-Map=own.map -o app
 touch own.map
 expect_exact ./collecting "${inputs[@]}"
 expect_text own.map '\.bss\.cells'
+mkdir tools
+ln -s "$(command -v as)" tools/as
+program assembling 'exec gcc -Btools "$@"'
+expect_exact ./assembling -w -O2 "${parts[@]}" -o app
 program stripping 'exec gcc -s "$@"'
 expect_status 0 "$postsan" link -- ./stripping "${inputs[@]}" -o app
 expect_text err 'few globals are protected, since the linker strips'

@@ -29,9 +29,17 @@ static int stand_in_for_assembler(const struct driver *driver, string_vec *defau
     const char *program, *keeper;
     TRY(driver_find_program(driver, "as", &program));
     TRY(write_keeper(driver, "as", program, &keeper));
-    if (keeper)
-        link_command_tell_compiler(driver->ctx, driver->command, defaults,
-                                   context_format(driver->ctx, "-B%s/", driver->temp_dir->folder));
+    if (!keeper)
+        return 0;
+    link_command_tell_compiler(driver->ctx, driver->command, defaults,
+                               context_format(driver->ctx, "-B%s/", driver->temp_dir->folder));
+    /* The assembler may be from a script's own -B, which comes first, as with afl-gcc. */
+    if (!driver->has_temporaries || !strchr(program, '/') || strchr(keeper, ',') ||
+        driver->command->dialect == DIALECT_NVCC)
+        return 0;
+    TRY(write_keeper(driver, "wrapper", "command", &keeper));
+    PUSH(driver->ctx, defaults, "-wrapper");
+    PUSH(driver->ctx, defaults, keeper);
     return 0;
 }
 

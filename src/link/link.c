@@ -165,6 +165,16 @@ static void warn_of_objects(const struct link *link, const string_vec *names, co
                  trouble);
 }
 
+static bool has_emitted_relocs(const struct image *linked)
+{
+    EACH(const struct section, table, &linked->sections) {
+        const struct section *target = static_relocs_target(linked, table);
+        if (target && target->flags & SHF_ALLOC)
+            return true;
+    }
+    return false;
+}
+
 static int gather(struct link *link)
 {
     struct context *ctx = link->scratch;
@@ -184,6 +194,8 @@ static int gather(struct link *link)
             link->command.output);
     const char *kept = context_format(ctx, "%s/" KEPT_FOLDER, link->driver.temp_dir->folder);
     TRY(evidence_gather(link->ctx, linked, &map, kept, link->evidence));
+    if (can_emit_relocs(&link->driver) && !has_emitted_relocs(linked))
+        return 0; /* Nothing refers to anything, as in a configure script's probe. */
     warn_of_objects(link, &link->evidence->missing,
                     "the object is gone; compile with -c and without -flto first");
     warn_of_objects(link, &link->evidence->disagreed,

@@ -4,7 +4,7 @@
 #include "support/text.h"
 
 static const char retain[] = "retain-symbols-file";
-static const char *const valued[] = {"o", "output", "Map",   "icf",    "plugin-opt",
+static const char *const valued[] = {"o", "output", "Map",   "icf",    "plugin-opt", "oformat",
                                      "z", "mllvm",  "rpath", "soname", retain};
 
 static bool read_value(struct linker_options *options, const char *name, const char *value)
@@ -17,6 +17,8 @@ static bool read_value(struct linker_options *options, const char *name, const c
         options->folds = !text_equal(value, "none");
     else if (text_equal(name, "z") && MATCHES(value, "sectionheader", "nosectionheader"))
         options->omits_section_headers = *value == 'n';
+    else if (text_equal(name, "oformat"))
+        options->makes_no_image |= !text_starts(value, "elf");
     else if (name == retain)
         options->strips.retained = value;
     return name == retain;
@@ -55,8 +57,8 @@ bool linker_options_read(struct linker_options *options, const char *word)
     }
     if (word[1] == 'z')
         return read_value(options, "z", word + 2);
-    if (word[1] == 'o' && !MATCHES(option, "oformat*", "omagic", "orphan-*", "opt-*", "out-implib*",
-                                   "output*", "optimize-*"))
+    if (word[1] == 'o' &&
+        !MATCHES(option, "omagic", "orphan-*", "opt-*", "out-implib*", "output*", "optimize-*"))
         return read_value(options, "o", word + 2);
     options->makes_no_image |=
         MATCHES(option, "r", "i", "Ur", "relocatable", "version", "help", "target-help");

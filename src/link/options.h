@@ -11,7 +11,7 @@ struct stripping {
 };
 
 struct linker_options {
-    bool makes_no_image; /* It links partially, or answers a query. */
+    bool makes_no_image; /* It links partially, writes no ELF, or answers a query. */
     const char *output;  /* May be NULL. */
     const char *map;     /* Where the user wants a map, or NULL. */
     bool prints_map;     /* Asking for a map file would take text away from its standard output. */
