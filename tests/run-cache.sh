@@ -79,6 +79,15 @@ for fault in pwrite64:error=ENOSPC:when=2+ linkat:error=ENOSPC fsync:signal=KILL
     ASAN_OPTIONS=symbolize=0 expect_finding heap-buffer-overflow -- "${host[@]}" heap_at=4
 done
 
+# Libraries that were made ready for ASan must not run without it.
+gcc -O2 -D_GNU_SOURCE "$objects/run/host.c" -Wl,--no-as-needed,-rpath,"$PWD/app/lib" -Lapp/lib -lplugin -o needy
+expect_status 0 "$postsan" run ./needy
+entry=$(dirname "$(copies needy)")
+rm -r "$entry"
+touch "$entry"
+expect_status 0 "$postsan" run ./needy open=libplugin.so heap_at=1
+expect_text err 'needy: runs as it is'
+
 # The entries that were used longest ago go first.
 rm -r "$cache"
 for name in first second third; do

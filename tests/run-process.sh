@@ -26,7 +26,8 @@ expect_as_native app/bin/host open=absent.so open=./absent.so open=/etc/passwd
 expect_as_native app/bin/host open=libplugin.so count_call open=./linked.so count_call \
     'open=other place/libplugin.so' count_call open=libplugin.so count_call
 expect_text out 'again'
-expect_as_native app/bin/host open=libplugin.so count_call open-apart=libplugin.so count_call
+expect_as_native app/bin/host open=libplugin.so count_call open-apart=libplugin.so count_call \
+    heap_at=1 score_at=9
 expect_as_native app/bin/host open=./linked.so close 'shell=rm linked.so; cp "other place/private/"* linked.so' \
     open=./linked.so count_call
 

@@ -28,6 +28,10 @@ struct exchange {
 void read_plan(const char *plan)
 {
     session.tls_size = text_number(&plan, 16);
+    if (*plan == ' ') {
+        plan++;
+        session.has_asan = text_number(&plan, 16);
+    }
     while (*plan++ == '\n') {
         uint64_t stamp = text_number(&plan, 16);
         size_t length = text_span(plan, '\n');

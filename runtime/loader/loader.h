@@ -30,7 +30,7 @@ struct session {
     const char *settings;
     const char *audit, *helper;
     const char *helper_environment[MOST_HELPER_VARIABLES + 1];
-    bool traces_children;
+    bool traces_children, has_asan;
     struct answer *answers;   /* The newest first. */
     uint64_t tls_size;        /* Of the files in the last plan. */
     const char *program_copy; /* Or NULL. */

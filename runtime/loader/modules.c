@@ -106,7 +106,7 @@ static void find_copy(struct module *module, const char *name, const struct stat
             return;
         const struct answer *newest = session.answers;
         attempt += !answer || !is_taken(answer->copy);
-        ask_helper(KIND_LIBRARY, twin, name, NULL);
+        ask_helper(session.has_asan ? KIND_GUEST : KIND_LIBRARY, twin, name, NULL);
         if (session.answers == newest)
             break;
     }

@@ -6,9 +6,9 @@
  *     HELPER run --serve -- SETTINGS KIND TWIN NAME [LD_LIBRARY_PATH=...] [LD_PRELOAD=...]
  *
  * The helper's standard input is the file in question, and its standard output a plan: a line with
- * the bytes of thread-local storage that the files need, then one line for each file. That has the
- * file's stamp, a space, and the path of its copy, which is empty if the file runs as it is.
- * Numbers are hexadecimal. A program comes before its libraries. */
+ * the bytes of thread-local storage that the files need and a 1 if the process has ASan, then one
+ * line for each file. That has the file's stamp, a space, and the path of its copy, which is empty
+ * if the file runs as it is. Numbers are hexadecimal. A program comes before its libraries. */
 #ifndef RUNTIME_LOADER_PROTOCOL_H
 #define RUNTIME_LOADER_PROTOCOL_H
 
@@ -30,6 +30,7 @@
 
 #define KIND_PROGRAM "program"
 #define KIND_LIBRARY "library"
+#define KIND_GUEST "guest"   /* A library in a process that has ASan. */
 #define KIND_MISSED "missed" /* A library that the loader has mapped as it is, without asking. */
 
 /* Differs between files, and changes whenever a file does. */

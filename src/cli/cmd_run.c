@@ -67,6 +67,7 @@ static int run(struct invocation *call)
         {"runtime-path", required_argument, NULL, OPTION_RUNTIME_PATH},
         {"checks", required_argument, NULL, OPTION_CHECKS},
         {"exact", no_argument, NULL, OPTION_EXACT},
+        {"strict-loads", no_argument, NULL, OPTION_STRICT_LOADS},
         {"redzone", required_argument, NULL, OPTION_REDZONE},
         {"keep-section", required_argument, NULL, OPTION_KEEP_SECTION},
         {"jobs", required_argument, NULL, OPTION_JOBS},
@@ -122,6 +123,7 @@ const struct command command_run = {
         "  --checks all|writes|none\n"
         "                         Which accesses are checked; all by default\n"
         "  --exact                Leave out bounds and redzones that rest on inference\n"
+        "  --strict-loads         Report an aligned load too if only a part of it is valid\n"
         "  --redzone BYTES        Make every redzone at least this wide\n"
         "  --ignorelist FILE      Leave alone what this sanitizer ignore list names\n"
         "  --keep-section GLOB    Leave the globals of these sections in place\n"

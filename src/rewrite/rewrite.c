@@ -31,7 +31,8 @@ static uint64_t room_for_data(const struct rewrite *rewrite)
     EACH(const struct function, function, &program->code->functions)
         taken += CODE_GROWTH * (function->end - function->start);
     uint64_t reach = program->arch->reach;
-    if (rewrite->runtime.kind->shadow == SHADOW_WINDOW) /* The shadow lies in between. */
+    const struct runtime_kind *kind = rewrite->runtime.kind;
+    if (kind->shadow == SHADOW_WINDOW || kind->asan == ASAN_IF_PRESENT) /* A shadow lies between. */
         reach -= reach / (SHADOW_GRANULE + 1);
     return reach - MIN(taken, reach);
 }

@@ -136,14 +136,16 @@ static bool has_room_for_asan(void)
     return shadow != MAP_FAILED && !munmap(shadow, size);
 }
 
-/* The program chooses the runtime of its process. A library takes the default, which uses ASan if
- * the process has it, and so has one copy for all programs. */
+/* The program chooses the runtime of its process. A library takes the default, which joins ASan if
+ * that is there. */
 static int choose_runtime(struct context *ctx, const struct input *input, struct run_file *file,
                           struct buffer *key)
 {
     struct rewrite_options *options = &file->options;
     if (!file->is_program) {
         options->runtime_path = NULL;
+        options->host_has_asan = file->host_has_asan;
+        buffer_printf(key, "%s ", file->host_has_asan ? KIND_GUEST : KIND_LIBRARY);
         if (options->runtime && text_equal(options->runtime, "asan"))
             options->runtime = NULL;
         return 0;

@@ -10,7 +10,7 @@
 struct run_file {
     /* The caller sets these, and the result's name. */
     const char *path;
-    bool is_program;
+    bool is_program, host_has_asan;
     unsigned twin; /* Which of several copies with the same content and name it needs. */
 
     /* examine_file() fills the rest. */

@@ -71,22 +71,25 @@ static void add_libraries(struct context *ctx, const char *list, run_file_vec *f
         if (*line != '\t' || !end || end <= path || !strchr(path, '/'))
             continue;
         end[-1] = 0;
-        PUSH(ctx, files, (struct run_file){.path = path, .result.name = path});
+        PUSH(ctx, files, (struct run_file){.path = path});
     }
 }
 
-static void conclude(struct context *ctx, const struct run_settings *settings, run_file_vec *files,
-                     struct run_plan *plan)
+static bool brings_asan(const struct run_file *program)
 {
-    /* A limit that the user has just lowered must hold, even if nothing is added. */
-    if (make_copies(ctx, files) || (settings->cache_limit && files->at[0].is_program))
-        cache_trim(ctx, settings->cache, settings->cache_limit);
+    return program->result.copy && text_equal(program->runtime, "asan");
+}
+
+static void describe(struct context *ctx, const run_file_vec *files, struct run_plan *plan)
+{
+    const struct run_file *first = files->at;
     struct buffer text = {.ctx = ctx};
     uint64_t tls_size = 0;
     EACH(const struct run_file, file, files)
         tls_size += file->tls_size;
-    buffer_printf(&text, "%" PRIx64 "\n", tls_size);
-    *plan = (struct run_plan){.result = {files->at[0].runtime, files->at[0].runtime_why, {0}}};
+    buffer_printf(&text, "%" PRIx64 " %d\n", tls_size,
+                  first->is_program ? brings_asan(first) : first->host_has_asan);
+    *plan = (struct run_plan){.result = {.runtime = first->runtime}};
     EACH(const struct run_file, file, files) {
         const struct run_file_result *result = &file->result;
         buffer_printf(&text, "%" PRIx64 " %s\n", file->stamp, result->copy ? result->copy : "");
@@ -100,6 +103,19 @@ static void conclude(struct context *ctx, const struct run_settings *settings, r
     plan->text = buffer_text(&text);
 }
 
+/* A preloaded library may stand in for a function that ASan calls before it has its shadow. */
+static void examine_libraries(struct context *ctx, const struct run_settings *settings,
+                              const char *preload, run_file_vec *files)
+{
+    for (struct run_file *file = files->at + 1; file < files->at + files->count; file++) {
+        const bool is_preloaded = preload && strstr(preload, basename(file->path));
+        *file = (struct run_file){.path = file->path,
+                                  .host_has_asan = brings_asan(files->at) && !is_preloaded,
+                                  .result.name = file->path};
+        examine_file(ctx, settings, file);
+    }
+}
+
 void plan_program(struct context *ctx, const struct run_settings *settings,
                   const struct run_file *program, const struct loader_paths *paths,
                   struct run_plan *plan)
@@ -107,9 +123,16 @@ void plan_program(struct context *ctx, const struct run_settings *settings,
     run_file_vec files = {0};
     PUSH(ctx, &files, *program);
     add_libraries(ctx, list_libraries(ctx, program, paths), &files);
-    for (size_t i = 1; i < files.count; i++)
-        examine_file(ctx, settings, &files.at[i]);
-    conclude(ctx, settings, &files, plan);
+    examine_libraries(ctx, settings, paths->preload, &files);
+    const bool has_grown = make_copies(ctx, &files);
+    if (brings_asan(program) && !brings_asan(files.at)) { /* Its rewrite has failed. */
+        examine_libraries(ctx, settings, paths->preload, &files);
+        make_copies(ctx, &files);
+    }
+    /* A limit that the user has just lowered must hold, even if nothing is added. */
+    if (has_grown || settings->cache_limit)
+        cache_trim(ctx, settings->cache, settings->cache_limit);
+    describe(ctx, &files, plan);
 }
 
 void plan_library(struct context *ctx, const struct run_settings *settings, struct run_file library,
@@ -120,7 +143,10 @@ void plan_library(struct context *ctx, const struct run_settings *settings, stru
         leave_unchecked(ctx, &library,
                         "the loader did not ask postsan about it, as with a path for dlmopen, or "
                         "one with $LIB or $PLATFORM");
-    conclude(ctx, settings, &(run_file_vec){&library, 1, 1}, plan);
+    run_file_vec files = {&library, 1, 1};
+    if (make_copies(ctx, &files))
+        cache_trim(ctx, settings->cache, settings->cache_limit);
+    describe(ctx, &files, plan);
     if (is_missed)
         plan->text = "";
 }

@@ -22,8 +22,7 @@ struct run_file_result {
 };
 
 struct run_result {
-    const char *runtime;     /* NULL unless the first file is a program that carries one. */
-    const char *runtime_why; /* Why that is not asan, or NULL. */
+    const char *runtime; /* NULL unless the first file is a program that carries one. */
     VEC(struct run_file_result) files;
 };
 

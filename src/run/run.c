@@ -203,8 +203,10 @@ int run_serve(struct context *ctx, const char *const *words, struct run_settings
     if (count < VARIABLES)
         return fail(ctx, ERR_USAGE, "--serve takes the words of postsan's audit library; drop it");
     TRY(run_settings_read(ctx, words[SETTINGS], settings));
-    struct run_file file = {requested_path(ctx), text_equal(words[KIND], KIND_PROGRAM),
-                            (unsigned)strtoul(words[TWIN], NULL, 16), .is_ready = false};
+    struct run_file file = {.path = requested_path(ctx),
+                            .is_program = text_equal(words[KIND], KIND_PROGRAM),
+                            .host_has_asan = text_equal(words[KIND], KIND_GUEST),
+                            .twin = (unsigned)strtoul(words[TWIN], NULL, 16)};
     file.result.name = file.is_program ? file.path : context_format(ctx, "%s", words[NAME]);
     if (!file.is_program) {
         plan_library(ctx, settings, file, text_equal(words[KIND], KIND_MISSED), plan);

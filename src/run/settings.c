@@ -78,6 +78,7 @@ int run_settings_write(struct context *ctx, const struct run_settings *settings,
     put_number(writer, "redzone=", options->redzone);
     put_number(writer, "checks=", options->checks);
     put_number(writer, "exact=", options->exact);
+    put_number(writer, "strict-loads=", options->strict_loads);
     put_number(writer, "no-optimize=", options->unoptimized);
     if (writer->unfit)
         return fail(ctx, ERR_USAGE, "%s: run cannot pass on a name with a line break",
@@ -121,6 +122,7 @@ int run_settings_read(struct context *ctx, const char *text, struct run_settings
         .rewrite.redzone = get_number(ctx, lines, "redzone="),
         .rewrite.checks = (enum check_level)get_number(ctx, lines, "checks="),
         .rewrite.exact = get_number(ctx, lines, "exact="),
+        .rewrite.strict_loads = get_number(ctx, lines, "strict-loads="),
         .rewrite.unoptimized = get_number(ctx, lines, "no-optimize="),
         .only = get_list(ctx, lines, "only="),
         .skip = get_list(ctx, lines, "skip="),

@@ -26,7 +26,8 @@ struct rewrite_options {
     bool exact;
     bool strict_loads;
     bool guards_before;
-    bool unoptimized; /* One full check before each access, to compare with. */
+    bool host_has_asan; /* A library is for such processes alone, so its checks can be quicker. */
+    bool unoptimized;   /* One full check before each access, to compare with. */
 };
 
 /* The kinds of access that get checks, as enum access. */

@@ -10,6 +10,10 @@ static const struct runtime_kind kinds[] = {
     {"valgrind", .workspace_per_entry = VALGRIND_WORKSPACE_PER_ENTRY},
 };
 
+/* It tests ASan's shadow inline, and still needs no library, so it can join any namespace. */
+static const struct runtime_kind guest_of_asan = {"auto", SHADOW_FIXED, ASAN_IF_PRESENT,
+                                                  .workspace_per_entry = ASAN_WORKSPACE_PER_ENTRY};
+
 const char *const allocator_names[4] = {"malloc", "calloc", "realloc", "free"};
 
 /* Sanitizers that wrap the C library and claim address space as ASan does. gcc's UBSan does
@@ -134,6 +138,8 @@ int runtime_choose(const struct input *input, const struct rewrite_options *opti
                   : options->runtime ? options->runtime
                                      : "asan",
                   &choice->kind));
+    if (choice->kind->asan == ASAN_IF_PRESENT && options->host_has_asan)
+        choice->kind = &guest_of_asan;
     if (choice->kind->asan == ASAN_IF_PRESENT)
         choice->why = "ASan if the host has it, and otherwise as trap";
     if (choice->kind->has_guards)

@@ -38,7 +38,9 @@ void add_bounds_zones(struct embedded_runtime *runtime, const struct bounds *bou
 struct extent find_window(const struct embedded_runtime *runtime)
 {
     const struct program *program = runtime->program;
-    if (runtime->choice->kind->shadow != SHADOW_WINDOW || !program->objects->count)
+    const struct runtime_kind *kind = runtime->choice->kind;
+    if ((kind->shadow != SHADOW_WINDOW && kind->asan != ASAN_IF_PRESENT) ||
+        !program->objects->count)
         return (struct extent){0, 0};
     uint64_t first = align_down(program->objects->at[0].start, SHADOW_GRANULE);
     return (struct extent){first - MIN(first, WIDEST_ACCESS),
