@@ -13,7 +13,7 @@ setting=$(recipe link.md Make | sed 's/ = /=/')
 
 make -s -C plain/programs zstd CC=cc CFLAGS=-O0 >plain.log
 make -s -C linked/programs zstd "$setting" >linked.log
-diff plain.log <(sed 's/conf_[0-9a-f]*/HASH/' linked.log) -I conf_ -I HASH
+diff -I conf_ plain.log linked.log # The folder of objects is named after the flags.
 diff <(plain/programs/zstd -vV) <(linked/programs/zstd -vV)
 expect_text linked.log 'building with threading support'
 expect_text <(linked/programs/zstd -vV) 'gzip, lz4, lzma, xz'
