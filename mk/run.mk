@@ -7,7 +7,7 @@ AUDIT_LOADER_x86_64 := ld-linux-x86-64.so.2
 AUDIT_LOADER_aarch64 := ld-linux-aarch64.so.1
 GENERATED += $(BUILD)/audit.inc $(BUILD)/rewriter_id.h
 
-$(BUILD)/audit.so: $(wildcard runtime/loader/*.[ch]) runtime/loader/$(HOST_ARCH).S
+$(BUILD)/audit.so: $(wildcard runtime/loader/*.[ch]) runtime/compare.h runtime/loader/$(HOST_ARCH).S
 	@mkdir -p $(@D)
 	$(CC) $(AUDIT_FLAGS) -o $@ $(filter %.c %.S,$^) -Wl,--no-as-needed -l:$(AUDIT_LOADER_$(HOST_ARCH))
 

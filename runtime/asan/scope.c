@@ -20,20 +20,6 @@ struct listing {
     uint64_t room, count;
 };
 
-const char *text_after(const char *text, const char *prefix)
-{
-    while (*prefix)
-        if (*text++ != *prefix++)
-            return NULL;
-    return text;
-}
-
-bool text_equal(const char *left, const char *right)
-{
-    const char *rest = text_after(left, right);
-    return rest && !*rest;
-}
-
 static const Elf64_Phdr *segment_holding(const struct module *module, uint32_t type,
                                          uint64_t address)
 {

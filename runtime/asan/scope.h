@@ -5,6 +5,7 @@
 
 #include <elf.h>
 
+#include "runtime/compare.h"
 #include "runtime/runtime.h"
 
 #pragma GCC visibility push(hidden)
@@ -50,10 +51,6 @@ const Elf64_Sym *module_next(const struct module *module, const char *name, cons
 const char *module_version(const struct module *module, const Elf64_Sym *symbol);
 /* Stores a word even in a read-only page. */
 void module_store(const struct module *module, const void *place, uint64_t value);
-
-/* What follows `prefix` in `text`, or NULL. */
-const char *text_after(const char *text, const char *prefix);
-bool text_equal(const char *left, const char *right);
 
 #pragma GCC visibility pop
 

@@ -96,20 +96,6 @@ size_t text_span(const char *text, char end)
     return length;
 }
 
-const char *text_after(const char *text, const char *prefix)
-{
-    while (*prefix)
-        if (*text++ != *prefix++)
-            return NULL;
-    return text;
-}
-
-bool text_equal(const char *left, const char *right)
-{
-    const char *rest = text_after(left, right);
-    return rest && !*rest;
-}
-
 char *text_copy(const char *text, size_t length)
 {
     return memcpy(allocate(length + 1), text, length);

@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
+#include "runtime/compare.h"
+
 /* From ARCH.S. A failure is a negated errno value. */
 long system_call(long number, long a, long b, long c, long d, long e, long f);
 /* Starts a process that runs `work` on the stack that ends at `top`, and exits with its result. */
@@ -43,9 +45,6 @@ void *memcpy(void *restrict to, const void *restrict from, size_t size);
 
 /* The length up to the first `end`, or up to the terminator. */
 size_t text_span(const char *text, char end);
-bool text_equal(const char *left, const char *right);
-/* What follows `prefix`, or NULL if the text does not start with it. */
-const char *text_after(const char *text, const char *prefix);
 /* A terminated copy, from allocate(). */
 char *text_copy(const char *text, size_t length);
 /* Reads digits for as long as there are any, and moves past them. */
