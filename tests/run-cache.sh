@@ -48,7 +48,7 @@ for damage in 'truncate -s 4096' 'shred -n 0 -z -x' rm; do
 done
 
 expect_status 0 "$postsan" run --clear-cache
-expect_equal "$(ls -A "$cache")" ''
+expect_equal "$(find "$cache" -mindepth 1 ! -name 'postsan-audit-*')" ''
 for job in {1..6}; do
     "$postsan" run -v -- "${host[@]}" score_at=1 >"race$job.out" 2>"race$job.err" &
 done
@@ -58,6 +58,20 @@ done
 expect_equal "$(cat race*.out | grep -c 'score_at: 1')" 6
 expect_equal "$(find "$cache" -mindepth 2 -printf '%f\n' | sort | xargs)" \
     '.verdict .verdict host libplugin.so'
+
+# Runs that evict each other's copies all the time still check everything.
+for job in 1 2 3 4; do
+    head -c 700000 /dev/urandom >filler
+    objcopy --add-section .filler=filler app/lib/libplugin.so "big$job.so"
+done
+for job in 1 2 3 4; do
+    ASAN_OPTIONS=symbolize=0 "$postsan" run --cache-size 1 -- app/bin/host "open=./big$job.so" close \
+        "open=./big$((job % 4 + 1)).so" heap_at=4 >/dev/null 2>"crowd$job.err" &
+    "$postsan" run --clear-cache
+done
+wait
+expect_equal "$(cat crowd*.err | grep -c 'ERROR: AddressSanitizer: heap-buffer-overflow')" 4
+expect_no_text <(cat crowd*.err) warning
 
 # What a running program uses stays, so its report still has names.
 expect_finding heap-buffer-overflow -- "${host[@]}" "shell='$postsan' run --clear-cache" heap_at=4

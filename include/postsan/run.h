@@ -41,8 +41,9 @@ int postsan_run(postsan_job *job, const char *const *command,
 /* Empties the cache, apart from what running programs use. */
 int postsan_run_clear_cache(postsan_job *job);
 
-/* The helper's work, for `HELPER run --serve -- WORD...`. It must print `answer` on its standard
- * output, and `remarks` on its standard error. */
+/* The helper's work, for `HELPER run --serve -- WORD...`. It must print `remarks` on its standard
+ * error and `answer` on its standard output, which is a socket. It then shuts that for writing, and
+ * keeps the job until the other side closes it. */
 int postsan_run_serve(postsan_job *job, const char *const *words, const char **answer,
                       const char **remarks);
 

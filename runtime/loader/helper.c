@@ -3,10 +3,12 @@
  * its end, so a go-between that shares our memory starts the helper and reads its answer. */
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include "runtime/loader/loader.h"
@@ -22,6 +24,7 @@ struct exchange {
     _Alignas(16) char stacks[2][STACK_SIZE];
     const char *path;
     const char *words[MOST_WORDS];
+    long pin; /* On the first copy of the plan. */
     char plan[LONGEST_PLAN];
 };
 
@@ -68,6 +71,27 @@ long open_copy(const char *copy)
     return -ENOENT;
 }
 
+long pin_copy(const char *copy)
+{
+    long file = open_copy(copy);
+    if (file < 0)
+        return file;
+    long pin = pin_file(file);
+    SYSTEM(close, file);
+    return pin;
+}
+
+/* The helper holds its copies until we hang up, so no other run can evict this one in between. */
+static long pin_first_copy(const char *plan)
+{
+    char copy[PATH_MAX];
+    const char *line = plan + text_span(plan, '\n');
+    const char *path = line + text_span(line, ' ');
+    struct text text = TEXT_IN(copy);
+    text_add_part(&text, path, text_span(path, '\n'));
+    return text.length > 1 && text.length < text.room ? pin_copy(copy + 1) : 0;
+}
+
 static int execute(void *argument)
 {
     const struct exchange *exchange = argument;
@@ -92,7 +116,7 @@ static int go_between(void *argument)
     if (SYSTEM(dup3, lift(open_file(exchange->path, &status)), 0) < 0)
         return 1;
     SYSTEM(close_range, FIRST_SPARE_DESCRIPTOR, UINT_MAX);
-    SYSTEM(pipe2, ends);
+    SYSTEM(socketpair, AF_UNIX, SOCK_STREAM, 0, ends);
     long from = lift(ends[0]), to = lift(ends[1]);
     if (from < 0 || SYSTEM(dup3, to, 1) < 0)
         return 1;
@@ -105,6 +129,7 @@ static int go_between(void *argument)
          (step = SYSTEM(read, from, exchange->plan + size, LONGEST_PLAN - 1 - size)) > 0;)
         size += step;
     exchange->plan[size] = 0;
+    exchange->pin = pin_first_copy(exchange->plan);
     SYSTEM(close, from);
     return helper < 0 || SYSTEM(wait4, helper) < 0;
 }
@@ -122,7 +147,7 @@ static void run_helper(struct exchange *exchange)
         continue;
 }
 
-void ask_helper(const char *kind, unsigned twin, const char *path, const struct start *start)
+long ask_helper(const char *kind, unsigned twin, const char *path, const struct start *start)
 {
     static struct exchange *exchange;
     char number[sizeof "ffffffff"];
@@ -142,10 +167,12 @@ void ask_helper(const char *kind, unsigned twin, const char *path, const struct 
     exchange = exchange ? exchange : allocate(sizeof *exchange);
     exchange->path = path;
     exchange->plan[0] = 0;
+    exchange->pin = 0;
     memset(exchange->words, 0, sizeof exchange->words);
     for (size_t i = 0, count = 0; i < MOST_WORDS; i++)
         if (words[i])
             exchange->words[count++] = words[i];
     run_helper(exchange);
     read_plan(exchange->plan);
+    return exchange->pin;
 }

@@ -9,8 +9,8 @@
 #ifndef RUNTIME_LOADER_LOADER_H
 #define RUNTIME_LOADER_LOADER_H
 
-#include <limits.h>
 #include <link.h>
+#include <linux/limits.h>
 
 #include "runtime/loader/protocol.h"
 #include "runtime/loader/system.h"
@@ -75,10 +75,12 @@ bool resume_session(const struct start *start);
 void read_plan(const char *plan);
 const struct answer *find_answer(const struct stat *status);
 /* Has the helper look at the file at `path`, and adds what it says to the session. `start` is for
- * a program, and otherwise NULL. */
-void ask_helper(const char *kind, unsigned twin, const char *path, const struct start *start);
+ * a program, and otherwise NULL. Returns a pin on the file's copy, if it has one. */
+long ask_helper(const char *kind, unsigned twin, const char *path, const struct start *start);
 /* Opens a copy, which is safe from eviction while it is open or mapped. Negative if it is gone. */
 long open_copy(const char *copy);
+/* The same as a pin. */
+long pin_copy(const char *copy);
 
 /* From restart.c. Returns only if the program must run as it is, with the reason. */
 const char *restart(const struct start *start);

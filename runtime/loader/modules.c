@@ -5,7 +5,6 @@
  * padded with slashes, so that the true name and $ORIGIN fit in the loader's strings, and are
  * written there before anything reads them. */
 #include <fcntl.h>
-#include <sys/mman.h>
 
 #include "runtime/loader/loader.h"
 
@@ -16,7 +15,6 @@
 #endif
 
 enum {
-    ATTEMPTS = 3,
     /* glibc's link map is larger than this, and has l_origin in this part of it. */
     LINK_MAP_WORDS = 128,
 };
@@ -35,8 +33,7 @@ static struct {
 static void release(struct module *module)
 {
     for (size_t i = 0; module && i < sizeof module->pins / sizeof *module->pins; i++) {
-        if (module->pins[i] > 0)
-            SYSTEM(munmap, module->pins[i], 1);
+        unpin(module->pins[i]);
         module->pins[i] = 0;
     }
     if (module)
@@ -65,20 +62,11 @@ static struct module *new_module(const struct stat *status)
     return module;
 }
 
-static long pin(long file)
+static bool take_copy(struct module *module, const char *copy)
 {
-    return SYSTEM(mmap, NULL, 1, PROT_READ, MAP_PRIVATE, file);
-}
-
-static bool pin_copy(struct module *module, const char *copy)
-{
-    long file = copy ? open_copy(copy) : 0;
-    if (copy && file >= 0) {
-        module->pins[1] = pin(file);
-        SYSTEM(close, file);
-    }
-    module->copy = file >= 0 ? copy : NULL;
-    return file >= 0;
+    module->pins[1] = copy ? pin_copy(copy) : 0;
+    module->copy = module->pins[1] > 0 ? copy : NULL;
+    return module->copy == copy;
 }
 
 /* The loader takes two names of one file for one library. So two files with the same content, which
@@ -95,22 +83,23 @@ static void find_copy(struct module *module, const char *name, const struct stat
 {
     EACH_MODULE(other)
         if (other->map && other->device == module->device && other->inode == module->inode) {
-            pin_copy(module, other->copy);
+            take_copy(module, other->copy);
             return;
         }
     const struct answer *answer = find_answer(status);
-    for (unsigned twin = 0, attempt = 0; attempt < ATTEMPTS; answer = find_answer(status)) {
-        if (answer && is_taken(answer->copy))
-            twin++;
-        else if (answer && pin_copy(module, answer->copy))
-            return;
-        const struct answer *newest = session.answers;
-        attempt += !answer || !is_taken(answer->copy);
-        ask_helper(session.has_asan ? KIND_GUEST : KIND_LIBRARY, twin, name, NULL);
-        if (session.answers == newest)
+    bool is_found = answer && !is_taken(answer->copy) && take_copy(module, answer->copy);
+    for (unsigned twin = 0; !is_found; twin++) {
+        const struct answer *old = answer;
+        const long pin = ask_helper(session.has_asan ? KIND_GUEST : KIND_LIBRARY, twin, name, NULL);
+        answer = find_answer(status);
+        const bool is_new = answer && answer != old, needs_twin = is_new && is_taken(answer->copy);
+        is_found = is_new && !needs_twin && take_copy(module, answer->copy);
+        unpin(pin);
+        if (!needs_twin)
             break;
     }
-    warn_about(name, "runs as it is: postsan could not prepare it");
+    if (!is_found)
+        warn_about(name, "runs as it is: postsan could not prepare it");
 }
 
 static bool is_loadable(long file)
@@ -186,7 +175,7 @@ const char *modules_substitute(const char *name, const struct link_map *caller, 
         return name;
     struct module *module = is_loadable(file) ? new_module(&status) : NULL;
     if (module)
-        module->pins[0] = pin(file);
+        module->pins[0] = pin_file(file);
     SYSTEM(close, file);
     pending.module = module;
     pending.padded[0] = 0;

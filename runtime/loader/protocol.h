@@ -8,7 +8,8 @@
  * The helper's standard input is the file in question, and its standard output a plan: a line with
  * the bytes of thread-local storage that the files need and a 1 if the process has ASan, then one
  * line for each file. That has the file's stamp, a space, and the path of its copy, which is empty
- * if the file runs as it is. Numbers are hexadecimal. A program comes before its libraries. */
+ * if the file runs as it is. Numbers are hexadecimal. A program comes before its libraries. That
+ * output is a socket: the helper shuts it for writing, and ends when the other side closes it. */
 #ifndef RUNTIME_LOADER_PROTOCOL_H
 #define RUNTIME_LOADER_PROTOCOL_H
 

@@ -13,7 +13,6 @@
 #endif
 
 enum {
-    ATTEMPTS = 3,
     RSEQ_LEAST_SIZE = 32,
     RSEQ_UNREGISTER = 1,
 };
@@ -143,24 +142,26 @@ static void unregister_rseq(void)
                RSEQ_SIGNATURE);
 }
 
-/* Returns `original` if the program runs as it is, and a negative number if nothing is known. */
+/* Returns `original` if the program runs as it is, and a negative number if there is no answer. */
+static long open_answer(long original, const struct stat *status)
+{
+    const struct answer *answer = find_answer(status);
+    session.program_copy = answer ? answer->copy : NULL;
+    return !answer ? -1 : answer->copy ? open_copy(answer->copy) : original;
+}
+
 static long open_program(const struct start *start, long original, const struct stat *status)
 {
     const char *plan = find_variable(start, PLAN_VARIABLE);
     if (plan)
         read_plan(text_after(plan, PLAN_VARIABLE));
-    for (unsigned attempt = 0; attempt < ATTEMPTS; attempt++) {
-        if (attempt || !find_answer(status))
-            ask_helper(KIND_PROGRAM, 0, PROGRAM_PATH, start);
-        const struct answer *answer = find_answer(status);
-        if (!answer)
-            break;
-        session.program_copy = answer->copy;
-        long file = answer->copy ? open_copy(answer->copy) : original;
-        if (file >= 0)
-            return file;
-    }
-    return -1;
+    long file = open_answer(original, status);
+    if (file >= 0)
+        return file;
+    const long pin = ask_helper(KIND_PROGRAM, 0, PROGRAM_PATH, start);
+    file = open_answer(original, status);
+    unpin(pin);
+    return file;
 }
 
 static void close_files(const struct elf *elves, size_t count)

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
+#include <linux/limits.h>
 #include <signal.h>
 #include <sys/mman.h>
 
@@ -19,6 +19,17 @@ long open_file(const char *path, struct stat *status)
         return file;
     SYSTEM(close, file);
     return -EINVAL;
+}
+
+long pin_file(long file)
+{
+    return SYSTEM(mmap, NULL, 1, PROT_READ, MAP_PRIVATE, file);
+}
+
+void unpin(long pin)
+{
+    if (pin > 0)
+        SYSTEM(munmap, pin, 1);
 }
 
 /* The kernel reads the new mask before it finds that the action is none that it knows. */

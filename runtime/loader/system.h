@@ -29,6 +29,10 @@ static inline void *pointer_to(uintptr_t address)
 
 /* Opens a regular file to read. The result is negative if that fails. */
 long open_file(const char *path, struct stat *status);
+/* A pin is a mapping that keeps a file, and its lock, with no descriptor. Others are not positive.
+ */
+long pin_file(long file);
+void unpin(long pin);
 /* Whether eight bytes can be read, or written. The second test overwrites them. */
 bool is_readable(uintptr_t address);
 bool is_writable(uintptr_t address);

@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "cli/rewriting.h"
@@ -26,7 +27,11 @@ static int serve(struct invocation *call)
         return EXIT_TROUBLE;
     fputs(remarks, stderr);
     fputs(answer, stdout);
-    return cli_flush();
+    status = cli_flush();
+    /* The job keeps its copies from eviction until the program has taken hold of them. */
+    for (char byte; !shutdown(STDOUT_FILENO, SHUT_WR) && read(STDOUT_FILENO, &byte, 1) > 0;)
+        continue;
+    return status;
 }
 
 /* The standard output is the program's. */

@@ -180,7 +180,10 @@ bool cache_hold_copy(struct context *ctx, const char *copy, const struct verdict
                     (file_stamp(&file->status) == verdict->stamp ||
                      file_hash(file, 0, file->size) == verdict->hash);
     if (is_sound) {
-        flock(file->descriptor, LOCK_SH);
+        struct stat status;
+        (void)TEMP_FAILURE_RETRY(flock(file->descriptor, LOCK_SH));
+        is_sound =
+            !fstat(file->descriptor, &status) && status.st_nlink; /* Or it was just evicted. */
         void *mapping = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, file->descriptor, 0);
         if (mapping != MAP_FAILED)
             context_defer(ctx, unmap_byte, mapping);

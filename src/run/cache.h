@@ -28,7 +28,7 @@ struct verdict {
 int cache_default_folder(struct context *ctx, const char **folder);
 /* Makes the folder if need be, and sees that it is the user's alone. */
 int cache_open(struct context *ctx, const char *folder);
-/* Stores a small file outside the entries, unless it is there. */
+/* Stores a small file outside the entries, unless it is there. It is never evicted. */
 int cache_keep_file(struct context *ctx, const char *path, const void *bytes, size_t size);
 
 /* The folder for an input and all else that shapes its copy, which `rest` spells out. */
@@ -49,7 +49,7 @@ int cache_duplicate(struct context *ctx, const char *from, const char *to);
 /* Evicts what was used longest ago, down to `limit` bytes or 0 for the default. What a running
  * program uses stays. */
 void cache_trim(struct context *ctx, const char *folder, uint64_t limit);
-/* Evicts all that no running program uses. */
+/* Evicts every entry that no running program uses. */
 void cache_clear(struct context *ctx, const char *folder);
 
 #endif

@@ -108,6 +108,4 @@ void cache_clear(struct context *ctx, const char *folder)
 {
     const string_vec paths = list_folder(ctx, folder);
     shrink(ctx, &paths, 0);
-    EACH(const char *const, path, &paths)
-        is_unused(*path, true);
 }

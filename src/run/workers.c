@@ -1,12 +1,11 @@
 #include "run/workers.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,8 +17,6 @@
 enum {
     PROGRESS_MS = 100,
 };
-
-_Static_assert(sizeof(struct verdict) <= PIPE_BUF, "a verdict goes through a pipe in one piece");
 
 struct work {
     const struct run_file *file;
@@ -92,7 +89,10 @@ static _Noreturn void run_worker(struct context *parent, const struct run_file *
         snprintf(work.verdict.why, sizeof work.verdict.why, "%s", context_error(ctx));
         context_free(ctx); /* That removes a draft. */
     }
-    _exit(write(answer, &work.verdict, sizeof work.verdict) < 0);
+    /* The entry stays locked until the parent has taken hold of the copy, and hangs up. */
+    char byte;
+    _exit(write(answer, &work.verdict, sizeof work.verdict) < 0 ||
+          TEMP_FAILURE_RETRY(read(answer, &byte, 1)) < 0);
 }
 
 static void apply(struct context *ctx, struct run_file *file, const struct verdict *verdict)
@@ -107,7 +107,7 @@ static void apply(struct context *ctx, struct run_file *file, const struct verdi
 static int start(struct context *ctx, struct worker *worker)
 {
     int ends[2] = {-1, -1};
-    worker->process = pipe2(ends, O_CLOEXEC) ? -1 : fork();
+    worker->process = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) ? -1 : fork();
     if (worker->process == 0)
         run_worker(ctx, worker->file, ends[1]);
     if (worker->process < 0) {
@@ -124,6 +124,9 @@ static void finish(struct context *ctx, const struct worker *worker, int answer)
     struct verdict verdict;
     bool is_answered = TEMP_FAILURE_RETRY(read(answer, &verdict, sizeof verdict)) == sizeof verdict;
     int status = 0;
+    if (is_answered && !verdict.status)
+        cache_hold_copy(ctx, worker->file->result.copy, &verdict);
+    shutdown(answer, SHUT_RDWR); /* Other workers have inherited it. */
     close(answer);
     (void)TEMP_FAILURE_RETRY(waitpid(worker->process, &status, 0));
     if (!is_answered) {
@@ -134,8 +137,6 @@ static void finish(struct context *ctx, const struct worker *worker, int answer)
     }
     apply(ctx, worker->file, &verdict);
     worker->file->result.is_fresh = !verdict.status;
-    if (!verdict.status)
-        cache_hold_copy(ctx, worker->file->result.copy, &verdict);
 }
 
 static int largest_first(const void *left, const void *right)
