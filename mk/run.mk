@@ -2,14 +2,15 @@
 HOST_ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 AUDIT_FLAGS := -std=c11 -O2 -I. -D_GNU_SOURCE $(WARNINGS) -ffreestanding -fPIC -fvisibility=hidden \
 	-fno-stack-protector -U_FORTIFY_SOURCE -shared -nostdlib -s -Wl,-z,now,-z,defs,--build-id=none
-# It needs the loader alone, which every process has.
+# It needs the loader alone, and is linked against an empty one, so that it asks for no version.
 AUDIT_LOADER_x86_64 := ld-linux-x86-64.so.2
 AUDIT_LOADER_aarch64 := ld-linux-aarch64.so.1
 GENERATED += $(BUILD)/audit.inc $(BUILD)/rewriter_id.h
 
 $(BUILD)/audit.so: $(wildcard runtime/loader/*.[ch]) runtime/compare.h runtime/loader/$(HOST_ARCH).S
 	@mkdir -p $(@D)
-	$(CC) $(AUDIT_FLAGS) -o $@ $(filter %.c %.S,$^) -Wl,--no-as-needed -l:$(AUDIT_LOADER_$(HOST_ARCH))
+	$(CC) -shared -nostdlib -Wl,-soname,$(AUDIT_LOADER_$(HOST_ARCH)) -o $@.loader -x c /dev/null
+	$(CC) $(AUDIT_FLAGS) -o $@ $(filter %.c %.S,$^) -Wl,--no-as-needed $@.loader
 
 # On another architecture it is empty, and every program runs as it is.
 $(BUILD)/audit.inc: $(if $(AUDIT_LOADER_$(HOST_ARCH)),$(BUILD)/audit.so,/dev/null)

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/rseq.h>
 #include <sys/sendfile.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -79,6 +80,7 @@ static void describe_self(char **environment)
     while (entry->a_type != AT_NULL && entry->a_type != AT_PAGESZ)
         entry++;
     printf("page %lu, heap grows: %d\n", entry->a_un.a_val, (intptr_t)sbrk(1 << 20) != -1);
+    printf("restartable sequences: %u\n", __rseq_size);
     sigset_t blocked;
     sigprocmask(SIG_BLOCK, NULL, &blocked);
     for (int number = 1; number < 32; number++) {
