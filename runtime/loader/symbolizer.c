@@ -69,7 +69,8 @@ static const void *dynamic_table(const struct link_map *map, int64_t tag)
 
 static const char *symbol_name(const struct link_map *map, const Elf64_Sym *symbol)
 {
-    return (const char *)dynamic_table(map, DT_STRTAB) + symbol->st_name;
+    const char *strings = dynamic_table(map, DT_STRTAB);
+    return strings ? strings + symbol->st_name : "";
 }
 
 /* The address of a function that a module exports, by its GNU hash table, or 0. */
