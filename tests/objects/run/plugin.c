@@ -35,10 +35,11 @@ int after_free(int frees)
 
 int leak(int size)
 {
+    /* NOLINTBEGIN(clang-analyzer-unix.Malloc): the deliberate bug. */
     for (int i = 0; i < 3; i++)
-        *(volatile char *)malloc((size_t)size) =
-            0; // NOLINT(clang-analyzer-unix.Malloc): deliberate.
+        *(volatile char *)malloc((size_t)size) = 0;
     return 0;
+    /* NOLINTEND(clang-analyzer-unix.Malloc) */
 }
 
 int score_at(int index)
