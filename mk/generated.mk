@@ -4,3 +4,4 @@
 check-generated: all
 	@POSTSAN=$(abspath $(BUILD)/postsan) scripts/check-generated $(GENERATE)
 	@POSTSAN=$(abspath $(BUILD)/postsan) scripts/check-generated --mode link --kind overflows $(GENERATE)
+	@POSTSAN=$(abspath $(BUILD)/postsan) scripts/check-generated --mode link --kind literals --options=--strict-loads $(GENERATE)

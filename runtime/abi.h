@@ -12,7 +12,7 @@
 #define REQUEST_WRITES 0x100
 #define REQUEST_IN_PIECES 0x200 /* The access stands for several that lie end to end. */
 #define REQUEST_BOUNDS 0x400    /* The stub belongs to a struct bounds_check. */
-#define REQUEST_ROUTINE_SHIFT 15
+#define REQUEST_ROUTINE_SHIFT 14
 #define CHECK_REQUEST(size, writes, routine)                         \
     (((size)&REQUEST_SIZE_MASK) | ((writes) ? REQUEST_WRITES : 0U) | \
      (unsigned)(routine) << REQUEST_ROUTINE_SHIFT)
@@ -27,7 +27,7 @@
 #define GUARD_WORKSPACE 32
 
 /* How much of struct runtime_config the rewriter fills. */
-#define CONFIG_REWRITER_SIZE 264
+#define CONFIG_REWRITER_SIZE 304
 
 #ifndef __ASSEMBLER__
 #include <stddef.h>
@@ -67,13 +67,19 @@ enum routine {
     ROUTINE_STRCMP,
     ROUTINE_STRNCMP,
 
-    ROUTINE_WIDE = 0x20,      /* Added to a call's routine when it counts in wchar_t... */
-    ROUTINE_UNWRAPPED = 0x40, /* ...and when ASan's library does not check it. */
+    ROUTINE_WIDE = 0x20,         /* Added to a call's routine when it counts in wchar_t... */
+    ROUTINE_UNWRAPPED = 0x40,    /* ...and when ASan's library does not check it... */
+    ROUTINE_THREAD_LOCAL = 0x80, /* ...and when an argument may point into a thread-local global. */
 };
 #define ROUTINE_IS_CALL(routine) ((routine) >= ROUTINE_MEMSET)
 #define ROUTINE_TAKES_TWO(routine) ((routine) % ROUTINE_WIDE >= ROUTINE_READ)
 /* Only its result tells how much it has written. */
-#define ROUTINE_READS_INPUT(routine) ((routine) >= ROUTINE_FREAD && (routine) <= ROUTINE_READ)
+#define ROUTINE_READS_INPUT(routine) \
+    ((routine) % ROUTINE_WIDE >= ROUTINE_FREAD && (routine) % ROUTINE_WIDE <= ROUTINE_READ)
+/* It reads as many bytes as it is told to, whatever they are. */
+#define ROUTINE_READS_BLOCK(routine)                                                             \
+    ((routine) % ROUTINE_WIDE == ROUTINE_FWRITE || (routine) % ROUTINE_WIDE == ROUTINE_MEMCPY || \
+     (routine) % ROUTINE_WIDE == ROUTINE_MEMCMP)
 #define ROUTINE_HAS_ADDRESS(routine) ((routine) == ROUTINE_NONE || (routine) == ROUTINE_RESULT)
 
 /* The memory that has a shadow. Until start-up it is empty and lies far from every address, and so
@@ -91,11 +97,13 @@ struct runtime_zone {
 
 /* How far past a global's end a first access may lie, and be taken for an overflow. */
 #define BOUNDS_FIRST_REACH 32
+#define BOUNDS_TOUCHED_REACH 256 /* The same once it has touched the global. */
 
 enum bounds_kind {
-    BOUNDS_REFERENCE, /* An access whose address derives from one reference... */
-    BOUNDS_POINTER,   /* ...or from a pointer. */
-    BOUNDS_ROOT,      /* The place where such a pointer appears. */
+    BOUNDS_REFERENCE,    /* An access whose address derives from one reference... */
+    BOUNDS_POINTER,      /* ...or from a pointer. */
+    BOUNDS_ROOT,         /* The place where such a pointer appears. */
+    BOUNDS_THREAD_LOCAL, /* Its `global` is a runtime_thread_local. */
 };
 
 enum bounds_flag {
@@ -105,6 +113,7 @@ enum bounds_flag {
     BOUNDS_TRUSTED = 1 << 3, /* The root lies in its object or at its end. */
     BOUNDS_BY_FRAME_POINTER = 1 << 4,
     BOUNDS_CONSTANT = 1 << 5, /* It is known to leave `global`, by a constant distance. */
+    BOUNDS_ABSOLUTE = 1 << 6, /* A thread-local's address is whole, and no distance. */
 };
 
 /* The checks are numbered as their stubs are, which come before all others. Their table is followed
@@ -127,6 +136,18 @@ struct bounds_check {
 struct bounds_zone {
     uint64_t start, size;
     uint64_t memory;
+};
+
+/* A string literal that has no manifest entry, since its end is inferred. */
+struct runtime_text {
+    uint32_t start, end;
+    uint32_t limit; /* Where a named global starts or the section ends. */
+};
+
+struct runtime_thread_local {
+    int32_t start; /* From the thread pointer. */
+    uint32_t size;
+    uint32_t name; /* As in a manifest entry. */
 };
 
 /* Functions that a runtime reaches through slots which the dynamic loader fills. */
@@ -168,7 +189,9 @@ struct input_call {
 struct runtime_state {
     struct runtime_window window;
     struct runtime_zone pointers; /* The pointers that may lead to a global with pointer bounds. */
-    struct runtime_zone results;  /* All results, once there has been an input_call. */
+    struct runtime_zone ranges;   /* Where those globals and the runtime_texts lie. */
+    struct runtime_zone everything;
+    struct runtime_zone results; /* All results, once there has been an input_call. */
     struct input_call input_calls[INPUT_CALL_COUNT];
     uint64_t inferred;            /* The manifest entry that the report in progress guesses at. */
     uint64_t advised;             /* The last one that the user was told of. */
@@ -189,6 +212,8 @@ struct runtime_config {
     uint64_t self;          /* The address of this structure, which gives the load bias. */
     uint64_t manifest, entry_count, sorted_count; /* The lent entries follow the sorted ones. */
     uint64_t bounds_checks, bounds_zones, bounds_count;
+    uint64_t texts, text_count, text_name; /* The last is an offset, as a manifest entry's is. */
+    uint64_t thread_locals, thread_local_count; /* By start. */
     uint64_t stubs, stub_shift;
     uint64_t image_start, least_redzone;
     uint64_t workspace;                 /* Zeroed memory, as much as the runtime's row asks for. */

@@ -24,7 +24,6 @@ struct memory {
 };
 
 enum {
-    TOUCHED_REACH = 256,
     REACH_BELOW = 56, /* ASan names a global only for an address less than 64 bytes before it. */
     LONGEST_REACH = 1 << 18,
     MOST_SIBLINGS = 32,
@@ -104,7 +103,7 @@ static uint64_t reach_of(const struct bounds_check *check, struct memory memory)
     uint64_t reach = larger(BOUNDS_FIRST_REACH, check->step);
     if (memory.certainty == CERTAINTY_TOUCHED)
         reach = larger(larger(reach, runtime_config.least_redzone),
-                       larger(TOUCHED_REACH, memory.global->size / 4));
+                       larger(BOUNDS_TOUCHED_REACH, memory.global->size / 4));
     return reach < LONGEST_REACH ? reach : LONGEST_REACH;
 }
 
@@ -304,6 +303,8 @@ void runtime_check_bounds(const struct check_frame *frame)
         check_by_pointer(&access);
     else if (access.check->kind == BOUNDS_REFERENCE && !is_in_zone)
         check_by_reference(&access);
+    else if (access.check->kind == BOUNDS_THREAD_LOCAL)
+        runtime_check_thread_local(frame, access.check, access.zone);
 }
 
 const struct manifest_entry *runtime_pointer_bounds(uint64_t address)

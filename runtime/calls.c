@@ -20,6 +20,9 @@ static uint32_t character_at(const struct call *call, uint64_t string, uint64_t 
 
 static bool needs_check(const struct call *call, uint64_t address)
 {
+    struct manifest_entry thread_local;
+    if (runtime_thread_local_at(address, &thread_local))
+        return true;
     return call->is_wrapped ? runtime_pointer_bounds(address) != NULL
                             : runtime_is_shadowed(address);
 }
@@ -28,6 +31,13 @@ static void reads(const struct call *call, uint64_t address, uint64_t count)
 {
     if (needs_check(call, address))
         runtime_check_range(call->frame, address, runtime_product(count, call->width), false);
+}
+
+/* A string function stops at a literal's terminator, so only these can leave one. */
+static void reads_block(const struct call *call, uint64_t address, uint64_t count)
+{
+    runtime_check_text(call->frame, address, runtime_product(count, call->width));
+    reads(call, address, count);
 }
 
 static void writes(const struct call *call, uint64_t address, uint64_t count)
@@ -123,13 +133,32 @@ static void check_input_or_output(const struct call *call, unsigned routine)
     }
 }
 
+/* Opens the zones that the checks before calls test their arguments against. */
+void runtime_open_ranges(void)
+{
+    const struct runtime_text *texts = runtime_at(runtime_config.texts);
+    const uint64_t count = runtime_config.text_count;
+    uint64_t start = count ? texts[0].start : UINT64_MAX, end = count ? texts[count - 1].end : 0;
+    EACH_ENTRY(entry) {
+        if (!(entry->flags & ENTRY_POINTER_BOUNDED))
+            continue;
+        start = start < entry->address ? start : entry->address;
+        end = end > entry->address + entry->size ? end : entry->address + entry->size;
+    }
+    struct runtime_state *state = runtime_state();
+    state->ranges.start = runtime_bias() + start;
+    __atomic_store_n(&state->ranges.size, end ? end - start : 0, __ATOMIC_RELEASE);
+    __atomic_store_n(&state->everything.size, ALL_POINTERS, __ATOMIC_RELAXED);
+}
+
 void runtime_check_call(const struct check_frame *frame, unsigned routine)
 {
     const struct call call = {frame, routine & ROUTINE_WIDE ? sizeof(wchar_t) : 1,
                               runtime_state()->calls_are_wrapped && !(routine & ROUTINE_UNWRAPPED)};
     uint64_t first = frame->arguments[0], second = frame->arguments[1];
     uint64_t third = frame->arguments[2];
-    if (!needs_check(&call, first) && !(ROUTINE_TAKES_TWO(routine) && needs_check(&call, second)))
+    if (!ROUTINE_READS_BLOCK(routine) && !needs_check(&call, first) &&
+        !(ROUTINE_TAKES_TWO(routine) && needs_check(&call, second)))
         return;
     switch (routine % ROUTINE_WIDE) {
     case ROUTINE_MEMSET:
@@ -139,7 +168,7 @@ void runtime_check_call(const struct check_frame *frame, unsigned routine)
         writes(&call, first, second);
         break;
     case ROUTINE_FWRITE:
-        reads(&call, first, runtime_product(second, third));
+        reads_block(&call, first, runtime_product(second, third));
         break;
     case ROUTINE_MEMCHR:
         search_block(&call, first, (uint8_t)second, third);
@@ -154,12 +183,12 @@ void runtime_check_call(const struct check_frame *frame, unsigned routine)
         scan(&call, first, call.width == 1 ? (uint8_t)second : (uint32_t)second, NO_LIMIT);
         break;
     case ROUTINE_MEMCPY:
-        reads(&call, second, third);
+        reads_block(&call, second, third);
         writes(&call, first, third);
         break;
     case ROUTINE_MEMCMP:
-        reads(&call, first, third);
-        reads(&call, second, third);
+        reads_block(&call, first, third);
+        reads_block(&call, second, third);
         break;
     case ROUTINE_STRCPY:
         writes(&call, first, scan(&call, second, 0, NO_LIMIT) + 1);

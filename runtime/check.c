@@ -53,10 +53,13 @@ static void report(const struct check_frame *frame, struct violation violation, 
         backend_report(&violation);
 }
 
-/* A range starts in the object that it is meant for. The result's address is 0 if all is well. */
-static struct violation judge_range(uint64_t address, uint64_t size)
+/* A range starts in the object that it is meant for. The result's address is 0 if all is well, and
+ * its global may be `unlisted`. */
+static struct violation judge_range(uint64_t address, uint64_t size,
+                                    struct manifest_entry *unlisted)
 {
-    const struct manifest_entry *global = runtime_pointer_bounds(address);
+    const struct manifest_entry *global =
+        runtime_thread_local_at(address, unlisted) ? unlisted : runtime_pointer_bounds(address);
     if (!global)
         return judge_by_shadow(address, size);
     const uint64_t end = runtime_bias() + global->address + global->size;
@@ -66,13 +69,15 @@ static struct violation judge_range(uint64_t address, uint64_t size)
 
 bool runtime_range_is_valid(uint64_t address, uint64_t size)
 {
-    return !judge_range(address, size).address;
+    struct manifest_entry unlisted;
+    return !judge_range(address, size, &unlisted).address;
 }
 
 void runtime_check_range(const struct check_frame *frame, uint64_t address, uint64_t size,
                          bool writes)
 {
-    report(frame, judge_range(address, size), writes);
+    struct manifest_entry unlisted;
+    report(frame, judge_range(address, size, &unlisted), writes);
 }
 
 /* An aligned load cannot cross a page, so compilers and string functions use one to read around

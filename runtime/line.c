@@ -4,6 +4,7 @@
 
 /* Template names can be longer than a line, and what follows them matters more. */
 #define LONGEST_NAME 400
+#define LONGEST_QUOTE 32
 
 static void append(struct line *line, const char *text, uint64_t limit)
 {
@@ -56,12 +57,32 @@ static void append_bytes(struct line *line, uint64_t count)
     line_text(line, count == 1 ? " byte" : " bytes");
 }
 
+/* The start of a literal, as C would write it. */
+static void append_quote(struct line *line, const struct manifest_entry *literal)
+{
+    const uint8_t *bytes = runtime_at(literal->address);
+    const uint64_t size = literal->size - !bytes[literal->size - 1];
+    line_text(line, ", \"");
+    for (uint64_t i = 0; i < size && i < LONGEST_QUOTE; i++) {
+        const bool is_plain = bytes[i] >= ' ' && bytes[i] <= '~';
+        if (!is_plain || bytes[i] == '"' || bytes[i] == '\\')
+            line_text(line, "\\");
+        if (is_plain || bytes[i] == '\n')
+            append(line, is_plain ? (const char *)bytes + i : "n", 1);
+        else
+            append_digits(line, bytes[i], 8);
+    }
+    line_text(line, size > LONGEST_QUOTE ? "\"..." : "\"");
+}
+
 void line_global(struct line *line, const struct manifest_entry *global)
 {
     line_text(line, "global variable '");
     line_name(line, runtime_string(global->name));
     line_text(line, "' (");
     append_bytes(line, global->size);
+    if (global->flags & ENTRY_LITERAL)
+        append_quote(line, global);
     if (*runtime_string(global->source)) {
         line_text(line, ", ");
         line_name(line, runtime_string(global->source));

@@ -24,6 +24,7 @@ enum entry_flag {
     ENTRY_POINTER_BOUNDED = 1 << 4, /* ...or from a pointer. */
     ENTRY_PROTECTED = 1 << 5,
     ENTRY_IGNORED = 1 << 6,
+    ENTRY_LITERAL = 1 << 7, /* A string literal or another constant with no name. */
 };
 
 struct manifest_entry {

@@ -22,6 +22,7 @@ void runtime_start(int argc, char **argv, char **environment)
     write_protect(runtime_config.dynamic_start, runtime_config.dynamic_size);
     backend_poison();
     runtime_open_bounds();
+    runtime_open_ranges();
 
     const constructor *preinit = runtime_at(runtime_config.preinit_array);
     for (uint64_t i = 0; i < runtime_config.preinit_count; i++)

@@ -35,7 +35,8 @@ struct violation {
     const struct check_frame *frame;
     uint64_t address, size; /* The first bad byte, and the size of the whole access. */
     bool writes;
-    const struct manifest_entry *global; /* The one whose bounds it broke; NULL if it met poison. */
+    /* The one whose bounds it broke, which need not be in the manifest; NULL if it met poison. */
+    const struct manifest_entry *global;
     bool is_inferred;
 };
 
@@ -60,6 +61,8 @@ void runtime_check_bounds(const struct check_frame *frame);
 void runtime_check_range(const struct check_frame *frame, uint64_t address, uint64_t size,
                          bool writes);
 void runtime_check_call(const struct check_frame *frame, unsigned routine);
+/* For a range that is read. */
+void runtime_check_text(const struct check_frame *frame, uint64_t address, uint64_t size);
 void runtime_check_result(const struct check_frame *frame);
 /* Whether runtime_check_range() would report nothing. */
 bool runtime_range_is_valid(uint64_t address, uint64_t size);
@@ -69,7 +72,13 @@ void runtime_await_input(const struct check_frame *frame, uint64_t buffer, uint6
 /* How many characters, at the least, a call makes of the printf format that is this argument. */
 uint64_t runtime_formatted_length(const struct check_frame *frame, unsigned format_argument);
 
+void runtime_check_thread_local(const struct check_frame *frame, const struct bounds_check *check,
+                                struct bounds_zone *zone);
+/* Whether an address lies in one of this thread's globals, which `entry` then describes. */
+bool runtime_thread_local_at(uint64_t address, struct manifest_entry *entry);
+
 void runtime_open_bounds(void);
+void runtime_open_ranges(void);
 /* The global that a pointer leads into, if that has pointer bounds; else NULL. */
 const struct manifest_entry *runtime_pointer_bounds(uint64_t address);
 
@@ -154,6 +163,14 @@ static inline uint64_t runtime_piece_size(uint64_t address, uint64_t size, bool 
 static inline const char *runtime_string(uint32_t offset)
 {
     return runtime_at(runtime_config.manifest + offset);
+}
+
+/* Describes a global that is not in the manifest, for a report. */
+static inline struct manifest_entry runtime_unlisted_entry(uint64_t address, uint64_t size,
+                                                           uint32_t name)
+{
+    /* The end of the string before its name serves as an empty source. */
+    return (struct manifest_entry){address, size, 0, address, name, name - 1, 0, ENTRY_IN_PLACE, 0};
 }
 
 #define IMPORTED(type, import) ((type)runtime_pointer(runtime_state()->imports[import]))

@@ -4,8 +4,9 @@
 . "$(dirname "$0")/lib/common.sh"
 
 need /usr/bin/python3 clang
-check() { POSTSAN=$postsan "$root/scripts/check-generated" --kind overflows --verbose "$@"; }
+check() { POSTSAN=$postsan "$root/scripts/check-generated" --verbose "$@"; }
 
 # Any ten seeds in a row take each compiler through each level of optimisation.
-check --seeds "${SEEDS:-0-9}"
-check --seeds "${SEEDS:-10-13}" --mode link
+check --kind overflows --seeds "${SEEDS:-0-9}"
+check --kind overflows --seeds "${SEEDS:-10-13}" --mode link
+check --kind literals --seeds "${SEEDS:-0-3}" --mode link --options=--strict-loads

@@ -44,25 +44,30 @@ static struct descriptor *descriptor_of(const struct manifest_entry *entry)
 
 /* To register or unregister, ASan needs whole granules, and poisons all that follows `size`. It
  * reads the same descriptors for a report, and by then they may be exact. */
+static struct descriptor describe(const struct manifest_entry *e, bool in_granules)
+{
+    uint64_t slack = in_granules ? e->address % SHADOW_GRANULE : 0;
+    uint64_t whole = slack + e->size + e->redzone;
+    whole += in_granules ? -whole % SHADOW_GRANULE : 0;
+    return (struct descriptor){
+        .beg = runtime_bias() + e->address - slack,
+        .size = e->redzone ? slack + e->size : whole,
+        .size_with_redzone = whole,
+        .name = runtime_string(e->name),
+        .module_name = *runtime_string(e->source) ? runtime_string(e->source) : "<unknown>",
+        .odr_indicator = UINT64_MAX, /* Private: another module may define the same name. */
+    };
+}
+
 static void describe_globals(bool in_granules)
 {
     struct location *location =
         (struct location *)((struct descriptor *)runtime_at(runtime_config.workspace) +
                             runtime_config.entry_count);
     EACH_ENTRY(e) {
-        uint64_t slack = in_granules ? e->address % SHADOW_GRANULE : 0;
-        uint64_t whole = slack + e->size + e->redzone;
-        whole += in_granules ? -whole % SHADOW_GRANULE : 0;
         *location = (struct location){runtime_string(e->source), e->line, 0};
-        *descriptor_of(e) = (struct descriptor){
-            .beg = runtime_bias() + e->address - slack,
-            .size = e->redzone ? slack + e->size : whole,
-            .size_with_redzone = whole,
-            .name = runtime_string(e->name),
-            .module_name = *runtime_string(e->source) ? runtime_string(e->source) : "<unknown>",
-            .location = e->line ? location : NULL,
-            .odr_indicator = UINT64_MAX, /* Private: another module may define the same name. */
-        };
+        *descriptor_of(e) = describe(e, in_granules);
+        descriptor_of(e)->location = e->line ? location : NULL;
         location++;
     }
 }
@@ -137,13 +142,21 @@ void asan_unpoison(void)
         unregister(runtime_at(runtime_config.workspace), runtime_config.entry_count);
 }
 
-/* Makes ASan name the overflowed global, and not the neighbour that holds the address. */
+/* Makes ASan name the overflowed global, and not the neighbour that holds the address. One that is
+ * not in the manifest borrows the first entry's descriptor. */
 static void single_out(const struct manifest_entry *global, uint64_t address)
 {
+    const struct manifest_entry *first = runtime_entries();
+    const bool is_listed =
+        (uint64_t)global - (uint64_t)first < runtime_config.entry_count * sizeof *global;
     EACH_ENTRY(entry)
         if (entry != global)
             descriptor_of(entry)->beg = descriptor_of(entry)->size_with_redzone = 0;
-    struct descriptor *descriptor = descriptor_of(global);
+    if (!runtime_config.entry_count)
+        return;
+    struct descriptor *descriptor = descriptor_of(is_listed ? global : first);
+    if (!is_listed)
+        *descriptor = describe(global, false);
     if (address >= descriptor->beg)
         descriptor->size_with_redzone = address - descriptor->beg + 1;
 }
@@ -151,7 +164,7 @@ static void single_out(const struct manifest_entry *global, uint64_t address)
 /* ASan names a global only for an address less than 64 bytes before it. */
 static void name_if_far_below(const struct violation *violation)
 {
-    if (violation->address + 64 > descriptor_of(violation->global)->beg)
+    if (violation->address + 64 > runtime_bias() + violation->global->address)
         return;
     struct line line;
     line_start(&line, "postsan: the next report is of ");

@@ -123,8 +123,8 @@ static index_vec find_matching(const struct program *program, const char *glob, 
     EACH(const struct symbol, symbol, &program->image->symbols) {
         const struct object *object =
             symbol->size ? object_at(program->objects, symbol->value) : NULL;
-        if (object && object->section == symbol->section && symbol->type != STT_TLS &&
-            is_match(scratch, glob, symbol->name))
+        if (object && !object->is_literal && object->section == symbol->section &&
+            symbol->type != STT_TLS && is_match(scratch, glob, symbol->name))
             matches[object - program->objects->at] = true;
     }
     index_vec found = {0};

@@ -6,6 +6,7 @@
 #include "analyze/known/recorded.h"
 #include "analyze/known/unchecked.h"
 #include "analyze/owners/ownership.h"
+#include "analyze/refs/literals.h"
 
 /* The code and its references are found together, since the graph needs to know which addresses
  * the code takes. Neither changes after this. */
@@ -79,6 +80,7 @@ int analyze_program(struct input *input, struct program *program)
     *objects = find_objects(input);
     *code = (struct code){ctx, input->image, input->arch, input, .objects = objects};
     TRY(read_code(scratch, code, &analysis.evidence));
+    *objects = objects_with_literals(code, &analysis.evidence.references.all);
 
     *program = (struct program){ctx, input->image, input->arch, input, objects, .code = code};
     TRY(parallel_pair(ctx, (struct task){analyze_references, &analysis},

@@ -20,7 +20,9 @@ struct program {
     const reference_vec *references;     /* Those that may be patched, with their owners. */
     const struct doubt *pinned, *joined; /* By object, as in struct constraints. */
     const struct doubt *unchecked;       /* By function: why it gets no checked copy. */
-    const bool *is_exempt;  /* By instruction: it gets no check in its copy. May be NULL. */
+    const bool *is_exempt; /* By instruction: it gets no check in its copy. May be NULL. */
+    const bool *is_ignored_thread_local; /* By symbol. May be NULL. */
+    bool ignores_literals;               /* Those that are no objects, too. */
     const bool *is_early;   /* By function: it may run before the runtime has started. */
     const regset *live_out; /* By block. */
     const struct reserved_regs *reserved_regs; /* By the head of a family. */

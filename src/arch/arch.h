@@ -62,12 +62,14 @@ enum shadow_kind {
 
 struct check_setup {
     enum shadow_kind shadow;
-    uint64_t window;      /* The address of struct runtime_window. */
-    uint64_t window_size; /* Its `size`, or 0 if only start-up decides that. */
-    uint64_t pointers;    /* The zone of pointers that have bounds, or 0 if none has. */
-    uint64_t results;     /* The zone of results that ROUTINE_RESULT must see. */
-    uint64_t zones;       /* Those of the bounds checks. */
-    uint64_t handler;     /* The runtime's entry for stubs. */
+    uint64_t window;                    /* The address of struct runtime_window. */
+    uint64_t window_size;               /* Its `size`, or 0 if only start-up decides that. */
+    uint64_t ranges;                    /* The zone of pointers whose ranges have bounds. */
+    uint64_t everything;                /* A zone that takes in every pointer. */
+    bool has_pointer_bounds, has_texts; /* What lies in `ranges`. */
+    uint64_t results;                   /* The zone of results that ROUTINE_RESULT must see. */
+    uint64_t zones;                     /* Those of the bounds checks. */
+    uint64_t handler;                   /* The runtime's entry for stubs. */
 };
 
 /* A check stands in two parts: a fast test inline, and a stub of fixed size that calls the
@@ -88,7 +90,8 @@ struct check {
      * runtime for an address inside the zone or, with `zone_passes`, outside it. */
     uint64_t zone;
     bool zone_passes;
-    bool loads; /* What it tests is the word that `access` addresses. */
+    bool counts_from_thread; /* The zone holds distances from the thread pointer. */
+    bool loads;              /* What it tests is the word that `access` addresses. */
 };
 
 /* What a check's stub asks of the runtime. */
@@ -179,6 +182,18 @@ struct retpolines {
 /* How many instructions a switch takes to load a distance, add it to its table and jump. */
 #define TABLE_JUMP_LENGTH 3
 
+/* What an instruction does with the thread pointer, which `struct insn` does not show. */
+struct thread_use {
+    enum {
+        THREAD_UNUSED,
+        THREAD_LOADED, /* result = thread pointer */
+        THREAD_ADDED,  /* result += thread pointer */
+        THREAD_ACCESS, /* Its operand counts from the thread pointer. */
+    } kind;
+    uint16_t size;
+    uint8_t access; /* enum access */
+};
+
 struct decode_cache;
 
 struct arch {
@@ -231,6 +246,9 @@ struct arch {
     /* How many bytes of its operands an instruction compares, or tests for zero; else 0. NULL where
      * the linker refuses a direct access to a global that is not aligned for it. */
     unsigned (*compared_size)(const uint8_t *bytes);
+    /* NULL where thread-local arrays get no bounds. Elsewhere, an executable's end at the thread
+     * pointer. */
+    struct thread_use (*thread_use)(const struct insn *insn, const uint8_t *bytes);
     /* The GOT slot that a PLT entry jumps through, or 0. */
     uint64_t (*plt_slot)(const uint8_t *bytes, uint64_t available, uint64_t address);
 

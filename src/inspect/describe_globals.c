@@ -12,7 +12,7 @@
 struct guard {
     uint64_t address, size, before, after, origin;
     const char *name, *by, *placement, *bounds;
-    bool has_symbol;
+    bool has_symbol, is_literal;
 };
 
 struct finder {
@@ -47,6 +47,8 @@ static int read_manifest(struct finder *finder)
         const struct manifest_entry *entry = &manifest.entries[i];
         if (!entry_is_global(entry))
             continue;
+        const bool is_literal = entry->flags & ENTRY_LITERAL;
+        finder->layout->literals += is_literal && (entry->redzone || entry->flags & ENTRY_BOUNDED);
         bool has_moved = entry->kind == ENTRY_GLOBAL;
         bool fronted = i && entry[-1].kind == ENTRY_FRONT &&
                        entry[-1].address + entry[-1].redzone == entry->address;
@@ -58,6 +60,7 @@ static int read_manifest(struct finder *finder)
                             .origin = has_moved ? entry->origin : 0,
                             .name = manifest.strings + entry->name,
                             .by = "postsan",
+                            .is_literal = is_literal,
                             .placement = placement_name(has_moved),
                             .bounds = entry->flags & ENTRY_POINTER_BOUNDED ? "index,pointer,libc"
                                       : entry->flags & ENTRY_BOUNDED       ? "index"
@@ -150,6 +153,8 @@ static void add_symbols(struct finder *finder, const symbol_vec *symbols)
         struct guard *guard = index < finder->guards.count ? &finder->guards.at[index] : NULL;
         if (guard && (guard->address != global.address || symbol->type == STT_TLS))
             guard = NULL;
+        if (guard && guard->is_literal)
+            continue;
         if (guard)
             apply_guard(guard, &global);
         if (add_global(finder, global) && guard && global.size == guard->size)
@@ -162,7 +167,7 @@ static void add_nameless_guards(struct finder *finder)
     EACH(const struct guard, guard, &finder->guards) {
         const struct region *section = binary_section_at(finder->binary, guard->address);
         bool repeated = guard > finder->guards.at && guard[-1].address == guard->address;
-        if (!section || guard->has_symbol || repeated)
+        if (!section || guard->has_symbol || guard->is_literal || repeated)
             continue;
         struct layout_global global = {
             .name = guard->name,

@@ -60,6 +60,7 @@ struct layout {
     const char *path, *format, *architecture;
     uint64_t file_size, memory_size, hash;
     const char *globals_from; /* The symbol table that was read; NULL if globals were not. */
+    uint64_t literals;        /* Those that a rewrite protects. They are not among the globals. */
     bool has_exports;   /* Only a linked ELF file has them, and an early saved layout lacks them. */
     const char *soname; /* Or NULL. */
     VEC(struct layout_export) exports; /* By name, then version. */

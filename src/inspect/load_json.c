@@ -214,7 +214,7 @@ int layout_load(struct context *ctx, const struct file *file, bool with_globals,
     context_free(scratch);
     if (!with_globals) {
         layout->globals_from = NULL;
-        layout->globals.count = 0;
+        layout->globals.count = layout->literals = 0;
     }
     return status;
 }

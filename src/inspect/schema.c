@@ -10,6 +10,7 @@ const struct schema_field layout_fields[] = {
     {"memory_size", offsetof(struct layout, memory_size), FIELD_SIZE, false},
     {"xxh3", offsetof(struct layout, hash), FIELD_HASH, false},
     {"globals_from", offsetof(struct layout, globals_from), FIELD_TEXT, true},
+    {"literals", offsetof(struct layout, literals), FIELD_SIZE, true},
     {"soname", offsetof(struct layout, soname), FIELD_TEXT, true},
     {0},
 };

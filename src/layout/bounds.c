@@ -16,7 +16,8 @@ struct planner {
     bool *is_decoy;          /* By object: its start also serves as a base of another. */
     uint64_t handle;         /* __dso_handle, or 0. */
     stray_vec strays;
-    size_t next_stray;
+    const thread_local_vec *thread_locals;
+    size_t next_stray, next_thread_access;
     struct bounds bounds;
 };
 
@@ -158,24 +159,71 @@ static void add_access(struct planner *planner, const struct derived_access *acc
     PUSH(planner->ctx, &planner->bounds.checks, check);
 }
 
-/* Adds those that stand before an instruction. */
-static void add_strays(struct planner *planner, uint32_t before)
+static void add_stray(struct planner *planner, const struct stray *stray)
 {
-    const struct program *program = planner->program;
-    for (; planner->next_stray < planner->strays.count; planner->next_stray++) {
-        const struct stray *stray = &planner->strays.at[planner->next_stray];
-        const uint32_t insn = stray->insn;
-        if (insn >= before)
+    PUSH(planner->ctx, &planner->bounds.accesses,
+         (struct bounded_access){stray->insn, stray->reference});
+    PUSH(planner->ctx, &planner->bounds.checks,
+         (struct bounds_check){.kind = BOUNDS_REFERENCE,
+                               .flags = BOUNDS_CONSTANT | (stray->is_proven ? BOUNDS_PROVEN : 0),
+                               .size = (uint8_t)planner->program->code->insns.at[stray->insn].size,
+                               .global = stray->object,
+                               .either = NONE});
+}
+
+/* Whether a branch may have tested an index for a range that does not start at zero. */
+static bool follows_test(const struct code *code, uint32_t index)
+{
+    const struct function *function = function_of(code, index);
+    while (index > function->first && code->insns.at[index - 1].flow != FLOW_BRANCH)
+        index--;
+    return index > function->first || function != &code->functions.at[function->family];
+}
+
+/* Thread-local arrays always adjoin, so a first access counts only where no bias is in sight. */
+static void add_thread_access(struct planner *planner, const struct thread_access *access)
+{
+    const uint64_t base = (uint64_t)(int64_t)access->offset;
+    const size_t after = COUNT_BELOW(planner->thread_locals, start, base + (base != UINT64_MAX));
+    const struct thread_local *array = after ? &planner->thread_locals->at[after - 1] : NULL;
+    if (!access->size && planner->thread_locals->count)
+        PUSH(planner->ctx, &planner->bounds.thread_calls, access->insn);
+    if (!access->size || !array || base - array->start >= array->size ||
+        array->size <= access->step)
+        return;
+    const bool may_be_biased = access->is_in_loop ||
+                               follows_test(planner->program->code, access->insn) ||
+                               base - array->start >= access->step;
+    PUSH(planner->ctx, &planner->bounds.accesses, (struct bounded_access){access->insn, NONE});
+    PUSH(planner->ctx, &planner->bounds.checks,
+         (struct bounds_check){.kind = BOUNDS_THREAD_LOCAL,
+                               .flags = (uint8_t)((may_be_biased ? BOUNDS_IN_LOOP : 0) |
+                                                  (access->is_absolute ? BOUNDS_ABSOLUTE : 0)),
+                               .size = (uint8_t)access->size,
+                               .step = access->step,
+                               .global = (uint32_t)after - 1,
+                               .either = NONE});
+}
+
+/* Adds the strays and the accesses to thread-locals that stand before an instruction, in order. */
+static void add_others(struct planner *planner, uint32_t before)
+{
+    const struct provenance *provenance = planner->provenance;
+    for (;;) {
+        const uint32_t stray = planner->next_stray < planner->strays.count
+                                   ? planner->strays.at[planner->next_stray].insn
+                                   : NONE;
+        const uint32_t local =
+            planner->next_thread_access < provenance->thread_accesses.count
+                ? provenance->thread_accesses.at[planner->next_thread_access].insn
+                : NONE;
+        if (MIN(stray, local) >= before)
             return;
-        PUSH(planner->ctx, &planner->bounds.accesses,
-             (struct bounded_access){insn, stray->reference});
-        PUSH(
-            planner->ctx, &planner->bounds.checks,
-            (struct bounds_check){.kind = BOUNDS_REFERENCE,
-                                  .flags = BOUNDS_CONSTANT | (stray->is_proven ? BOUNDS_PROVEN : 0),
-                                  .size = (uint8_t)program->code->insns.at[insn].size,
-                                  .global = stray->object,
-                                  .either = NONE});
+        if (stray < local)
+            add_stray(planner, &planner->strays.at[planner->next_stray++]);
+        else
+            add_thread_access(planner,
+                              &provenance->thread_accesses.at[planner->next_thread_access++]);
     }
 }
 
@@ -229,7 +277,8 @@ static void link_siblings(struct planner *planner)
             is_looped[bounds->accesses.at[i].reference] = true;
     for (size_t i = 0; i < bounds->accesses.count; i++) {
         const struct bounded_access *access = &bounds->accesses.at[i];
-        if (checks[i].global == NONE || checks[i].flags & (BOUNDS_PROVEN | BOUNDS_CONSTANT))
+        if (checks[i].kind != BOUNDS_REFERENCE || checks[i].global == NONE ||
+            checks[i].flags & (BOUNDS_PROVEN | BOUNDS_CONSTANT))
             continue;
         checks[i].flags |= is_looped[access->reference] ? BOUNDS_IN_LOOP : 0;
         if (planner->is_decoy[checks[i].global])
@@ -320,13 +369,15 @@ struct bounds plan_bounds(struct context *ctx, const struct plan *plan,
     for (size_t i = 0; i < program->objects->count; i++)
         planner.bounded_below[i + 1] = planner.bounded_below[i] + protection->of[i].has_bounds;
     survey(&planner);
+    planner.thread_locals = &protection->thread_locals;
     planner.strays = find_strays(scratch, plan, provenance, options);
     const uint32_t *numbers = protection->has_pointer_bounds ? add_roots(&planner) : NULL;
     member_vec members = {0};
-    bool *has_two_roots = NEW(
-        scratch, bool, provenance->roots.count + provenance->accesses.count + planner.strays.count);
+    bool *has_two_roots = NEW(scratch, bool,
+                              provenance->roots.count + provenance->accesses.count +
+                                  planner.strays.count + provenance->thread_accesses.count);
     EACH(const struct derived_access, access, &provenance->accesses) {
-        add_strays(&planner, access->insn);
+        add_others(&planner, access->insn);
         if (!access->step ||
             (access->reference == NONE
                  ? !protection->has_pointer_bounds
@@ -340,7 +391,7 @@ struct bounds plan_bounds(struct context *ctx, const struct plan *plan,
         has_two_roots[planner.bounds.checks.count] = access->roots[1] != NONE;
         add_access(&planner, access);
     }
-    add_strays(&planner, NONE);
+    add_others(&planner, NONE);
     link_members(&planner, &members, false);
     share_roots_links(&planner.bounds, has_two_roots);
     link_siblings(&planner);

@@ -8,15 +8,17 @@
 
 struct bounded_access {
     uint64_t insn;
-    uint32_t reference; /* NONE for one that derives from a pointer. */
+    uint32_t reference; /* NONE for one that derives from a pointer, or from the thread's. */
 };
 
 /* The numbers of the checks: a root's is its index in `roots`, and the accesses' follow. */
 struct bounds {
     VEC(struct pointer_root) roots; /* By instruction, and there those that jumps skip first. */
     VEC(struct bounded_access) accesses; /* By instruction. */
-    VEC(struct bounds_check) checks;     /* By number. A `global` is an object here. */
+    VEC(struct bounds_check)
+    checks; /* By number. A `global` is an object or a thread-local here. */
     index_vec links;
+    address_vec thread_calls; /* Instructions that may pass a thread-local global on; sorted. */
 };
 
 struct bounds plan_bounds(struct context *ctx, const struct plan *plan,

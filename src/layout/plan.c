@@ -73,6 +73,8 @@ static void form_groups(struct plan *plan)
  * alignment; without one, only the output section's does. */
 static uint64_t kept_alignment(const struct program *program, const struct object *object)
 {
+    if (object->align)
+        return object->align;
     uint64_t limit = MAX(program->image->sections.at[object->section].align, 1);
     const extent_vec *sections =
         program->input->link ? &program->input->link->input_sections : &(extent_vec){0};

@@ -57,6 +57,9 @@ static void survey(struct context *scratch, struct finder *finder)
     }
     EACH(const struct reloc, reloc, &program->image->relocs)
         occupy(scratch, finder, reloc->address);
+    /* An empty string looks like padding, and only a relative offset may lead to it. */
+    for (size_t i = 0; program->input->link && i < program->input->link->constants.count; i++)
+        occupy(scratch, finder, program->input->link->constants.at[i].start);
     survey_symbols(scratch, finder, &program->image->symbols);
     survey_symbols(scratch, finder, &program->image->dynamic_symbols);
     addresses_sort(&finder->occupied);

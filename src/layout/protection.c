@@ -111,7 +111,8 @@ static void give_bounds(const struct plan *plan, const struct protection_options
         return;
     defence->has_bounds = defence->is_inferred = true;
     defence->has_pointer_bounds = defence->escapes;
-    protection->has_pointer_bounds |= defence->escapes && !defence->redzone;
+    /* Following pointers slows all code, which a stray literal among moved ones is not worth. */
+    protection->has_pointer_bounds |= defence->escapes && !defence->redzone && !object->is_literal;
 }
 
 static enum global_state state_of(const struct plan *plan, const struct defence *defence,
@@ -141,6 +142,10 @@ struct protection plan_protection(struct context *ctx, const struct plan *plan,
         protection.of[i].has_pointer_bounds &= protection.has_pointer_bounds;
         protection.of[i].state = (uint8_t)state_of(plan, &protection.of[i], i);
     }
+    if (options->has_checks && options->infers && provenance->thread_accesses.count)
+        protection.thread_locals = find_thread_locals(ctx, program);
+    if (options->has_checks && options->infers && !program->ignores_literals)
+        protection.texts = find_texts(ctx, program);
     context_free(scratch);
     return protection;
 }

@@ -4,6 +4,8 @@
 
 #include "analyze/bounds/provenance.h"
 #include "layout/plan.h"
+#include "layout/texts.h"
+#include "layout/thread_locals.h"
 
 enum global_state {
     GLOBAL_PROTECTED, /* A linear overflow is caught, however its address is used. */
@@ -32,6 +34,8 @@ struct protection_options {
 struct protection {
     struct defence *of; /* By object. */
     extent_vec vacated; /* What moved globals left, and no redzone takes in; by start. */
+    text_vec texts;     /* By start. */
+    thread_local_vec thread_locals; /* Those that have bounds. */
     bool has_pointer_bounds;
 };
 

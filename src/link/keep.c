@@ -6,18 +6,41 @@
 
 #include "support/text.h"
 
-/* Writes a script that runs `program`, then gives each temporary object a second name. `path` is
- * NULL where the file system runs no programs. */
-static int write_keeper(const struct driver *driver, const char *name, const char *program,
-                        const char **path)
+/* gcc leaves unoptimized strings, those with embedded zeros, and initializers together in .rodata,
+ * even with -fdata-sections. This gives each a section of its own in gcc's temporary assembly, as
+ * clang does. With section anchors, the compiler has counted on their places. */
+static const char split_constants[] =
+    "for last; do :; done\n"
+    "case $last in \"$TMPDIR\"/*.s)\n"
+    "    LC_ALL=C awk '\n"
+    "    /^#APP/ { is_inline = 1 }\n"
+    "    /[.]LANCHOR/ { has_anchors = 1 }\n"
+    "    /^\\t[.]ident\\t\"GCC/ { is_gcc = 1 }\n"
+    "    is_plain && /^\\t[.](p2)?align/ { aligns = aligns $0 \"\\n\"; next }\n"
+    "    is_apart && (is_inline || /^[^\\t #]*:/) { print \"\\t.section .rodata\"; is_apart = 0 }\n"
+    "    is_inline || /^\\t[.](section|text|data|bss|previous|p[a-z]*section)/ {\n"
+    "        is_apart = 0; is_plain = !is_inline && $0 == \"\\t.section\\t.rodata\" }\n"
+    "    is_plain && /^[.]LC[0-9]+:$/ {\n"
+    "        print \"\\t.section .rodata.\" substr($0, 1, length($0) - 1) \",\\\"a\\\"\"; is_apart "
+    "= 1 }\n"
+    "    /^#NO_APP/ { is_inline = 0 }\n"
+    "    { print aligns $0; aligns = \"\" }\n"
+    "    END { exit has_anchors || !is_gcc }' \"$last\" >\"$last.apart\" 2>/dev/null &&\n"
+    "        mv \"$last.apart\" \"$last\"\n"
+    "esac\n";
+
+/* Writes a script that runs the commands in `first` and `program`, then gives each temporary object
+ * a second name. `path` is NULL where the file system runs no programs. */
+static int write_keeper(const struct driver *driver, const char *name, const char *first,
+                        const char *program, const char **path)
 {
     struct context *ctx = driver->ctx;
     const char *script = context_format(ctx,
                                         "#!/bin/sh\n"
-                                        "%s \"$@\" || exit\n"
+                                        "%s%s \"$@\" || exit\n"
                                         "ln -f \"$TMPDIR\"/*.o \"$TMPDIR\"/%s 2>/dev/null\n"
                                         "exit 0\n",
-                                        text_shell_word(ctx, program), KEPT_FOLDER);
+                                        first, text_shell_word(ctx, program), KEPT_FOLDER);
     TRY(temp_dir_write(ctx, driver->temp_dir, name, script, path));
     *path = access(*path, X_OK) ? NULL : *path;
     return 0;
@@ -28,7 +51,9 @@ static int stand_in_for_assembler(const struct driver *driver, string_vec *defau
 {
     const char *program, *keeper;
     TRY(driver_find_program(driver, "as", &program));
-    TRY(write_keeper(driver, "as", program, &keeper));
+    /* A linker script may not expect the sections' names. */
+    TRY(write_keeper(driver, "as", driver->options.has_script ? "" : split_constants, program,
+                     &keeper));
     if (!keeper)
         return 0;
     link_command_tell_compiler(driver->ctx, driver->command, defaults,
@@ -37,7 +62,7 @@ static int stand_in_for_assembler(const struct driver *driver, string_vec *defau
     if (!driver->has_temporaries || !strchr(program, '/') || strchr(keeper, ',') ||
         driver->command->dialect == DIALECT_NVCC)
         return 0;
-    TRY(write_keeper(driver, "wrapper", "command", &keeper));
+    TRY(write_keeper(driver, "wrapper", "", "command", &keeper));
     PUSH(driver->ctx, defaults, "-wrapper");
     PUSH(driver->ctx, defaults, keeper);
     return 0;
@@ -49,7 +74,7 @@ static int stand_in_for_linker(const struct driver *driver, string_vec *override
 {
     struct context *ctx = driver->ctx;
     const char *keeper;
-    TRY(write_keeper(driver, context_format(ctx, "%s.keep", basename(driver->linker)),
+    TRY(write_keeper(driver, context_format(ctx, "%s.keep", basename(driver->linker)), "",
                      driver->linker, &keeper));
     if (!keeper)
         return 0;

@@ -55,12 +55,18 @@ static int by_first_word(const void *left, const void *right)
     return ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
+/* GNU ld keeps those of clang's literals, with their sizes. */
+static bool is_private_label(const struct symbol *symbol)
+{
+    return symbol->bind == STB_LOCAL && text_starts(symbol->name, ".L");
+}
+
 static int read_linked(struct gathering *g)
 {
     struct image *linked = g->linked;
     TRY(image_read_symbols(linked));
     EACH(const struct symbol, symbol, &linked->symbols)
-        if (symbol->type != STT_SECTION && symbol_in_section(symbol) &&
+        if (symbol->type != STT_SECTION && symbol_in_section(symbol) && !is_private_label(symbol) &&
             is_data(&linked->sections.at[symbol->section]))
             PUSH(g->scratch, &g->globals,
                  (struct named_extent){symbol->value, symbol->value + symbol->size, symbol->name});
@@ -77,8 +83,9 @@ static int read_linked(struct gathering *g)
                             &relocs));
         EACH(const struct reloc, reloc, &relocs) {
             const struct symbol *symbol = &linked->symbols.at[reloc->symbol];
-            if (reloc->symbol && !symbol->size && symbol->bind == STB_LOCAL &&
-                symbol_in_section(symbol) && is_data(&linked->sections.at[symbol->section]))
+            if (reloc->symbol && (!symbol->size || is_private_label(symbol)) &&
+                symbol->bind == STB_LOCAL && symbol_in_section(symbol) &&
+                is_data(&linked->sections.at[symbol->section]))
                 PUSH(g->scratch, &g->vague,
                      (struct field_value){reloc->address, symbol->value + (uint64_t)reloc->addend});
         }
@@ -195,17 +202,24 @@ static bool find_global(const struct gathering *g, const char *name, uint64_t ad
 static bool find_merged(const struct gathering *g, const struct section *section, uint64_t offset,
                         uint64_t address, struct origin *origin)
 {
-    uint64_t unit = MAX(section->entry_size, 1), inside = offset % unit;
-    uint64_t start = offset - inside, end = start;
+    const uint64_t unit = MAX(section->entry_size, 1);
+    const bool is_string = section->flags & SHF_STRINGS;
+    uint64_t start = offset - offset % unit, end = start;
     do {
         if (!section->bytes || !range_fits(end, unit, section->size))
             return false;
         end += unit;
-    } while (section->flags & SHF_STRINGS && load_le(section->bytes + end - unit, MIN(unit, 8)));
-    origin->start = address - inside;
+    } while (is_string && load_le(section->bytes + end - unit, MIN(unit, 8)));
+    while (is_string && start && load_le(section->bytes + start - unit, MIN(unit, 8)))
+        start -= unit;
+    origin->start = address - (offset - start);
     origin->end = origin->start + (end - start);
     const uint8_t *linked = image_bytes_at(g->linked, origin->start, end - start);
-    return linked && memcmp(linked, section->bytes + start, end - start) == 0;
+    if (!linked || memcmp(linked, section->bytes + start, end - start) != 0)
+        return false;
+    PUSH(g->ctx, &g->evidence->found.constants,
+         (struct constant){origin->start, origin->end, section->align, .is_string = is_string});
+    return true;
 }
 
 static bool is_placed_at(const struct gathering *g, const char *file, const struct section *section,
@@ -245,6 +259,30 @@ static bool find_origin(const struct gathering *g, const char *file, const struc
     return is_placed_at(g, file, section, origin->start);
 }
 
+static bool has_symbols(const struct input_section *input)
+{
+    const uint32_t index = image_section_index(input->object, input->section);
+    EACH(const struct symbol, symbol, &input->object->symbols)
+        if (symbol->section == index && symbol->type != STT_SECTION && symbol->name[0] != '$' &&
+            !is_private_label(symbol))
+            return true;
+    return false;
+}
+
+/* With -fdata-sections, a constant that linkers cannot merge has a section named for its label. */
+static void note_constant(const struct gathering *g, const struct input_section *input,
+                          uint64_t address)
+{
+    const struct section *section = input->section;
+    const bool is_single =
+        text_starts(section->name, ".rodata..L") || text_starts(section->name, ".data.rel.ro..L");
+    if (!(section->flags & SHF_MERGE) &&
+        (is_single || (text_equal(section->name, ".rodata") && !has_symbols(input))))
+        PUSH(g->ctx, &g->evidence->found.constants,
+             (struct constant){address, address + section->size, section->align, !is_single,
+                               .is_string = strstr(section->name, "..L.str") != NULL});
+}
+
 /* Returns whether the input section is what lies at the placement. */
 static bool try_input_section(struct gathering *g, const struct placement *placement,
                               const struct input_section *input)
@@ -258,6 +296,7 @@ static bool try_input_section(struct gathering *g, const struct placement *place
     SORT(&g->relocs, by_first_word);
     if (!has_linked_bytes(g, input->section, placement->address))
         return false;
+    note_constant(g, input, placement->address);
     EACH(const struct reloc, reloc, &g->relocs) {
         struct origin origin = {.site = placement->address + reloc->address};
         if (reloc->address < placement->size &&
@@ -381,6 +420,7 @@ int evidence_gather(struct context *ctx, struct image *linked, const placement_v
         read_file(&g, &inputs, wanted.at + i, wanted.at + end);
     }
     SORT(&evidence->found.alignments, by_first_word);
+    SORT(&evidence->found.constants, by_first_word);
     drop_conflicts(&evidence->found.origins);
     return 0;
 }

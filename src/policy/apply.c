@@ -26,6 +26,9 @@ static void add_function_name(const struct judge *judge, string_vec *names, cons
 static void collect_names(const struct judge *judge)
 {
     const struct program *program = judge->program;
+    EACH(const struct object, object, program->objects)
+        if (object->is_literal)
+            PUSH(judge->scratch, &judge->object_names[object - program->objects->at], object->name);
     EACH(const struct symbol, symbol, &program->image->symbols) {
         if (!symbol_in_section(symbol) || symbol->type == STT_TLS || symbol->type == STT_SECTION)
             continue;
@@ -130,6 +133,26 @@ static const bool *find_inlined_copies(const struct judge *judge)
     return search.is_exempt;
 }
 
+/* For a global that is none of the program's objects. */
+static bool is_ignored(const struct judge *judge, const char *symbol, const char *section)
+{
+    string_vec names = {0};
+    name_spellings(judge->scratch, symbol, &names);
+    return ignorelist_find(&judge->search, ENTITY_GLOBAL, &names) ||
+           ignorelist_find(&judge->search, ENTITY_SECTION, &(string_vec){&section, 1, 1});
+}
+
+static const bool *find_ignored_thread_locals(const struct judge *judge)
+{
+    const struct image *image = judge->program->image;
+    bool *ignored = NEW(judge->program->ctx, bool, image->symbols.count);
+    EACH(const struct symbol, symbol, &image->symbols)
+        if (symbol->type == STT_TLS && symbol_in_section(symbol))
+            ignored[symbol - image->symbols.at] =
+                is_ignored(judge, symbol->name, image->sections.at[symbol->section].name);
+    return ignored;
+}
+
 static struct doubt *copy_doubts(struct context *ctx, const struct doubt *doubts, size_t count)
 {
     return context_copy(ctx, doubts, count * sizeof *doubts);
@@ -172,6 +195,8 @@ struct program leave_ignored_alone(const struct program *program, const struct i
                     program->code->functions.at[i].start, &unchecked[i]);
     struct program result = *program;
     result.is_exempt = find_inlined_copies(&judge);
+    result.is_ignored_thread_local = find_ignored_thread_locals(&judge);
+    result.ignores_literals = is_ignored(&judge, STRING_LITERAL_NAME, ".rodata");
     ignorelist_finish(&judge.search, program->image->path);
     context_free(scratch);
     result.pinned = pinned;

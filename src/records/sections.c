@@ -94,6 +94,14 @@ static bool is_c_identifier(const char *name)
     return !name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")];
 }
 
+/* mold keeps merged strings and constants in sections such as .rodata.str. */
+static bool is_ordinary(const struct section *section)
+{
+    return TEXT_AMONG(section->name, ordinary) ||
+           (section->flags & SHF_MERGE && (text_starts(section->name, ".rodata.str") ||
+                                           text_starts(section->name, ".rodata.cst")));
+}
+
 const char *section_keep_reason(const struct section *section)
 {
     if (section->flags & SHF_TLS)
@@ -101,7 +109,7 @@ const char *section_keep_reason(const struct section *section)
     const struct sensitive_section *row = find_sensitive(BINARY_ELF, section->name);
     if (row)
         return row->reason;
-    if (TEXT_AMONG(section->name, ordinary) && !(section->flags & SHF_EXECINSTR))
+    if (is_ordinary(section) && !(section->flags & SHF_EXECINSTR))
         return NULL;
     if (is_c_identifier(section->name))
         return "a linker set, walked from __start_ to __stop_";
@@ -111,7 +119,7 @@ const char *section_keep_reason(const struct section *section)
 bool section_is_foreign(const struct section *section)
 {
     return !(section->flags & SHF_TLS) && !find_sensitive(BINARY_ELF, section->name) &&
-           !TEXT_AMONG(section->name, ordinary) && !TEXT_AMONG(section->name, machinery);
+           !is_ordinary(section) && !TEXT_AMONG(section->name, machinery);
 }
 
 bool section_only_names_code(const struct section *section)

@@ -130,6 +130,10 @@ static void write_globals(struct buffer *out, const struct layout *layout,
     write_line(out, style, TINT_BOLD,
                context_format(ctx, "Globals: %zu from %s, %zu with a redzone",
                               layout->globals.count, layout->globals_from, guarded));
+    if (layout->literals)
+        write_line(
+            out, style, TINT_NONE,
+            context_format(ctx, "Protected literals, not listed: %" PRIu64, layout->literals));
     table_write(out, &table, style);
 }
 

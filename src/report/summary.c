@@ -96,6 +96,16 @@ static void text_rows(struct buffer *out, const struct rewrite_result *summary)
         row(out, "bounds",
             context_format(ctx, "catch most overflows of %zu of the grouped and pinned globals",
                            totals->bounded));
+    if (totals->literals.with_redzone + totals->literals.with_bounds + totals->literals.in_ranges)
+        row(out, "literals",
+            context_format(ctx,
+                           "%zu with a redzone, %zu with bounds, %zu checked only in libc ranges",
+                           totals->literals.with_redzone, totals->literals.with_bounds,
+                           totals->literals.in_ranges));
+    if (totals->thread_locals)
+        row(out, "per thread",
+            context_format(ctx, "%zu with bounds where the code shows their address",
+                           totals->thread_locals));
     if (summary->guards.are_used)
         row(out, "guards", guards_text(ctx, &summary->guards));
     if (summary->runtime.has_checks)
@@ -161,6 +171,10 @@ void json_totals(struct context *ctx, json_t *parent, const struct rewrite_total
     put_count(ctx, object, "in_place", totals->globals[STATE_PROTECTED] - totals->moved);
     put_count(ctx, object, "bounded", totals->bounded);
     put_count(ctx, object, "inferred", totals->inferred);
+    put_count(ctx, object, "literals_with_redzone", totals->literals.with_redzone);
+    put_count(ctx, object, "literals_with_bounds", totals->literals.with_bounds);
+    put_count(ctx, object, "literals_in_ranges", totals->literals.in_ranges);
+    put_count(ctx, object, "thread_locals", totals->thread_locals);
     put_count(ctx, object, "functions", totals->functions);
     put_count(ctx, object, "checked_functions", totals->checked);
     put_count(ctx, object, "code_bytes", totals->code);

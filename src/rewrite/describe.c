@@ -33,9 +33,16 @@ static const struct doubt *doubt_of_function(const struct program *program,
 static struct rewrite_totals count(const struct rewrite *rewrite)
 {
     const struct program *program = &rewrite->program;
-    struct rewrite_totals totals = {.functions = program->code->functions.count};
+    struct rewrite_totals totals = {.functions = program->code->functions.count,
+                                    .thread_locals = rewrite->protection.thread_locals.count,
+                                    .literals.in_ranges = rewrite->protection.texts.count};
     for (uint32_t i = 0; i < program->objects->count; i++) {
         const struct defence *defence = &rewrite->protection.of[i];
+        if (program->objects->at[i].is_literal) {
+            totals.literals.with_redzone += defence->redzone != 0;
+            totals.literals.with_bounds += !defence->redzone && defence->has_bounds;
+            continue;
+        }
         totals.globals[state_of(defence)]++;
         if (defence->state == GLOBAL_PROTECTED) {
             totals.moved += rewrite->plan.group_of[i] != NONE;
@@ -166,7 +173,8 @@ static address_vec *find_bounded_references(struct context *ctx, const struct re
     address_vec *sites = NEW(ctx, address_vec, rewrite->program.objects->count);
     for (size_t i = 0; i < bounds->accesses.count; i++) {
         const struct bounds_check *check = &bounds->checks.at[bounds->roots.count + i];
-        if (check->global != NONE && !(check->flags & BOUNDS_CONSTANT))
+        if (check->kind == BOUNDS_REFERENCE && check->global != NONE &&
+            !(check->flags & BOUNDS_CONSTANT))
             PUSH(ctx, &sites[check->global],
                  rewrite->program.references->at[bounds->accesses.at[i].reference].site);
     }
@@ -241,7 +249,8 @@ int rewrite_explain(const struct rewrite *rewrite, const char *glob,
 
     index_vec objects = glob ? objects_matching(program, glob) : (index_vec){0};
     for (uint32_t i = 0; !glob && i < program->objects->count; i++)
-        PUSH(ctx, &objects, i);
+        if (!program->objects->at[i].is_literal)
+            PUSH(ctx, &objects, i);
     const address_vec *references = find_bounded_references(ctx, rewrite);
     EACH(const uint32_t, index, &objects)
         PUSH(ctx, &explanation->globals,

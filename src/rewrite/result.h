@@ -17,6 +17,11 @@ struct rewrite_totals {
     size_t moved, inferred; /* Of the protected ones. */
     size_t bounded;         /* Of the others. */
     size_t curable;         /* Globals that exact evidence would protect. */
+    struct {
+        size_t with_redzone, with_bounds; /* The second have no redzone. */
+        size_t in_ranges;                 /* Only ranges given to the C library are checked. */
+    } literals;                           /* They are not among the globals. */
+    size_t thread_locals; /* With bounds where their address is evident. Nor are these. */
     size_t functions, checked;
     uint64_t code, checked_code;
 };

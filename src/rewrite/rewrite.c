@@ -80,6 +80,8 @@ int rewrite_prepare(struct rewrite *rewrite)
     TRY(read_input(rewrite->ctx, rewrite->input, options->debug_file, rewrite->link,
                    &rewrite->file));
     TRY(runtime_choose(&rewrite->file, options, &rewrite->runtime));
+    /* A guard page for each would take more mappings than the named globals can spare. */
+    rewrite->file.wants_literals = !rewrite->runtime.guards;
     TRY(analyze_program(&rewrite->file, &analyzed));
     rewrite->program = leave_ignored_alone(&analyzed, &options->ignored);
     if (options->checks == CHECKS_NONE || rewrite->runtime.kind->shadow == SHADOW_NONE)
@@ -135,7 +137,7 @@ static void place_data(struct rewrite *rewrite)
     for (enum area_kind kind = has_guard_pages ? AREA_RODATA : AREA_DATA; kind < AREA_COUNT; kind++)
         add_area(draft, &rewrite->plan, kind);
     add_bounds_zones(runtime, &rewrite->bounds);
-    runtime->window = find_window(runtime);
+    runtime->window = find_window(runtime, &rewrite->protection.texts);
     add_workspace(runtime);
 }
 
@@ -150,9 +152,10 @@ static int add_code(struct rewrite *rewrite)
         .window = state_address(runtime, offsetof(struct runtime_state, window)),
         .window_size =
             rewrite->runtime.kind->asan ? 0 : runtime->window.end - runtime->window.start,
-        .pointers = rewrite->protection.has_pointer_bounds
-                        ? state_address(runtime, offsetof(struct runtime_state, pointers))
-                        : 0,
+        .ranges = state_address(runtime, offsetof(struct runtime_state, ranges)),
+        .has_pointer_bounds = rewrite->protection.has_pointer_bounds,
+        .has_texts = rewrite->protection.texts.count != 0,
+        .everything = state_address(runtime, offsetof(struct runtime_state, everything)),
         .results = state_address(runtime, offsetof(struct runtime_state, results)),
         .zones = draft_section(draft, runtime->zones)->address,
         .handler = runtime_entry(runtime, runtime->config.check),

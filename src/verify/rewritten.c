@@ -128,7 +128,7 @@ int count_globals(const struct image *image, const struct note *note, struct glo
     TRY(manifest_read(image, note, &manifest));
     for (size_t i = 0; i < manifest.count; i++) {
         const struct manifest_entry *entry = &manifest.entries[i];
-        if (!entry_is_global(entry))
+        if (!entry_is_global(entry) || entry->flags & ENTRY_LITERAL)
             continue;
         ++*(entry->kind == ENTRY_GLOBAL ? &counts->moved : &counts->in_place);
         counts->with_redzone += entry->redzone != 0;

@@ -18,6 +18,9 @@ enum value_kind {
     VALUE_FRAME,   /* `root` is an enum frame. */
     VALUE_STATIC,  /* `root` is a reference. */
     VALUE_POINTER, /* `root` is from root_id(). It may yet prove to be a number. */
+    /* From the thread pointer. `root` is the instruction that chose a global by adding a constant,
+     * counted from 1. */
+    VALUE_THREAD,
 };
 
 enum frame {
@@ -99,6 +102,7 @@ struct dataflow {
     struct context *scratch;
     const struct program *program;
     unsigned checked;
+    bool follows_threads;
     struct frame_base *frames;    /* By instruction. */
     const struct callee *callees; /* By function. */
 
@@ -112,6 +116,7 @@ struct dataflow {
     /* What the latest pass found. */
     VEC(struct found_access) accesses;
     VEC(struct address_use) uses;
+    VEC(struct thread_access) thread_accesses;
 };
 
 static inline struct value value_in(const struct state *state, unsigned location)

@@ -143,7 +143,7 @@ static bool run_pass(struct solver *solver, uint32_t family)
     struct dataflow *flow = &solver->flow;
     struct state state;
     bool has_changed = false;
-    flow->accesses.count = flow->uses.count = 0;
+    flow->accesses.count = flow->uses.count = flow->thread_accesses.count = 0;
     flow->has_new_facts = false;
     for (size_t i = solver->postorder.count; i--;) {
         uint32_t block = solver->postorder.at[i];
@@ -237,6 +237,8 @@ static void keep_accesses(struct solver *solver)
     }
     EACH(const struct address_use, use, &flow->uses)
         PUSH(flow->scratch, &found->uses, *use);
+    EACH(const struct thread_access, access, &flow->thread_accesses)
+        PUSH(flow->scratch, &found->thread_accesses, *access);
 }
 
 /* Returns false if the passes do not settle. */
@@ -259,25 +261,30 @@ static bool solve_family(struct solver *solver, uint32_t family)
     return false;
 }
 
-/* Writes the three counts, and then the uses, roots and accesses. */
+/* Writes the four counts, and then the uses, the roots and both kinds of accesses. */
 static void solve_shard(void *argument, size_t shard, struct buffer *out)
 {
     const struct job *job = argument;
     const struct program *program = job->program;
     struct context *scratch = context_child(out->ctx);
-    struct solver solver = {
-        job,
-        {scratch, program, job->checked, .frames = job->frames, .callees = job->callees},
-        .graph.nodes = job->nodes};
+    struct solver solver = {job,
+                            {scratch, program, job->checked,
+                             .follows_threads = program->arch->thread_use &&
+                                                !program->input->is_library &&
+                                                image_segment_typed(program->image, PT_TLS),
+                             .frames = job->frames, .callees = job->callees},
+                            .graph.nodes = job->nodes};
     for (uint32_t f = program->code->shards.at[shard]; f < program->code->shards.at[shard + 1]; f++)
         if (program->code->functions.at[f].family == f && job->is_followed[f])
             job->is_followed[f] = solve_family(&solver, f);
     const struct provenance *found = &solver.found;
-    const size_t counts[] = {found->accesses.count, found->roots.count, found->uses.count};
+    const size_t counts[] = {found->accesses.count, found->roots.count, found->uses.count,
+                             found->thread_accesses.count};
     buffer_append(out, counts, sizeof counts);
     buffer_append(out, found->uses.at, counts[2] * sizeof *found->uses.at);
     buffer_append(out, found->roots.at, counts[1] * sizeof *found->roots.at);
     buffer_append(out, found->accesses.at, counts[0] * sizeof *found->accesses.at);
+    buffer_append(out, found->thread_accesses.at, counts[3] * sizeof *found->thread_accesses.at);
     context_free(scratch);
 }
 
@@ -287,7 +294,7 @@ static void collect_shard(void *argument, size_t shard, const struct buffer *out
     struct job *job = argument;
     struct provenance *result = &job->result;
     const size_t *counts = (const size_t *)out->bytes;
-    const struct address_use *uses = (const struct address_use *)(counts + 3);
+    const struct address_use *uses = (const struct address_use *)(counts + 4);
     const struct pointer_root *roots = (const struct pointer_root *)(uses + counts[2]);
     const struct derived_access *accesses = (const struct derived_access *)(roots + counts[1]);
     for (size_t i = 0; i < counts[0]; i++) {
@@ -300,6 +307,9 @@ static void collect_shard(void *argument, size_t shard, const struct buffer *out
         PUSH(job->ctx, &result->roots, roots[i]);
     for (size_t i = 0; i < counts[2]; i++)
         PUSH(job->ctx, &result->uses, uses[i]);
+    for (size_t i = 0; i < counts[3]; i++)
+        PUSH(job->ctx, &result->thread_accesses,
+             ((const struct thread_access *)(accesses + counts[0]))[i]);
 }
 
 /* An address escapes if data holds it, or code that was not followed takes it. */
@@ -326,10 +336,10 @@ static void add_unfollowed_uses(struct job *job)
     }
 }
 
+/* Both kinds of accesses start with theirs. */
 static int by_insn(const void *left, const void *right)
 {
-    return ORDER(((const struct derived_access *)left)->insn,
-                 ((const struct derived_access *)right)->insn);
+    return ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
 struct provenance find_provenance(struct context *ctx, const struct program *program,
@@ -351,6 +361,7 @@ struct provenance find_provenance(struct context *ctx, const struct program *pro
                                           .collect = collect_shard, .argument = &job});
     add_unfollowed_uses(&job);
     SORT(&job.result.accesses, by_insn);
+    SORT(&job.result.thread_accesses, by_insn);
     context_free(scratch);
     return job.result;
 }

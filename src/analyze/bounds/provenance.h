@@ -46,10 +46,21 @@ struct address_use {
     bool escapes; /* It goes where its accesses cannot be followed. */
 };
 
+/* An access at a variable distance from the thread pointer; or, with no size, a call or a jump that
+ * may pass such an address on. */
+struct thread_access {
+    uint32_t insn;
+    int32_t offset; /* These two are as in struct derived_access. */
+    uint16_t step, size;
+    bool is_absolute; /* Its operand holds the address, and not just the distance. */
+    bool is_in_loop;
+};
+
 struct provenance {
     VEC(struct derived_access) accesses; /* By instruction. */
     VEC(struct pointer_root) roots;
-    VEC(struct address_use) uses; /* In no order. */
+    VEC(struct address_use) uses;              /* In no order. */
+    VEC(struct thread_access) thread_accesses; /* By instruction. Only in an executable. */
 };
 
 /* `checked` says which kinds of access get checks, as enum access. */

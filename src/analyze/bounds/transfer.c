@@ -16,6 +16,7 @@ struct step {
     /* The addresses that the instruction itself holds, in its operand and in its immediate. */
     struct value in_operand, in_immediate;
     struct value address; /* Of its access. */
+    struct thread_use thread;
 };
 
 static struct value register_value(const struct step *s, uint8_t number)
@@ -30,6 +31,8 @@ static void set_register(const struct step *s, uint8_t number, struct value valu
 {
     if (value.kind == VALUE_POINTER && !value.root)
         value.root = root_id(ROOT_RESULT, s->index, number, false);
+    if (value.kind == VALUE_THREAD && !value.root && value.offset)
+        value.root = (uint64_t)s->index + 1;
     if (number == s->abi->stack_pointer && (value.kind != VALUE_FRAME || value.step)) {
         value = (struct value){FRAME_MOVED, .kind = VALUE_FRAME};
         for (unsigned i = 0; i < LOCATION_COUNT; i++)
@@ -85,10 +88,12 @@ static struct value evaluate(const struct step *s)
     struct value sum = s->in_operand.kind ? s->in_operand : value_constant(0);
     if (insn->traits & TRAIT_PC_RELATIVE)
         return s->in_operand;
+    if (s->thread.kind == THREAD_ACCESS)
+        sum = (struct value){.offset = insn->displacement, .kind = VALUE_THREAD};
     sum = add_register(s, sum, NO_REGISTER, insn->base, is_product ? insn->scale + 1 : 1);
     if (!is_product)
         sum = add_register(s, sum, insn->base, insn->index, insn->scale);
-    return s->in_operand.kind || !insn->displacement
+    return s->in_operand.kind || s->thread.kind || !insn->displacement
                ? sum
                : value_add(s->flow, sum, value_constant(insn->displacement));
 }
@@ -272,6 +277,33 @@ static void note_access(const struct step *s)
          (struct found_access){access, {is_static ? 0 : address->root, address->other}});
 }
 
+static void note_thread_access(const struct step *s, const struct value *address)
+{
+    const struct insn *insn = s->insn;
+    const bool is_absolute = s->thread.kind != THREAD_ACCESS;
+    const uint8_t access = is_absolute ? insn->access : s->thread.access;
+    if (address->kind != VALUE_THREAD || !address->step || !(access & s->flow->checked) ||
+        insn->traits & (TRAIT_UNCHECKABLE | TRAIT_NO_INSERT | TRAIT_BLOCK))
+        return;
+    PUSH(s->flow->scratch, &s->flow->thread_accesses,
+         (struct thread_access){
+             .insn = s->index,
+             .offset = address->offset,
+             .step = address->step,
+             .size = is_absolute ? insn->size : s->thread.size,
+             .is_absolute = is_absolute,
+             .is_in_loop = address->flags & VALUE_STEPPED,
+         });
+}
+
+/* The ranges of the C library's functions start at their first two arguments. */
+static void note_thread_call(const struct step *s)
+{
+    if (value_in(s->state, s->abi->arguments[0]).kind == VALUE_THREAD ||
+        value_in(s->state, s->abi->arguments[1]).kind == VALUE_THREAD)
+        PUSH(s->flow->scratch, &s->flow->thread_accesses, (struct thread_access){.insn = s->index});
+}
+
 static void escape_registers(const struct step *s, regset registers)
 {
     registers &= (regset)s->state->known & ~register_bit(s->abi->stack_pointer);
@@ -321,6 +353,11 @@ static struct value compute(const struct step *s, uint8_t second, struct value *
 {
     const struct insn *insn = s->insn;
     struct value next = word_after(s->address, 1);
+    const struct value thread = {.kind = VALUE_THREAD};
+    if (s->thread.kind == THREAD_LOADED)
+        return thread;
+    if (s->thread.kind == THREAD_ADDED)
+        return value_add(s->flow, thread, register_value(s, insn->result));
     switch (insn->operation) {
     case OP_LINEAR:
         return evaluate(s);
@@ -488,13 +525,27 @@ static void read_references(struct step *s, size_t *next)
     }
 }
 
+static void follow_thread_pointer(struct step *s)
+{
+    s->thread = s->program->arch->thread_use(s->insn, insn_bytes(s->program->code, s->insn));
+    if (s->thread.kind == THREAD_ACCESS) {
+        const struct value address = evaluate(s);
+        note_thread_access(s, &address);
+    } else if (s->insn->flow != FLOW_NEXT && s->insn->flow != FLOW_BRANCH) {
+        note_thread_call(s);
+    }
+}
+
 static void transfer(struct step *s, const struct block *block)
 {
     const struct insn *insn = s->insn;
     s->flow->frames[s->index] = frame_base_in(s->state, s->abi);
     s->address = (struct value){0};
+    if (s->flow->follows_threads)
+        follow_thread_pointer(s);
     if (insn->access) {
         s->address = evaluate(s);
+        note_thread_access(s, &s->address);
         note_access(s);
         if (insn->access & ACCESS_READ || insn->traits & TRAIT_BLOCK)
             escape_slots_read(s);

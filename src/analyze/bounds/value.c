@@ -74,12 +74,12 @@ static struct value plus_number(struct dataflow *flow, struct value a, struct va
     if (number.flags & VALUE_ENTRY && number.root == a.root) /* It leads to another object. */
         return lose(flow, &a, &number, 0);
     /* The constants that are added to an anchor choose its global. An index's own do not. */
-    if (a.kind == VALUE_STATIC && flow->program->arch->anchor_reach) {
+    if (a.kind == VALUE_THREAD || (a.kind == VALUE_STATIC && flow->program->arch->anchor_reach)) {
         if (number.flags & VALUE_CHOICE)
             return lose(flow, &a, &number, 0);
         if (number.flags & VALUE_INDEXED)
             number.offset = 0;
-        else if (number.offset < 0 && a.step)
+        else if (number.offset < 0 && a.step && (a.kind == VALUE_STATIC || a.root))
             number.flags |= VALUE_STEPPED; /* It holds a bias, so trust it as little as a loop. */
     }
     if (a.kind == VALUE_FRAME && number.step)
@@ -117,7 +117,7 @@ struct value value_add(struct dataflow *flow, struct value a, struct value b)
 
 static void note_subtraction(struct dataflow *flow, const struct value *value)
 {
-    if (value->kind == VALUE_STATIC && !flow->subtracts_reference)
+    if ((value->kind == VALUE_STATIC || value->kind == VALUE_THREAD) && !flow->subtracts_reference)
         flow->subtracts_reference = flow->has_new_facts = true;
 }
 
@@ -170,6 +170,8 @@ bool values_share_origin(const struct dataflow *flow, const struct value *a, con
     const struct program *program = flow->program;
     if (a->kind != b->kind || a->kind == VALUE_UNKNOWN)
         return false;
+    if (a->kind == VALUE_THREAD) /* One array may be another with a bias. */
+        return a->root == b->root && a->offset == b->offset;
     if (a->kind == VALUE_STATIC)
         return program->references->at[a->root].target == program->references->at[b->root].target &&
                program->references->at[a->root].owner == program->references->at[b->root].owner &&

@@ -26,10 +26,19 @@ struct aligned_extent {
     uint64_t start, end, align;
 };
 
+/* A string literal or another constant with no name. */
+struct constant {
+    uint64_t start, end, align;
+    bool may_be_several; /* It is a whole input section with no symbol. */
+    bool is_string;      /* Its section says so. */
+};
+typedef VEC(struct constant) constant_vec;
+
 struct link_evidence {
     origin_vec origins;                    /* By site. */
     extent_vec input_sections;             /* By start. */
     VEC(struct aligned_extent) alignments; /* By start. */
+    constant_vec constants;                /* By start. One may repeat another, or be its tail. */
 };
 
 /* The function that a GOT slot holds. */
@@ -49,6 +58,7 @@ struct input {
     bool is_library, is_static, is_non_pie;
     /* Only static relocations would tell its addresses from numbers, or pair their halves. */
     bool guesses_addresses;
+    bool wants_literals; /* As objects, where the link gives their extents. */
     enum libc libc;
 
     /* read_tables() fills these. */

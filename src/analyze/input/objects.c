@@ -61,9 +61,14 @@ struct objects find_objects(const struct input *input)
         last->is_static |= next->is_static; /* A section symbol may stand for either name. */
     }
     found.count = (size_t)(last + 1 - objects);
-    found.starts = KEY_INDEX(input->ctx, &found, start);
-    found.ends = KEY_INDEX(input->ctx, &found, end);
+    objects_index(input->ctx, &found);
     return found;
+}
+
+void objects_index(struct context *ctx, struct objects *objects)
+{
+    objects->starts = KEY_INDEX(ctx, objects, start);
+    objects->ends = KEY_INDEX(ctx, objects, end);
 }
 
 const struct object *object_at(const struct objects *objects, uint64_t address)

@@ -1,4 +1,5 @@
-/* The globals of a file, from its symbols. They never change once they are found. */
+/* The globals of a file, from its symbols. Literals join them once the code is read, and they never
+ * change after that. */
 #ifndef ANALYZE_INPUT_OBJECTS_H
 #define ANALYZE_INPUT_OBJECTS_H
 
@@ -8,13 +9,17 @@
 /* How far from its object a biased address is looked for. */
 #define BIAS_WINDOW 256
 
-/* A global: one symbol, or several that overlap. */
+#define STRING_LITERAL_NAME "<string literal>"
+#define CONSTANT_NAME "<unnamed constant>"
+
+/* A global: one symbol, several that overlap, or a literal, which has none. */
 struct object {
     uint64_t start, end;
     const char *name;
     uint32_t symbol, section;
     uint32_t file; /* For a static whose source is known; else 0. */
-    bool is_static;
+    bool is_static, is_literal;
+    uint32_t align; /* What a literal's section asks for; else 0. */
 };
 
 /* A vector, sorted by address, with indexes into it. */
@@ -25,6 +30,9 @@ struct objects {
 };
 
 struct objects find_objects(const struct input *input);
+
+/* Makes the indexes of a sorted vector. */
+void objects_index(struct context *ctx, struct objects *objects);
 
 /* NULL when none is there. */
 const struct object *object_at(const struct objects *objects, uint64_t address);

@@ -8,7 +8,8 @@
  *     cmp  $0, 0x7fff8000(%r)           cmp  $window_size, %r
  *     jne  stub                         jb   stub
  *
- * A test against a zone is like the second, with the size in memory too.
+ * A test against a zone is like the second, with the size in memory too. For a thread-local array,
+ * `sub %fs:0, %r` may come first.
  *
  * With no dead register, one is saved around the test: in the red zone's last word if the function
  * leaves that free, or else below it. With live flags, and for a block instruction, the inline part
@@ -30,6 +31,7 @@ enum {
 
     REX_W = 0x48,
     PREFIX_NOTRACK = 0x3e,
+    PREFIX_FS = 0x64,
     OPCODE_PUSHF = 0x9c,
     OPCODE_POPF = 0x9d,
     CONDITION_BELOW = 0x2,
@@ -185,6 +187,10 @@ static unsigned test_address(struct assembly *out, const struct check *check,
                              const struct check_setup *setup, uint8_t scratch, int depth)
 {
     load_address(out, check, scratch, depth, false);
+    if (check->counts_from_thread) {
+        assembly_put(out, 1, PREFIX_FS);
+        put_operation(out, true, 0x2b, scratch, at_register(NO_REGISTER, 0), false);
+    }
     if (check->zone || setup->shadow == SHADOW_WINDOW) {
         compare_with_range(out, check, setup, scratch);
         return check->zone_passes ? CONDITION_NOT_BELOW : CONDITION_BELOW;

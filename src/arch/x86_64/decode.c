@@ -157,6 +157,12 @@ static bool is_hint(const struct decoded *d)
            category == ZYDIS_CATEGORY_CLDEMOTE || d->info.mnemonic == ZYDIS_MNEMONIC_CLFLUSH;
 }
 
+static uint8_t access_of(const ZydisDecodedOperand *memory)
+{
+    return (memory->actions & ZYDIS_OPERAND_ACTION_MASK_READ ? ACCESS_READ : 0) |
+           (memory->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE ? ACCESS_WRITE : 0);
+}
+
 static void read_memory(const struct decoded *d, const ZydisDecodedOperand *memory,
                         struct insn *insn)
 {
@@ -174,8 +180,7 @@ static void read_memory(const struct decoded *d, const ZydisDecodedOperand *memo
     if (memory->mem.type == ZYDIS_MEMOP_TYPE_AGEN || thread_local || is_hint(d))
         return;
     insn->size = memory->size / 8;
-    insn->access = (memory->actions & ZYDIS_OPERAND_ACTION_MASK_READ ? ACCESS_READ : 0) |
-                   (memory->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE ? ACCESS_WRITE : 0);
+    insn->access = access_of(memory);
     if (extent_is_unknown(d, memory))
         insn->traits |= TRAIT_UNCHECKABLE;
 }
@@ -383,12 +388,44 @@ static void read_fields(const struct decoded *d, struct insn *insn)
     }
 }
 
-bool x86_decode(const uint8_t *bytes, uint64_t available, uint64_t address, struct insn *insn)
+static bool decode_fully(const uint8_t *bytes, uint64_t available, struct decoded *d)
 {
     ZydisDecoder decoder;
-    struct decoded d;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes, available, &d.info, d.operands)))
+    return ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes, available, &d->info, d->operands));
+}
+
+/* The word at %fs:0 holds its own address. */
+struct thread_use x86_thread_use(const struct insn *insn, const uint8_t *bytes)
+{
+    enum {
+        PREFIX_FS = 0x64,
+        MOST_PREFIXES = 4
+    };
+    struct decoded d;
+    if (insn->access || insn->flow != FLOW_NEXT || insn->traits & TRAIT_PADDING ||
+        !memchr(bytes, PREFIX_FS, MIN(insn->length, MOST_PREFIXES)) ||
+        !decode_fully(bytes, insn->length, &d))
+        return (struct thread_use){0};
+    const ZydisDecodedOperand *memory = d.operands, *end = memory + d.info.operand_count_visible;
+    while (memory < end && memory->type != ZYDIS_OPERAND_TYPE_MEMORY)
+        memory++;
+    if (memory == end || memory->mem.segment != ZYDIS_REGISTER_FS || is_hint(&d) ||
+        extent_is_unknown(&d, memory) || insn->traits & TRAIT_PC_RELATIVE)
+        return (struct thread_use){0};
+    if (insn->base != NO_REGISTER || insn->index != NO_REGISTER)
+        return (struct thread_use){THREAD_ACCESS, memory->size / 8, access_of(memory)};
+    if (insn->displacement || insn->result == NO_REGISTER || insn->traits & TRAIT_NARROW)
+        return (struct thread_use){0};
+    return (struct thread_use){.kind = d.info.mnemonic == ZYDIS_MNEMONIC_MOV   ? THREAD_LOADED
+                                       : d.info.mnemonic == ZYDIS_MNEMONIC_ADD ? THREAD_ADDED
+                                                                               : THREAD_UNUSED};
+}
+
+bool x86_decode(const uint8_t *bytes, uint64_t available, uint64_t address, struct insn *insn)
+{
+    struct decoded d;
+    if (!decode_fully(bytes, available, &d))
         return false;
     *insn = (struct insn){.address = address, .length = d.info.length};
     insn->base = insn->index = insn->result = insn->source = insn->second = NO_REGISTER;

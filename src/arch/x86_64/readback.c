@@ -98,6 +98,12 @@ static bool take_test(struct code_view *code, uint8_t *reg, bool *is_range)
 {
     if (!take_address(code, reg))
         return false;
+    const uint8_t from_thread[] = {0x64, (uint8_t)(0x48 | (*reg >> 3) << 2),
+                                   0x2b, (uint8_t)((*reg & 7) << 3 | RSP),
+                                   0x25, 0,
+                                   0,    0,
+                                   0};
+    view_match(code, from_thread, sizeof from_thread);
     *is_range = take_on_global(code, 0x2b, *reg);
     if (*is_range)
         return take_on_global(code, 0x3b, *reg) ||

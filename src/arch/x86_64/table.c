@@ -118,6 +118,7 @@ const struct arch arch_x86_64 = {
     .loads_table_entry = x86_loads_table_entry,
     .mask_of = mask_of,
     .compared_size = compared_size,
+    .thread_use = x86_thread_use,
     .plt_slot = plt_slot,
     .emit_copy = x86_emit_copy,
     .emit_branch = x86_emit_branch,

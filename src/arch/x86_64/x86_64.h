@@ -46,6 +46,7 @@ enum {
 };
 
 bool x86_decode(const uint8_t *bytes, uint64_t available, uint64_t address, struct insn *insn);
+struct thread_use x86_thread_use(const struct insn *insn, const uint8_t *bytes);
 struct decode_cache *x86_new_cache(struct context *ctx);
 bool x86_decode_cached(struct decode_cache *cache, const uint8_t *bytes, uint64_t available,
                        uint64_t address, struct insn *insn);

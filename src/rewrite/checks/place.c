@@ -73,16 +73,20 @@ static void find_wanted(void *argument, size_t shard, struct buffer *out)
     }
 }
 
-/* An access at a fixed address has a check only if its bounds are planned. */
-static void want_fixed_accesses(struct chooser *chooser)
+/* An access at a fixed address, or by the thread pointer's segment, has a check only for its
+ * bounds. */
+static void want_bounded_accesses(struct chooser *chooser)
 {
     const struct program *program = chooser->program;
-    EACH(const struct bounded_access, access, &chooser->bounds->accesses)
-        if (access->reference != NONE &&
-            program->references->at[access->reference].kind == REFERENCE_ACCESS)
-            chooser->is_wanted[access->insn] =
-                wants_check(chooser, &program->code->insns.at[access->insn], false) &&
-                !insn_is_exempt(program, (uint32_t)access->insn);
+    const struct bounds *bounds = chooser->bounds;
+    for (size_t i = 0; i < bounds->accesses.count; i++) {
+        const struct bounds_check *check = &bounds->checks.at[bounds->roots.count + i];
+        const uint32_t index = (uint32_t)bounds->accesses.at[i].insn;
+        if (check->kind == BOUNDS_THREAD_LOCAL ||
+            (check->flags & BOUNDS_CONSTANT &&
+             wants_check(chooser, &program->code->insns.at[index], false)))
+            chooser->is_wanted[index] = !insn_is_exempt(program, index);
+    }
 }
 
 /* Moves a check up over one instruction, if it can still form its address there. It never crosses
@@ -247,7 +251,7 @@ static void place_access(struct chooser *chooser, const struct block *block, str
     bounded.bounds = (uint32_t)(bounds->roots.count + i);
     if (has_bounds)
         place(chooser, block, bounded);
-    if (!has_bounds || bounds->accesses.at[i].reference == NONE)
+    if (!has_bounds || bounds->checks.at[bounded.bounds].kind == BOUNDS_POINTER)
         place(chooser, block, site);
 }
 
@@ -256,11 +260,15 @@ static void place_access(struct chooser *chooser, const struct block *block, str
 static uint8_t checked_routine(const struct chooser *chooser, uint32_t index)
 {
     const struct program *program = chooser->program;
-    const uint8_t routine =
+    uint8_t routine =
         routine_called(program->code, program->unchecked, patched_insn(chooser->operands, index),
                        chooser->options->checks != CHECKS_ALL);
-    const bool is_needed = chooser->setup->shadow == SHADOW_WINDOW || chooser->setup->pointers ||
-                           routine & ROUTINE_UNWRAPPED;
+    if (routine && addresses_next(&chooser->bounds->thread_calls, index) == index)
+        routine |= ROUTINE_THREAD_LOCAL;
+    const bool is_needed = chooser->setup->shadow == SHADOW_WINDOW ||
+                           chooser->setup->has_pointer_bounds ||
+                           (chooser->setup->has_texts && ROUTINE_READS_BLOCK(routine)) ||
+                           routine & (ROUTINE_UNWRAPPED | ROUTINE_THREAD_LOCAL);
     return is_needed && !insn_is_exempt(program, index) ? routine : ROUTINE_NONE;
 }
 
@@ -377,7 +385,7 @@ site_vec choose_sites(const struct patched_operands *operands, const struct boun
         .result = &result};
     for_each_shard(program->code, (struct parallel_work){"finding accesses", .produce = find_wanted,
                                                          .argument = &chooser});
-    want_fixed_accesses(&chooser);
+    want_bounded_accesses(&chooser);
     if (!options->unoptimized)
         spare_table_loads(&chooser);
     chooser.facts = facts_find(scratch, operands, chooser.is_wanted);

@@ -108,13 +108,22 @@ static struct check check_at(const struct writer *writer, const struct site *sit
         const uint8_t result = (uint8_t)__builtin_ctz(writer->arch->abi.results);
         *operand = (struct insn){.base = result, .index = NO_REGISTER, .size = 1};
         check.zone = copies->setup.results;
+    } else if (site->routine & ROUTINE_THREAD_LOCAL) {
+        check.zone = copies->setup.everything;
     } else if (ROUTINE_IS_CALL(site->routine) && copies->setup.shadow == SHADOW_FIXED) {
         check.zone =
-            site->routine & ROUTINE_UNWRAPPED ? copies->setup.window : copies->setup.pointers;
+            site->routine & ROUTINE_UNWRAPPED ? copies->setup.window : copies->setup.ranges;
     } else if (site->bounds != NONE) {
         check.zone = copies->setup.zones + site->bounds * sizeof(struct bounds_zone);
         check.loads = root && root->is_in_memory;
-        check.zone_passes = copies->bounds->checks.at[site->bounds].kind == BOUNDS_REFERENCE;
+        const struct bounds_check *planned = &copies->bounds->checks.at[site->bounds];
+        check.zone_passes =
+            planned->kind == BOUNDS_REFERENCE || planned->kind == BOUNDS_THREAD_LOCAL;
+        check.counts_from_thread = planned->flags & BOUNDS_ABSOLUTE;
+        if (planned->kind == BOUNDS_THREAD_LOCAL && !check.counts_from_thread)
+            operand->access =
+                writer->arch->thread_use(operand, insn_bytes(writer->program->code, operand))
+                    .access;
     }
     return check;
 }

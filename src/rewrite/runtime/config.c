@@ -35,14 +35,16 @@ void add_bounds_zones(struct embedded_runtime *runtime, const struct bounds *bou
                                        most_entries(runtime->program));
 }
 
-struct extent find_window(const struct embedded_runtime *runtime)
+struct extent find_window(const struct embedded_runtime *runtime, const text_vec *texts)
 {
     const struct program *program = runtime->program;
     const struct runtime_kind *kind = runtime->choice->kind;
     if ((kind->shadow != SHADOW_WINDOW && kind->asan != ASAN_IF_PRESENT) ||
         !program->objects->count)
         return (struct extent){0, 0};
-    uint64_t first = align_down(program->objects->at[0].start, SHADOW_GRANULE);
+    uint64_t first = align_down(
+        MIN(program->objects->at[0].start, texts->count ? texts->at[0].start : UINT64_MAX),
+        SHADOW_GRANULE);
     return (struct extent){first - MIN(first, WIDEST_ACCESS),
                            draft_next_address(runtime->draft, SHADOW_GRANULE)};
 }
@@ -163,6 +165,11 @@ void configure_runtime(struct embedded_runtime *runtime, const struct plan *plan
     config->entry_count = manifest->entry_count;
     config->sorted_count = manifest->sorted_count;
     config->bounds_checks = manifest->bounds_table;
+    config->texts = manifest->text_table;
+    config->text_count = manifest->text_count;
+    config->text_name = manifest->text_name;
+    config->thread_locals = manifest->thread_local_table;
+    config->thread_local_count = manifest->thread_local_count;
     config->window_start = runtime->window.start;
     config->window_size = runtime->window.end - runtime->window.start;
     config->bounds_zones = draft_section(draft, runtime->zones)->address;

@@ -27,7 +27,7 @@ void add_workspace(struct embedded_runtime *runtime);
 
 /* From where the first global was to the end of the open segment; empty if the runtime has no
  * window. */
-struct extent find_window(const struct embedded_runtime *runtime);
+struct extent find_window(const struct embedded_runtime *runtime, const text_vec *texts);
 
 /* Does nothing unless the program is a static executable. */
 int hook_static_start(struct embedded_runtime *runtime, reloc_vec *relocs);

@@ -14,6 +14,7 @@ struct builder {
     uint32_t *source_of;   /* By STT_FILE symbol: its offset in `strings`, once it is there. */
     const char *last_file; /* Neighbours mostly share their file. */
     uint32_t last_source;
+    uint32_t string_name, constant_name; /* Literals share theirs. */
 };
 
 static uint32_t add_text(struct builder *builder, const char *text)
@@ -49,12 +50,21 @@ static uint16_t flags_of(const struct builder *builder, uint32_t index)
     const struct defence *defence = &builder->protection->of[index];
     bool is_grouped = plan->group_of[index] != NONE && !plan_moves_alone(plan, index);
     return (
-        uint16_t)((defence->is_inferred ? ENTRY_INFERRED : 0) | (is_grouped ? ENTRY_GROUPED : 0) |
+        uint16_t)((defence->is_inferred ? ENTRY_INFERRED : 0) |
+                  (object->is_literal ? ENTRY_LITERAL : 0) | (is_grouped ? ENTRY_GROUPED : 0) |
                   (area_of(builder->program->image, object) <= AREA_RELRO ? ENTRY_READ_ONLY : 0) |
                   (defence->has_bounds ? ENTRY_BOUNDED : 0) |
                   (defence->has_pointer_bounds ? ENTRY_POINTER_BOUNDED : 0) |
                   (defence->state == GLOBAL_PROTECTED ? ENTRY_PROTECTED : 0) |
                   (doubt_has(why_pinned(plan, object), REASON_IGNORE_LIST) ? ENTRY_IGNORED : 0));
+}
+
+static uint32_t add_name(struct builder *builder, const struct object *object)
+{
+    if (!object->is_literal)
+        return add_text(builder, source_name(builder->scratch, object->name));
+    return text_equal(object->name, STRING_LITERAL_NAME) ? builder->string_name
+                                                         : builder->constant_name;
 }
 
 /* ASan knows of the globals that were compiled with it, and guard pages serve none that stays. */
@@ -72,7 +82,7 @@ static void add_global(struct builder *builder, uint32_t index)
         .size = object->end - object->start,
         .redzone = defence->redzone,
         .origin = object->start,
-        .name = add_text(builder, source_name(builder->scratch, object->name)),
+        .name = add_name(builder, object),
         .kind = moves              ? ENTRY_GLOBAL
                 : defence->is_lent ? ENTRY_LENT
                                    : ENTRY_IN_PLACE,
@@ -123,12 +133,37 @@ static uint64_t add_bounds_table(struct draft *draft, const struct bounds *bound
                 (uint32_t)(entry - builder->entries.at);
     EACH(const struct bounds_check, given, &bounds->checks) {
         struct bounds_check check = *given;
-        check.global = check.global == NONE ? UINT32_MAX : entry_of[check.global];
+        if (check.kind != BOUNDS_THREAD_LOCAL)
+            check.global = check.global == NONE ? UINT32_MAX : entry_of[check.global];
         buffer_append(&out, &check, sizeof check);
     }
     buffer_append(&out, bounds->links.at, bounds->links.count * sizeof *bounds->links.at);
     uint32_t id = draft_add_buffer(draft, OWN_SECTION_PREFIX "bounds", SHT_PROGBITS, 8, &out);
     return draft_section(draft, id)->address;
+}
+
+/* Returns its address, or 0 if it is empty. */
+static uint64_t add_table(struct draft *draft, const char *name, const void *rows, size_t size)
+{
+    struct buffer out = {.ctx = draft->ctx};
+    if (!size)
+        return 0;
+    buffer_append(&out, rows, size);
+    return draft_section(draft, draft_add_buffer(draft, name, SHT_PROGBITS, 8, &out))->address;
+}
+
+/* Their names lie among the manifest's strings, which follow its entries. */
+static const struct runtime_thread_local *describe_thread_locals(struct builder *builder)
+{
+    const thread_local_vec *globals = &builder->protection->thread_locals;
+    struct runtime_thread_local *rows =
+        NEW(builder->scratch, struct runtime_thread_local, globals->count);
+    for (size_t i = 0; i < globals->count; i++)
+        rows[i] = (struct runtime_thread_local){
+            (int32_t)globals->at[i].start, (uint32_t)globals->at[i].size,
+            (uint32_t)(builder->entries.count * sizeof(struct manifest_entry)) +
+                add_text(builder, source_name(builder->scratch, globals->at[i].name))};
+    return rows;
 }
 
 int add_manifest(struct draft *draft, const struct plan *plan, const struct protection *protection,
@@ -145,10 +180,13 @@ int add_manifest(struct draft *draft, const struct plan *plan, const struct prot
                               .strings = {.ctx = scratch},
                               .source_of = NEW(scratch, uint32_t, draft->image->symbols.count)};
     add_text(&builder, "");
+    builder.string_name = add_text(&builder, STRING_LITERAL_NAME);
+    builder.constant_name = add_text(&builder, CONSTANT_NAME);
     for (uint32_t i = 0; i < plan->program->objects->count; i++)
         add_global(&builder, i);
     add_poison(&builder);
     SORT(&builder.entries, by_address);
+    const struct runtime_thread_local *thread_locals = describe_thread_locals(&builder);
 
     size_t table_size = builder.entries.count * sizeof(struct manifest_entry);
     if (table_size + builder.strings.size > UINT32_MAX)
@@ -165,6 +203,14 @@ int add_manifest(struct draft *draft, const struct plan *plan, const struct prot
     manifest->entry_count = (uint32_t)builder.entries.count;
     manifest->section =
         draft_add_buffer(draft, OWN_SECTION_PREFIX "manifest", SHT_PROGBITS, 8, &out);
+    manifest->text_name = (uint32_t)table_size + builder.string_name;
+    manifest->text_count = protection->texts.count;
+    manifest->text_table = add_table(draft, OWN_SECTION_PREFIX "literals", protection->texts.at,
+                                     protection->texts.count * sizeof *protection->texts.at);
+    manifest->thread_local_count = protection->thread_locals.count;
+    manifest->thread_local_table =
+        add_table(draft, OWN_SECTION_PREFIX "threads", thread_locals,
+                  protection->thread_locals.count * sizeof *thread_locals);
     manifest->bounds_table = add_bounds_table(draft, bounds, &builder);
     context_free(scratch);
     return 0;

@@ -12,6 +12,8 @@ struct manifest_output {
     uint32_t entry_count;
     uint32_t sorted_count; /* The first entries, which are in order of address. */
     uint64_t bounds_table; /* The address of the bounds checks' table, or 0. */
+    uint64_t text_table, text_count, text_name; /* As in struct runtime_config. */
+    uint64_t thread_local_table, thread_local_count;
 };
 
 /* Adds it to the open segment. `definitions` is by object, or NULL. */
