@@ -37,6 +37,8 @@ END
 printf '%s\n' '.section .eh_frame,"aw",@progbits' .text '.globl main' main: .cfi_startproc \
     '.cfi_personality 0, abort' ret .cfi_endproc | gcc -x assembler - -z noexecstack -o absolute
 expect_refusal 'relocates its \.eh_frame' rewrite absolute -o output
+gcc -O2 -no-pie -Wl,-Ttext-segment=0x7d000000 "$source" -o high
+expect_refusal 'its segments end at 2.0 GiB' rewrite high -o output
 expect_refusal 'No such file' rewrite app -o nowhere/output
 expect_refusal 'not a shared ASan library' rewrite app -o output --runtime-path app
 expect_refusal "no runtime is named 'msan'" rewrite app -o output --runtime msan

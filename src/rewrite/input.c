@@ -85,7 +85,8 @@ static int check_structure(const struct input *input)
     }
     if (image_top(image) > input->arch->reach - input->arch->reach / 16)
         return fail(input->ctx, ERR_LIMIT,
-                    "%s: spans %s of memory, so its code could not reach new segments",
+                    "%s: its segments end at %s, too high for its code to reach new ones; split "
+                    "it, or link it at a lower address",
                     input->image->path, text_size(input->ctx, image_top(image)));
     return 0;
 }
