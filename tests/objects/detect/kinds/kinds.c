@@ -82,7 +82,7 @@ static NOINLINE long use_literals(void)
 {
     char copy[LETTERS];
     // kind literal: An index past a string literal
-    long sum = ((char *)same("northwest"))[more(9, "literal")];
+    long sum = ((unsigned char *)same("northwest"))[more(9, "literal")];
     // kind literal-range: `memcpy` past a string literal
     memcpy(copy, same("southeast"), (size_t)(2 * more(5, "literal-range")));
     return sum + *(char *)same(copy) + *(char *)same("the end");
@@ -91,7 +91,7 @@ static NOINLINE long use_literals(void)
 static NOINLINE long use_other_memory(void)
 {
     int local[COUNT] = {0};
-    char *block = same(calloc(1, LETTERS));
+    unsigned char *block = same(calloc(1, LETTERS));
     // kind heap: An index past a heap block
     long sum = block[more(LETTERS - 1, "heap")];
     // kind heap-straddle: An unaligned access across its end
@@ -107,7 +107,8 @@ static NOINLINE long use_other_memory(void)
 
 int main(int argc, char **argv)
 {
-    void *const escaping[] = {first, numbers, last, before, letters, after, own_first, own, own_last};
+    void *const escaping[] = {first, numbers,   last, before,  letters,
+                              after, own_first, own,  own_last};
     for (size_t i = 0; i < sizeof escaping / sizeof *escaping; i++)
         same(escaping[i]);
     arguments = argv;
