@@ -7,7 +7,7 @@ from typing import Iterator
 from .elf import Elf
 from .inputs import InputSection
 from .ranges import RangeMap, gaps
-from .truth import Reference, Truth
+from .truth import LITERAL, Meaning, Reference, Truth
 
 
 class Moves:
@@ -30,11 +30,45 @@ class Moves:
         self._carried = {section: shift for section in truth.sections
                          if (shift := self._common_shift(section))
                          and self._has_unnamed_bytes_at(section, shift)}
+        # What has no symbol moved as the first field that means it did, if its bytes are there.
+        self._literals: RangeMap[int] = RangeMap([])
+        for reference in truth.references:
+            home = reference.meaning.section
+            if (home and not home.globals and home not in self._carried
+                    and (shift := self._seen_shift(reference))
+                    and self._has_unnamed_bytes_at(home, shift)):
+                self._carried[home] = shift
+        self._literals = RangeMap(self._moved_literals())
+
+    def _seen_shift(self, reference: Reference) -> int:
+        place, field, target = reference.place, reference.field, reference.target
+        if not field or field.bits < 32:
+            return 0
+        now = place + self.shift_at(place)
+        change = (field.extract(self._output.read(now, field.width))
+                  - field.extract(self._truth.linked.read(place, field.width)))
+        return (change - field.formula(target, now) + field.formula(target, place)) % (1 << 32)
+
+    def _moved_literals(self) -> Iterator[tuple[range, int]]:
+        """Literals that share bytes must move together, or equal pointers would differ."""
+        references = [r for r in self._truth.references
+                      if r.meaning.name == LITERAL and r.meaning.extent]
+        end = 0
+        for reference in sorted(references, key=lambda r: r.meaning.extent.start):
+            extent = reference.meaning.extent
+            if extent.start < end:
+                continue
+            end, shift = extent.stop, self._seen_shift(reference)
+            if shift and (self._truth.linked.bytes_at(extent.start, len(extent))
+                          == self._output.bytes_at(extent.start + shift, len(extent))):
+                yield extent, shift
 
     def shift_at(self, address: int) -> int:
         """How far the byte at an address moved."""
         if symbol := self._truth.globals.at(address):
             return self._shifts[symbol.value]
+        if shift := self._literals.at(address):
+            return shift
         section = self._truth.section_at(address)
         if section and section in self._truth.indivisible:
             return self._carried.get(section, 0)
@@ -97,7 +131,8 @@ class Moves:
 
     def _follows(self, reference: Reference) -> bool:
         place, field, target = reference.place, reference.field, reference.target
-        if not field:
+        # A field that holds half of an address does not tell which literal it means.
+        if not field or reference.meaning == Meaning(LITERAL):
             return True
         before = field.extract(self._truth.linked.read(place, field.width))
         for own, wanted in product(self._possible_shifts(place), self._wanted_shifts(reference)):

@@ -35,6 +35,7 @@ class Reference(NamedTuple):
 
 
 UNKNOWN = Meaning("unnamed data")
+LITERAL = "a literal"
 
 
 def the_global(symbol: Symbol) -> Meaning:
@@ -158,7 +159,7 @@ class Truth:
         Assemblers use a section symbol here only when the addend is the constant's own offset."""
         field = FIELDS[self.linked.machine][relocation.type]
         if not field or field.bits < 32:
-            return self._by_its_name(symbol) if symbol.size else (0, UNKNOWN)
+            return self._by_its_name(symbol) if symbol.size else (0, Meaning(LITERAL))
         stored = self.linked.read(place, field.width)
         target = (stored - field.formula(0, place)) % (1 << field.bits)
         own_offset = relocation.addend if symbol.type == STT_SECTION else 0
@@ -169,7 +170,7 @@ class Truth:
         if home.flags & SHF_STRINGS:
             offset = symbol.value + own_offset
             size += max(home.data.find(bytes(size), offset) - offset, 0)
-        return value, Meaning("a literal", range(value + own_offset, value + own_offset + size))
+        return value, Meaning(LITERAL, range(value + own_offset, value + own_offset + size))
 
     def _holds(self, place: int, field: Field, target: int) -> bool:
         value = field.extract(self.linked.read(place, field.width))
