@@ -20,7 +20,7 @@
 /* What would otherwise stop a correct program; docs/runtimes.md has the reason for each. */
 #define ASAN_DEFAULT_OPTIONS                                                                 \
     "detect_leaks=0:allocator_may_return_null=1:alloc_dealloc_mismatch=0:use_sigaltstack=0:" \
-    "protect_shadow_gap=0:verify_asan_link_order=0"
+    "protect_shadow_gap=0:verify_asan_link_order=0:disable_coredump=0"
 #define ASAN_OPTIONS_ROOM 65536 /* With the program's own. */
 #define ASAN_WORKSPACE_PER_ENTRY 80
 #define VALGRIND_WORKSPACE_PER_ENTRY 12
@@ -177,6 +177,36 @@ struct stand_in_choice {
     uint64_t wrapper, real;
 };
 
+/* The functions that are called around a fork. See runtime/asan/forks.h. */
+enum fork_step {
+    LOCK_THREADS,
+    UNLOCK_THREADS,
+    LOCK_HEAP,
+    UNLOCK_HEAP,
+    LOCK_STACKS,
+    UNLOCK_STACKS,
+    LOCK_STREAMS,
+    UNLOCK_STREAMS,
+    FORK_STEP_COUNT
+};
+struct fork_locks {
+    uint64_t steps[FORK_STEP_COUNT];
+    uint64_t is_single_threaded;       /* The address of glibc's flag, or 0. */
+    uint64_t search_start, search_end; /* Where ASan's quarantine may be. */
+    uint64_t are_held;
+};
+
+/* The limits on memory that a program has set for itself. See runtime/asan/limits.h. */
+#define EXEC_COUNT 9
+struct memory_limit {
+    uint64_t soft, hard;
+};
+struct held_limits {
+    struct memory_limit space, data;
+    uint64_t least;    /* Of the two soft ones. */
+    uint64_t backstop; /* The soft limit on data that the kernel has in their place, or 0. */
+};
+
 /* A call in progress that reads input into less room than it says there is. */
 #define INPUT_CALL_COUNT 16
 struct input_call {
@@ -200,6 +230,9 @@ struct runtime_state {
     uint64_t calls_are_wrapped;   /* Whether ASan tests the ranges given to libc for poison. */
     uint64_t has_other_allocator, has_compiled_asan;
     struct stand_in_choice choices[STAND_IN_COUNT];
+    struct fork_locks fork;
+    struct held_limits limits;
+    uint64_t execs[EXEC_COUNT]; /* libc's own functions. */
     uint64_t imports[IMPORT_COUNT];
     uint64_t preinit; /* The one entry of the new DT_PREINIT_ARRAY, or musl's DT_INIT_ARRAY. */
     uint64_t loaded;  /* Takes the result of runtime_load(), when the loader calls it. */

@@ -8,7 +8,9 @@
  * a later plugin too, the function that it would have had without ASan. */
 #include <linux/auxvec.h>
 
-#include "runtime/asan/scope.h"
+#include "runtime/asan/forks.h"
+#include "runtime/asan/internals.h"
+#include "runtime/asan/limits.h"
 #include "runtime/asan/stand_ins.h"
 
 #if defined __x86_64__
@@ -27,39 +29,18 @@
     "__libc_memalign\0strdup\0__strdup\0strndup\0__strndup\0wcsdup\0realpath\0mallinfo\0malloc_" \
     "stats\0"
 /* dlopen's wrapper searches its own RUNPATH and refuses RTLD_DEEPBIND. qsort's makes further
- * comparisons, backtrace's adds a frame, and mallopt's fails. reallocarray needs none. */
-#define UNFAITHFUL "dlopen\0qsort\0qsort_r\0backtrace\0mallopt\0reallocarray\0"
-
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name.
-#define EACH_NAME(name, list) for (const char *name = (list); *name; name = next_name(name))
+ * comparisons, backtrace's adds a frame, mallopt's fails, and mlock's does nothing. reallocarray
+ * needs none. */
+#define UNFAITHFUL "dlopen\0qsort\0qsort_r\0backtrace\0mallopt\0mlock\0munlock\0reallocarray\0"
 
 struct process {
     struct scope all;
     struct scope before, after; /* The files on either side of ASan's library. */
     struct module *asan;
+    const struct module *libc; /* NULL unless it is glibc. */
 };
 
 void runtime_start_program(int argc, char **argv, char **environment);
-
-static const char *next_name(const char *name)
-{
-    while (*name++)
-        continue;
-    return name;
-}
-
-/* Address 0 strikes the symbol, since the loader passes over a definition with no value. */
-static void redefine(const struct module *module, const char *name, uint64_t address)
-{
-    for (const Elf64_Sym *symbol = NULL; (symbol = module_next(module, name, symbol)) != NULL;)
-        module_store(module, &symbol->st_value, address ? address - module->bias : 0);
-}
-
-static uint64_t address_in_asan(const struct process *process, const char *name)
-{
-    return definition_address(
-        scope_find((struct scope){process->asan, process->asan + 1}, name, NULL));
-}
 
 /* Whether a function is from glibc, or from the compiler's runtime or C++ library. */
 static bool is_standard(struct definition real)
@@ -82,14 +63,14 @@ static void settle(const struct process *process, const char *name)
     const struct definition real = scope_find(process->after, name, NULL);
     /* The old memcpy differs only for overlapping blocks, which C forbids. */
     if (!is_standard(real) || !(has_one_meaning(real, name) || text_equal(name, "memcpy"))) {
-        redefine(process->asan, name, 0);
+        module_redefine(process->asan, name, 0);
         return;
     }
-    const uint64_t wrapper = address_in_asan(process, name);
+    const uint64_t wrapper = module_address(process->asan, name);
     const uint64_t stand_in =
         wrapper ? stand_in_for(name, wrapper, real.module->bias + real.symbol->st_value) : 0;
     if (stand_in)
-        redefine(process->asan, name, stand_in);
+        module_redefine(process->asan, name, stand_in);
 }
 
 /* The name of a function that ASan's library defines, if it starts so. */
@@ -110,7 +91,7 @@ static void settle_wrappers(const struct process *process)
             settle(process, name);
     }
     EACH_NAME(name, UNFAITHFUL)
-    redefine(process->asan, name, 0);
+    module_redefine(process->asan, name, 0);
 }
 
 static const char *operator_named(const struct module *asan, uint32_t index)
@@ -136,7 +117,7 @@ static void settle_operators(const struct process *process)
         if (name && are_standard)
             settle(process, name);
         else if (name)
-            redefine(process->asan, name, 0);
+            module_redefine(process->asan, name, 0);
     }
 }
 
@@ -155,22 +136,28 @@ static void yield_heap(const struct process *process)
     EACH_NAME(name, LOADERS_ALLOCATOR)
     *slot++ = definition_address(displaced(process, name));
     EACH_NAME(name, LOADERS_ALLOCATOR OTHER_ALLOCATION USERS_OF_ASANS_HEAP)
-    redefine(process->asan, name, 0);
+    module_redefine(process->asan, name, 0);
 }
 
 /* A plugin that is opened with RTLD_DEEPBIND, and dlsym on libc's handle, find libc's allocator
  * first. Its names must lead to the same heap. */
 static void take_heap(const struct process *process, const struct module *libc)
 {
-    redefine(process->asan, "aligned_alloc", address_in_asan(process, "memalign"));
+    module_redefine(process->asan, "aligned_alloc", module_address(process->asan, "memalign"));
     EACH_NAME(name, OTHER_ALLOCATION)
-    if (address_in_asan(process, name))
-        redefine(libc, name, address_in_asan(process, name));
-    redefine(libc, "malloc", (uint64_t)runtime_malloc);
-    redefine(libc, "calloc", (uint64_t)runtime_calloc);
-    redefine(libc, "realloc", (uint64_t)runtime_realloc);
-    EACH_NAME(name, "free\0cfree\0")
-    redefine(libc, name, (uint64_t)runtime_free);
+    if (module_address(process->asan, name))
+        module_redefine(libc, name, module_address(process->asan, name));
+    module_redefine(libc, "__libc_memalign", module_address(process->asan, "memalign"));
+    module_redefine(libc, "__libc_valloc", module_address(process->asan, "valloc"));
+    module_redefine(libc, "__libc_pvalloc", module_address(process->asan, "pvalloc"));
+    EACH_NAME(name, "malloc\0__libc_malloc\0")
+    module_redefine(libc, name, (uint64_t)runtime_malloc);
+    EACH_NAME(name, "calloc\0__libc_calloc\0")
+    module_redefine(libc, name, (uint64_t)runtime_calloc);
+    EACH_NAME(name, "realloc\0__libc_realloc\0")
+    module_redefine(libc, name, (uint64_t)runtime_realloc);
+    EACH_NAME(name, "free\0cfree\0__libc_free\0")
+    module_redefine(libc, name, (uint64_t)runtime_free);
 }
 
 static void bind_again(const struct process *process, const struct module *module,
@@ -182,11 +169,15 @@ static void bind_again(const struct process *process, const struct module *modul
     if (!IS_SLOT(ELF64_R_TYPE(reloc->r_info)) || !ELF64_R_SYM(reloc->r_info) || reloc->r_addend)
         return;
     __builtin_memcpy(&old, slot, sizeof old);
-    if (!module_holds(process->asan, old))
+    const bool was_libcs = process->libc && module_holds(process->libc, old);
+    if (!was_libcs && !module_holds(process->asan, old))
         return;
-    const uint64_t now = definition_address(
-        scope_find((struct scope){process->asan, process->all.end},
-                   module->strings + symbol->st_name, module_version(module, symbol)));
+    const struct definition found = scope_find(
+        was_libcs ? scope_of(process->libc) : (struct scope){process->asan, process->all.end},
+        module->strings + symbol->st_name, module_version(module, symbol));
+    if (was_libcs && !definition_is_replaced(found))
+        return;
+    const uint64_t now = definition_address(found);
     if (now != old && (now || ELF64_ST_BIND(symbol->st_info) == STB_WEAK))
         module_store(module, slot, now);
 }
@@ -195,7 +186,7 @@ static void bind_again(const struct process *process, const struct module *modul
 static void pass_on_death_callback(const struct process *process)
 {
     void (*set)(void *) =
-        runtime_pointer(address_in_asan(process, "__sanitizer_set_death_callback"));
+        runtime_pointer(module_address(process->asan, "__sanitizer_set_death_callback"));
     if (runtime_config.on_death && set)
         set(runtime_at(runtime_config.on_death));
 }
@@ -207,13 +198,19 @@ static void bind_process(const struct process *process)
         allocator.module && (!is_standard(allocator) || allocator.module < process->asan);
     runtime_state()->has_other_allocator = is_other;
     pass_on_death_callback(process);
+    if (process->libc) {
+        read_internals(process->asan, process->libc);
+        guard_forks(process->asan, process->libc, process->all);
+        hold_back_limits(process->libc);
+    }
     settle_wrappers(process);
     settle_operators(process);
     if (is_other)
         yield_heap(process);
     else if (allocator.module)
         take_heap(process, allocator.module);
-    redefine(process->asan, "__asan_version_mismatch_check_v8", (uint64_t)notice_compiled_asan);
+    module_redefine(process->asan, "__asan_version_mismatch_check_v8",
+                    (uint64_t)notice_compiled_asan);
     for (const struct module *module = process->all.start; module < process->all.end; module++)
         for (unsigned table = 0; table < 2 && module != process->asan; table++)
             for (uint64_t i = 0; i < module->relocs[table].count; i++)
@@ -234,9 +231,10 @@ void runtime_start_program(int argc, char **argv, char **environment)
     const uint64_t count = scope_read(NULL, 0);
     struct module *first = __builtin_alloca(count * sizeof *first), *end = first + count;
     scope_read(first, count);
+    const struct scope all = {first, end};
+    const struct module *libc = scope_find(all, "__libc_init_first", NULL).module;
     for (struct module *module = first + 1; module < end; module++)
         if (module_holds(module, state->imports[IMPORT_ASAN_REGISTER_GLOBALS]))
-            bind_process(
-                &(struct process){{first, end}, {first, module}, {module + 1, end}, module});
+            bind_process(&(struct process){all, {first, module}, {module + 1, end}, module, libc});
     runtime_start(argc, argv, environment);
 }

@@ -67,8 +67,8 @@ static int list_module(const struct mapping *mapping, size_t size, struct listin
     if (listing->count++ >= listing->room)
         return 0;
     struct module *module = &listing->modules[listing->count - 1];
-    *module =
-        (struct module){mapping->bias, mapping->segments, .segment_count = mapping->segment_count};
+    *module = (struct module){mapping->bias, mapping->name, mapping->segments,
+                              .segment_count = mapping->segment_count};
     uint64_t relative_count = 0;
     for (uint64_t i = 0; i < module->segment_count; i++) {
         const Elf64_Dyn *entry = runtime_pointer(module->bias + module->segments[i].p_vaddr);
@@ -223,6 +223,12 @@ bool definition_is_retired(struct definition definition)
     return version_number(definition.module, definition.symbol) >= VERSION_HIDDEN;
 }
 
+bool definition_is_replaced(struct definition definition)
+{
+    return definition.module && ELF64_ST_TYPE(definition.symbol->st_info) == STT_FUNC &&
+           !module_holds(definition.module, definition.module->bias + definition.symbol->st_value);
+}
+
 uint64_t definition_address(struct definition definition)
 {
     if (!definition.module)
@@ -233,6 +239,17 @@ uint64_t definition_address(struct definition definition)
     /* AArch64's resolvers take the hardware's capabilities, and x86-64's nothing. */
     return ((uint64_t(*)(uint64_t, const void *))runtime_pointer(address))(
         runtime_state()->hardware, NULL);
+}
+
+uint64_t module_address(const struct module *module, const char *name)
+{
+    return definition_address(scope_find(scope_of(module), name, NULL));
+}
+
+void module_redefine(const struct module *module, const char *name, uint64_t address)
+{
+    for (const Elf64_Sym *symbol = NULL; (symbol = module_next(module, name, symbol)) != NULL;)
+        module_store(module, &symbol->st_value, address ? address - module->bias : 0);
 }
 
 void module_store(const struct module *module, const void *place, uint64_t value)

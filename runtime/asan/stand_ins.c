@@ -3,7 +3,7 @@
 
 #include <asm/errno.h>
 
-#include "runtime/asan/scope.h"
+#include "runtime/asan/limits.h"
 
 /* ASan refuses a block that exceeds a tebibyte with its redzones, and prints a warning. */
 #define LARGEST_BLOCK ((UINT64_C(1) << 40) - (1 << 20))
@@ -14,7 +14,7 @@ typedef uint64_t (*function)(uint64_t first, uint64_t second, uint64_t third);
 
 static bool is_too_large(uint64_t size, uint64_t alignment)
 {
-    return (size > LARGEST_BLOCK || alignment > LARGEST_BLOCK - size) &&
+    return (size > LARGEST_BLOCK || alignment > LARGEST_BLOCK - size || exceeds_limits(size)) &&
            !runtime_state()->has_other_allocator;
 }
 
