@@ -32,12 +32,12 @@ static bool is_aligned_by_chance(const struct program *program, const struct obj
 static bool is_compared_whole(const struct program *program, uint32_t index)
 {
     const struct code *code = program->code;
-    const struct block *block = &code->blocks.at[code->block_of[index]];
-    const struct insn *load = &code->insns.at[index], *use = load;
+    const struct block *block = &code->blocks.at[block_of(code, index)];
+    const struct insn *load = INSN(code, index), *use = load;
     const regset result = register_bit(load->result);
     if (load->operation == OP_LOAD || (load->operation == OP_NUMBER && !(load->reads & result))) {
         const struct insn *end =
-            &code->insns.at[MIN(block->first + block->count, index + 1 + FARTHEST_USE)];
+            INSN(code, MIN(block->first + block->count, index + 1 + FARTHEST_USE));
         for (use++; use < end && !((use->reads | use->changes) & result);)
             use++;
         if (use == end || use->access)
@@ -50,7 +50,7 @@ static bool is_compared_whole(const struct program *program, uint32_t index)
 static bool may_be_widened(const struct program *program, uint32_t index, uint64_t at,
                            const struct object *object)
 {
-    const struct insn *insn = &program->code->insns.at[index];
+    const struct insn *insn = INSN(program->code, index);
     /* One instruction may load several words, each aligned only for itself. */
     const uint64_t piece = program->arch->anchor_reach ? MIN(insn->size, at & -at) : insn->size;
     return insn->access == ACCESS_READ && at + insn->size - piece < object->end &&
@@ -69,7 +69,7 @@ static void judge(struct finder *finder, uint32_t index, uint32_t number, int32_
 {
     const struct program *program = finder->plan->program;
     const struct reference *reference = &program->references->at[number];
-    const struct insn *insn = &program->code->insns.at[index];
+    const struct insn *insn = INSN(program->code, index);
     const uint64_t at = reference->target + (uint64_t)(int64_t)offset;
     const uint32_t proven = proven_owner(program, reference);
     const uint32_t meant =

@@ -116,7 +116,7 @@ static void judge_inlined(void *argument, uint64_t start, uint64_t end, const ch
     if (!search->is_listed || !function_at(code, start))
         return;
     for (size_t i = key_index_count_below(&code->insn_index, start);
-         i < code->insns.count && code->insns.at[i].address < end; i++)
+         i < code->insns.count && insn_address(code, i) < end; i++)
         search->is_exempt[i] = true;
 }
 

@@ -13,20 +13,23 @@ static void write_references(struct buffer *out, const moved_reference_vec *refe
     }
 }
 
-void claims_write(struct buffer *out, const struct claims *claims)
+void claims_encode_run(struct encoded_runs *runs, const struct copy_run *run)
 {
-    struct copy_run last = {0};
+    buffer_uleb(&runs->bytes, run->origin - runs->last.origin - runs->last.even_size);
+    buffer_uleb(&runs->bytes, run->address - runs->last.address - runs->last.even_size);
+    buffer_uleb(&runs->bytes, (uint64_t)run->even_size << 1 | run->ends_in_gap);
+    runs->last = *run;
+    runs->count++;
+}
+
+void claims_write(struct buffer *out, const struct claims *claims, const struct encoded_runs *runs)
+{
     buffer_uleb(out, claims->runtime_size);
     buffer_uint(out, sizeof claims->runtime_hash, claims->runtime_hash);
     buffer_uleb(out, claims->handler);
     buffer_uleb(out, claims->stubs);
-    buffer_uleb(out, claims->runs.count);
-    EACH(const struct copy_run, run, &claims->runs) {
-        buffer_uleb(out, run->origin - last.origin - last.even_size);
-        buffer_uleb(out, run->address - last.address - last.even_size);
-        buffer_uleb(out, (uint64_t)run->even_size << 1 | run->ends_in_gap);
-        last = *run;
-    }
+    buffer_uleb(out, runs->count);
+    buffer_append(out, runs->bytes.bytes, runs->bytes.size);
     write_references(out, &claims->operands);
     write_references(out, &claims->pointers);
 }
@@ -70,5 +73,12 @@ bool claims_read(struct context *ctx, const struct section *section, struct clai
     }
     read_references(ctx, &in, &claims->operands);
     read_references(ctx, &in, &claims->pointers);
-    return !in.overrun && in.at == in.size;
+    const struct copy_run *runs = claims->runs.at;
+    if (in.overrun || in.at != in.size || (runs && last.origin - runs->origin > UINT32_MAX))
+        return false;
+    if (runs)
+        claims->run_index = key_index_build(
+            ctx, (struct key_column){(const uint8_t *)&runs->origin, claims->runs.count,
+                                     sizeof *runs, sizeof runs->origin, .has_repeats = true});
+    return true;
 }

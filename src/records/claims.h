@@ -4,6 +4,7 @@
 #define RECORDS_CLAIMS_H
 
 #include "records/note.h"
+#include "support/key_index.h"
 
 #define CLAIMS_SECTION OWN_SECTION_PREFIX "claims"
 #define CLAIMS_SINCE 2 /* The first format that has it. */
@@ -26,13 +27,23 @@ typedef VEC(struct moved_reference) moved_reference_vec; /* By site. */
 struct claims {
     uint64_t runtime_size, runtime_hash; /* Of what `.postsan.text` starts with. */
     uint64_t handler, stubs;
-    VEC(struct copy_run) runs; /* The last is empty, and marks where the others end. */
+    VEC(struct copy_run) runs;  /* The last is empty, and marks where the others end. */
+    struct key_index run_index; /* By origin. */
     /* All operands that move or that lie in a moved global, and the pointers that do not move with
      * the byte which they point to. */
     moved_reference_vec operands, pointers;
 };
 
-void claims_write(struct buffer *out, const struct claims *claims);
+/* The runs in their stored form, which is a tenth of the size. */
+struct encoded_runs {
+    struct buffer bytes;
+    uint64_t count;
+    struct copy_run last;
+};
+
+void claims_encode_run(struct encoded_runs *runs, const struct copy_run *run);
+/* It writes `runs` in place of the claims' own. */
+void claims_write(struct buffer *out, const struct claims *claims, const struct encoded_runs *runs);
 /* False if it is malformed. */
 bool claims_read(struct context *ctx, const struct section *section, struct claims *claims);
 

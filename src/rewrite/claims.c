@@ -2,41 +2,50 @@
 
 #include "rewrite/data.h"
 
-/* Extends the last run by an instruction whose copy, with its checks, spans [start, end). */
-static void add_insn(struct context *ctx, struct claims *claims, const struct insn *insn,
-                     uint64_t start, uint64_t end)
+struct claimer {
+    struct encoded_runs runs;
+    struct copy_run open; /* Its address is 0 before the first instruction. */
+};
+
+static void start_run(struct claimer *claimer, uint64_t origin, uint64_t address, bool after_gap)
 {
-    struct copy_run *run = claims->runs.count ? LAST(&claims->runs) : NULL;
-    if (!run || run->origin + run->even_size != insn->address ||
-        run->address + run->even_size != start) {
-        if (run)
-            run->ends_in_gap = true;
-        PUSH(ctx, &claims->runs, (struct copy_run){insn->address, .address = start});
-    }
-    if (end - start == insn->length)
-        LAST(&claims->runs)->even_size += insn->length;
-    else
-        PUSH(ctx, &claims->runs, (struct copy_run){insn_end(insn), .address = end});
+    claimer->open.ends_in_gap = after_gap;
+    if (claimer->open.address)
+        claims_encode_run(&claimer->runs, &claimer->open);
+    claimer->open = (struct copy_run){origin, .address = address};
 }
 
-static void claim_copies(struct context *ctx, const struct copies *copies, struct claims *claims)
+/* Extends the open run by an instruction whose copy, with its checks, spans [start, end). */
+static void add_insn(struct claimer *claimer, const struct insn *insn, uint64_t start, uint64_t end)
+{
+    struct copy_run *run = &claimer->open;
+    if (run->origin + run->even_size != insn->address || run->address + run->even_size != start)
+        start_run(claimer, insn->address, start, true);
+    if (end - start == insn->length)
+        run->even_size += insn->length;
+    else
+        start_run(claimer, insn_end(insn), end, false);
+}
+
+static struct encoded_runs claim_copies(struct context *ctx, const struct copies *copies)
 {
     const struct code *code = copies->program->code;
-    EACH(const struct function, function, &code->functions) {
-        const struct copy *copy = &copies->of_function[function_number(code, function)];
+    struct claimer claimer = {.runs.bytes.ctx = ctx};
+    EACH(const struct block, block, &code->blocks) {
+        const struct function *function = &code->functions.at[block->function];
+        const struct copy *copy = &copies->of_function[block->function];
         const uint32_t end = function->first + function->count;
-        for (uint32_t i = function->first; copy->size && i < end; i++)
-            if (insn_is_reached(code, i))
-                add_insn(ctx, claims, &code->insns.at[i], copy->address + copies->offset_of[i],
-                         copy->address + (i + 1 < end ? copies->offset_of[i + 1] : copy->size));
+        for (uint32_t i = block->first;
+             copy->size && block->is_reached && i < block->first + block->count; i++)
+            add_insn(&claimer, INSN(code, i), copy->address + copies->offset_of[i],
+                     copy->address + (i + 1 < end ? copies->offset_of[i + 1] : copy->size));
     }
-    if (!claims->runs.count)
-        return;
-    struct copy_run *last = LAST(&claims->runs);
-    const struct copy_run end = {last->origin + last->even_size,
-                                 .address = last->address + last->even_size};
-    last->ends_in_gap = true;
-    PUSH(ctx, &claims->runs, end);
+    const struct copy_run last = claimer.open;
+    if (last.address) {
+        start_run(&claimer, last.origin + last.even_size, last.address + last.even_size, true);
+        claims_encode_run(&claimer.runs, &claimer.open);
+    }
+    return claimer.runs;
 }
 
 void add_claims(struct draft *draft, const struct plan *plan, const struct copies *copies,
@@ -50,9 +59,9 @@ void add_claims(struct draft *draft, const struct plan *plan, const struct copie
         .stubs = copies->stubs,
     };
     struct buffer out = {.ctx = draft->ctx};
-    claim_copies(scratch, copies, &claims);
+    const struct encoded_runs runs = claim_copies(scratch, copies);
     claim_references(scratch, draft, plan, &claims);
-    claims_write(&out, &claims);
+    claims_write(&out, &claims, &runs);
     draft_add_buffer(draft, CLAIMS_SECTION, SHT_PROGBITS, 1, &out);
     context_free(scratch);
 }

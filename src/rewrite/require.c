@@ -21,7 +21,7 @@ static const uint32_t *find_unchecked_uses(const struct program *program)
     EACH(const struct reference, reference, program->references) {
         if (reference->insn == NONE || !lacks_checks(program, reference->insn))
             continue;
-        const struct insn *insn = &program->code->insns.at[reference->insn];
+        const struct insn *insn = INSN(program->code, reference->insn);
         const struct object *object = reference->owner == NONE
                                           ? object_at(program->objects, reference->target)
                                           : &program->objects->at[reference->owner];

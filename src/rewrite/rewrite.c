@@ -91,6 +91,7 @@ int rewrite_prepare(struct rewrite *rewrite)
                                         room_for_data(rewrite), .guards = rewrite->runtime.guards};
     plan_layout(program, &layout, &rewrite->plan);
     TRY(check_guards(rewrite));
+    file_release(program->image->file);
     plan_defences(rewrite);
     rewrite->unmet = check_requirements(program, &rewrite->protection, options->required);
     return 0;
@@ -160,10 +161,10 @@ static int add_code(struct rewrite *rewrite)
         .zones = draft_section(draft, runtime->zones)->address,
         .handler = runtime_entry(runtime, runtime->config.check),
     };
-    site_vec sites = choose_sites(&rewrite->operands, &rewrite->bounds, &rewrite->options, &setup);
-    uint64_t site = copies_write(&rewrite->copies, sites, &setup, rewrite->runtime.image,
-                                 runtime->config.unwind_start);
-    return site ? out_of_reach(draft, site) : 0;
+    site_vec sites =
+        choose_sites(draft->ctx, &rewrite->operands, &rewrite->bounds, &rewrite->options, &setup);
+    return copies_write(&rewrite->copies, sites, &setup, rewrite->runtime.image,
+                        runtime->config.unwind_start);
 }
 
 /* gdb relocates a file's symbols by its .text. It can do without only in a file of two loads. */
@@ -195,7 +196,7 @@ static void add_dynamic_tables(struct rewrite *rewrite)
     write_dynamic_tables(&rewrite->program, &hooks, &dynsym, &rewrite->relocs);
 }
 
-static int build_draft(struct rewrite *rewrite)
+static int build_draft(struct rewrite *rewrite, struct context *ctx, struct output *output)
 {
     const struct program *program = &rewrite->program;
     const struct image *image = program->image;
@@ -205,7 +206,7 @@ static int build_draft(struct rewrite *rewrite)
     size_t new_segments = NEW_LOADS + 1 + !image_segment_typed(image, PT_GNU_EH_FRAME);
     uint64_t page_size = program->arch->page_size;
     struct draft *draft = rewrite->draft =
-        draft_new(rewrite->ctx, image, page_size,
+        draft_new(ctx, image, output, page_size,
                   plan_headers(image, page_size, new_segments, may_read_notes_unseen(program)));
     *runtime = embed_runtime(program, &rewrite->runtime, draft);
     rewrite->copies =
@@ -216,6 +217,7 @@ static int build_draft(struct rewrite *rewrite)
     TRY(patch_instructions(draft, plan, &rewrite->operands));
     TRY(add_code(rewrite));
     ensure_text_section(draft);
+    file_release(image->file);
     add_trampolines(draft, copies);
     move_probes(draft, copies);
     /* A pointer may lead to a copy, and moved data takes its patched pointers along. */
@@ -285,9 +287,12 @@ int rewrite_emit(struct rewrite *rewrite, const char *path)
     const struct search_needs needs = {rewrite->runtime.needed, rewrite->runtime.folder,
                                        rewrite->runs_from_output ? path : NULL};
     TRY(plan_search_path(&rewrite->file, &needs, &rewrite->strings));
-    TRY(build_draft(rewrite));
+    struct context *scratch = context_child(rewrite->ctx);
+    TRY(build_draft(rewrite, scratch, output));
     context_progress(rewrite->ctx, "writing and verifying", 0, 0);
-    TRY(draft_write(rewrite->draft, output));
+    TRY(draft_write(rewrite->draft));
+    context_free(scratch);
+    rewrite->draft = NULL;
     TRY(verify_output(rewrite, output_draft_path(output)));
     return output_commit(output);
 }

@@ -13,6 +13,7 @@
 
 enum {
     MOST_GIBIBYTES = 64,
+    LARGE_FILE = 16 << 20,
 };
 
 static void close_file(void *resource)
@@ -79,6 +80,12 @@ int file_create_temporary(struct context *ctx, const char *path, struct file **r
     context_defer(ctx, close_file, file);
     *result = file;
     return 0;
+}
+
+void file_release(const struct file *file)
+{
+    if (file->size >= LARGE_FILE)
+        madvise((void *)file->bytes, file->size, MADV_DONTNEED);
 }
 
 uint64_t file_hash(const struct file *file, uint64_t offset, uint64_t size)

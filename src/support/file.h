@@ -25,6 +25,10 @@ int file_map(struct context *ctx, struct file *file);
 /* $TMPDIR, or the system's default. */
 const char *temporary_folder(void);
 
+/* Gives back the pages of a large file that have been read. They return when they are read again.
+ */
+void file_release(const struct file *file);
+
 /* XXH3-64 of a range, read without keeping its pages resident. */
 uint64_t file_hash(const struct file *file, uint64_t offset, uint64_t size);
 /* The same of bytes in memory. */

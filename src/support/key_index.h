@@ -3,7 +3,13 @@
 #ifndef SUPPORT_KEY_INDEX_H
 #define SUPPORT_KEY_INDEX_H
 
+#include "support/bytes.h"
 #include "support/vec.h"
+
+enum {
+    KEY_DENSE_SHIFT = 5,
+    KEY_DENSE_WIDTH = 1 << KEY_DENSE_SHIFT,
+};
 
 /* A zeroed one is empty. */
 struct key_index {
@@ -17,11 +23,37 @@ struct key_index {
     uint32_t *keys; /* Where they are not: each one, less the base. */
 };
 
-#define KEY_INDEX(ctx, vec, key) \
-    key_index_build(ctx, (vec)->count ? &(vec)->at[0].key : NULL, (vec)->count, sizeof *(vec)->at)
-struct key_index key_index_build(struct context *ctx, const uint64_t *first_key, size_t count,
-                                 size_t stride);
-size_t key_index_count_below(const struct key_index *index, uint64_t value);
+/* The keys are `base` plus a member of 32 or 64 bits. */
+#define KEY_INDEX(ctx, vec, key) KEY_INDEX_OF(ctx, (vec)->at, (vec)->count, key, 0)
+#define KEY_INDEX_OF(ctx, array, count, key, base)                                              \
+    key_index_build(ctx,                                                                        \
+                    (struct key_column){(count) ? (const uint8_t *)&(array)->key : NULL, count, \
+                                        sizeof *(array), sizeof(array)->key, base, false})
+struct key_column {
+    const uint8_t *first;
+    size_t count, stride, width;
+    uint64_t base;
+    bool has_repeats; /* Then its keys need not be distinct. */
+};
+struct key_index key_index_build(struct context *ctx, struct key_column column);
+
+static inline size_t key_index_count_below(const struct key_index *index, uint64_t value)
+{
+    uint64_t key = value - index->base;
+    if (value <= index->base)
+        return 0;
+    if (key >> index->shift >= index->bucket_count)
+        return index->count;
+    const struct bucket *bucket = &index->buckets[key >> index->shift];
+    size_t low = bucket->before;
+    if (!index->keys)
+        return low + count_bits(bucket->members & ((UINT32_C(1) << key % KEY_DENSE_WIDTH) - 1));
+    size_t count = bucket[1].before - low;
+    for (; count > 1; count -= count / 2)
+        low += count / 2 * (index->keys[low + count / 2 - 1] < key);
+    return low + (count && index->keys[low] < key);
+}
+
 /* The position of a key, or UINT32_MAX. */
 uint32_t key_index_find(const struct key_index *index, uint64_t value);
 

@@ -13,6 +13,7 @@ enum {
 
 struct slot {
     const struct parallel_work *work;
+    void *argument; /* Of the thread that produces it. */
     size_t shard;
     struct buffer out;
     bool is_done;
@@ -28,12 +29,18 @@ struct crew {
     int status; /* Not 0 once memory has run out. */
 };
 
+struct member {
+    struct crew *crew;
+    void *argument;
+    pthread_t thread;
+};
+
 static int produce(struct context *own, void *argument)
 {
     (void)own;
     struct slot *slot = argument;
     slot->out.size = 0;
-    slot->work->produce(slot->work->argument, slot->shard, &slot->out);
+    slot->work->produce(slot->argument, slot->shard, &slot->out);
     return 0;
 }
 
@@ -56,13 +63,15 @@ static void run_step(struct crew *crew, struct context *ctx, task_fn *step, stru
     pthread_cond_broadcast(&crew->change);
 }
 
-static void produce_or_wait(struct crew *crew)
+static void produce_or_wait(const struct member *member)
 {
+    struct crew *crew = member->crew;
     if (crew->taken == MIN(crew->work->shard_count, crew->collected + crew->slot_count)) {
         pthread_cond_wait(&crew->change, &crew->lock);
         return;
     }
     struct slot *slot = &crew->slots[crew->taken % crew->slot_count];
+    slot->argument = member->argument;
     slot->shard = crew->taken++;
     run_step(crew, slot->out.ctx, produce, slot);
     slot->is_done = true;
@@ -70,21 +79,23 @@ static void produce_or_wait(struct crew *crew)
 
 static void *help(void *argument)
 {
-    struct crew *crew = argument;
+    const struct member *member = argument;
+    struct crew *crew = member->crew;
     pthread_mutex_lock(&crew->lock);
     while (!crew->status && crew->taken < crew->work->shard_count)
-        produce_or_wait(crew);
+        produce_or_wait(member);
     pthread_mutex_unlock(&crew->lock);
     return NULL;
 }
 
-static void lead(struct context *ctx, struct crew *crew)
+static void lead(struct context *ctx, const struct member *member)
 {
+    struct crew *crew = member->crew;
     pthread_mutex_lock(&crew->lock);
     while (!crew->status && crew->collected < crew->work->shard_count) {
         struct slot *next = &crew->slots[crew->collected % crew->slot_count];
         if (!next->is_done) {
-            produce_or_wait(crew);
+            produce_or_wait(member);
             continue;
         }
         run_step(crew, ctx, collect, next);
@@ -119,18 +130,23 @@ void parallel_run(struct context *ctx, const struct parallel_work *work)
 {
     struct context *scratch = context_child(ctx);
     size_t threads = MIN(parallel_threads(ctx), work->shard_count), started = 0;
-    pthread_t *helpers = NEW(scratch, pthread_t, threads);
+    struct member *members = NEW(scratch, struct member, threads + 1);
     struct crew crew = {work, .slot_count = threads * PARTS_PER_THREAD,
                         .lock = PTHREAD_MUTEX_INITIALIZER, .change = PTHREAD_COND_INITIALIZER};
     crew.slots = NEW(scratch, struct slot, crew.slot_count);
     for (size_t i = 0; i < crew.slot_count; i++)
         crew.slots[i] = (struct slot){work, .out.ctx = context_for_thread(scratch)};
+    for (size_t i = 0; i < MAX(threads, 1); i++)
+        members[i] = (struct member){&crew, .argument = work->prepare
+                                                            ? work->prepare(work->argument, scratch)
+                                                            : work->argument};
 
-    while (started + 1 < threads && start_thread(&helpers[started], help, &crew))
+    while (started + 1 < threads &&
+           start_thread(&members[started + 1].thread, help, &members[started + 1]))
         started++;
-    lead(ctx, &crew);
-    while (started)
-        pthread_join(helpers[--started], NULL);
+    lead(ctx, members);
+    for (; started; started--)
+        pthread_join(members[started].thread, NULL);
     if (crew.status)
         context_out_of_memory(ctx);
     context_free(scratch);

@@ -14,6 +14,10 @@ struct parallel_work {
      * produced. May be NULL. */
     void (*collect)(void *argument, size_t shard, const struct buffer *out);
     void *argument;
+    /* If given, it makes what one thread keeps from shard to shard, which `produce` then gets in
+     * place of `argument`. It runs before any thread starts. No result may depend on which shards a
+     * thread has seen. */
+    void *(*prepare)(void *argument, struct context *ctx);
 };
 
 /* How many threads the context's settings allow. */

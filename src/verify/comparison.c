@@ -33,7 +33,7 @@ struct code_view view_at(const code_view_vec *sections, uint64_t address)
 
 const struct copy_run *run_at(const struct claims *claims, uint64_t origin)
 {
-    size_t after = COUNT_BELOW(&claims->runs, origin, origin + 1);
+    size_t after = key_index_count_below(&claims->run_index, origin + 1);
     return after && after < claims->runs.count ? &claims->runs.at[after - 1] : NULL;
 }
 

@@ -41,6 +41,13 @@ bool pointer_follows(const struct comparison *c, uint64_t site, uint64_t old, ui
 uint64_t changed_pointer_end(const struct comparison *c, const struct code_view *old,
                              const uint8_t *now, uint64_t changed);
 
+/* Each step reads other parts of the two files. */
+static inline void release_files(const struct comparison *c)
+{
+    file_release(c->image->file);
+    file_release(c->original->file);
+}
+
 /* `cache` may be NULL. */
 static inline bool decode_view(const struct arch *arch, struct decode_cache *cache,
                                const struct code_view *code, struct insn *insn)

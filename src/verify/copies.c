@@ -8,6 +8,7 @@
 
 enum {
     RUNS_PER_SHARD = 16384,
+    SHARDS_IN_MEMORY = 16,
     LONGEST_CHAIN = 4096, /* Of stubs that lead to each other. */
 };
 
@@ -23,7 +24,7 @@ struct reader {
     struct fault *faults; /* By shard: its first. */
     VEC(struct lookup_range) lookups;
 
-    /* These are set in each shard's own copy of the reader. */
+    /* These are set in each thread's own copy of the reader. */
     struct fault *fault;
     struct decode_cache *cache;
     struct buffer *out;
@@ -210,20 +211,24 @@ static bool compare_run(const struct reader *reader, const struct copy_run *run)
            reject(reader, "copy-changed", end - 1, "has more than padding after its copy");
 }
 
+static void *new_reader(void *argument, struct context *ctx)
+{
+    struct reader *reader = context_copy(ctx, argument, sizeof *reader);
+    const struct arch *arch = reader->c->arch;
+    reader->cache = arch->new_cache ? arch->new_cache(ctx) : NULL;
+    return reader;
+}
+
 static void compare_shard(void *argument, size_t shard, struct buffer *out)
 {
     struct reader reader = *(const struct reader *)argument;
     const struct claims *claims = reader.c->claims;
-    const struct arch *arch = reader.c->arch;
-    struct context *scratch = context_child(out->ctx);
     reader.fault = &reader.faults[shard];
-    reader.cache = arch->new_cache ? arch->new_cache(scratch) : NULL;
     reader.out = out;
     const size_t end = MIN((shard + 1) * RUNS_PER_SHARD, claims->runs.count - 1);
     for (size_t i = shard * RUNS_PER_SHARD; i < end && compare_run(&reader, &claims->runs.at[i]);
          i++)
         continue;
-    context_free(scratch);
 }
 
 static void collect_shard(void *argument, size_t shard, const struct buffer *out)
@@ -233,6 +238,8 @@ static void collect_shard(void *argument, size_t shard, const struct buffer *out
     COLLECT(reader->c->scratch, &reader->lookups, out);
     if (fault->code)
         report_change(reader->c, fault->code, fault->origin, fault->what);
+    if (shard % SHARDS_IN_MEMORY == SHARDS_IN_MEMORY - 1)
+        release_files(reader->c);
 }
 
 /* A word of 0 leads to the original. */
@@ -267,8 +274,9 @@ void compare_copies(const struct comparison *c, const code_view_vec *expected)
         claims->handler - c->text->address >= claims->runtime_size)
         finding_add(c->image->ctx, c->findings, "runtime-changed", c->text->name,
                     "the runtime is not the one that was written");
-    parallel_run(c->scratch, &(struct parallel_work){"verifying checked code", shards,
-                                                     compare_shard, collect_shard, &reader});
+    parallel_run(c->scratch,
+                 &(struct parallel_work){"verifying checked code", shards, compare_shard,
+                                         collect_shard, &reader, new_reader});
     SORT(&reader.lookups, by_map);
     EACH(const struct lookup_range, lookup, &reader.lookups)
         if (lookup == reader.lookups.at || memcmp(lookup, lookup - 1, sizeof *lookup) != 0)

@@ -127,6 +127,7 @@ static void compare_code(const struct comparison *c)
 {
     const code_view_vec expected = apply_operands(c);
     compare_copies(c, &expected);
+    release_files(c);
     compare_original_code(c, &expected);
 }
 
@@ -163,6 +164,7 @@ int verify_against(struct image *image, const struct note *note, const struct ma
     TRY(find_moves(c.scratch, image, manifest, original, &c.moves));
     c.left_slots = find_left_slots(&c);
     compare_data(&c);
+    release_files(&c);
     if (c.claims)
         compare_code(&c);
     context_free(c.scratch);

@@ -82,7 +82,9 @@ static void merged_tests_cover_their_members(struct context *ctx)
         given[i].displacement = origin + (int32_t)(random_below(spread) * stride);
     }
 
-    const struct code code = {.insns = {insns, count, count}};
+    struct code code = {0};
+    for (size_t i = 0; i < count; i++)
+        insns_append(ctx, &code.insns, &insns[i]);
     const struct program program = {.code = &code};
     bool merges = random_below(4), chains = random_below(2);
     struct site *sites = context_copy(ctx, given, count * sizeof *given);

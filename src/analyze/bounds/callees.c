@@ -14,12 +14,15 @@ static bool may_switch(const struct program *program, const struct block *block)
     const struct code *code = program->code;
     if (!block->count)
         return false;
-    const struct insn *last = &code->insns.at[block->first + block->count - 1];
-    for (const struct insn *insn = &code->insns.at[block->first]; insn <= last; insn++)
+    const struct insn *last = INSN(code, block_last(block));
+    const bool moves_stack = block->changes & register_bit(program->arch->abi.stack_pointer);
+    for (uint32_t i = block->first; moves_stack && i <= block_last(block); i++) {
+        const struct insn *insn = INSN(code, i);
         if (insn->result == program->arch->abi.stack_pointer &&
             (insn->operation != OP_LINEAR || (insn->base != program->arch->abi.stack_pointer &&
                                               insn->base != program->arch->abi.frame_pointer)))
             return true;
+    }
     bool leaves = insn_is_call(last) ||
                   (last->flow == FLOW_JUMP_INDIRECT && !block_jumps_by_table(code, block)) ||
                   (insn_is_direct_branch(last) &&
@@ -43,5 +46,5 @@ bool call_may_suspend(const struct dataflow *flow, const struct block *block)
     const struct code *code = flow->program->code;
     return block->callee != NONE
                ? flow->callees[code->blocks.at[block->callee].function].may_suspend
-               : !is_plain_library_call(code, &code->insns.at[block->first + block->count - 1]);
+               : !is_plain_library_call(code, INSN(code, block_last(block)));
 }

@@ -18,8 +18,7 @@ static struct value packed_value(const struct graph *graph, const struct packed_
 {
     location_set bit = (location_set)1 << location;
     return packed->known & bit
-               ? graph->values
-                     .at[packed->first + (uint32_t)__builtin_popcountll(packed->known & (bit - 1))]
+               ? graph->values.at[packed->first + count_bits(packed->known & (bit - 1))]
                : (struct value){0};
 }
 
@@ -27,7 +26,7 @@ bool store_state(struct context *ctx, struct graph *graph, uint32_t block,
                  const struct state *state)
 {
     struct packed_state *out = &graph->nodes[block].out;
-    uint8_t count = (uint8_t)__builtin_popcountll(state->known);
+    uint8_t count = (uint8_t)count_bits(state->known);
     bool has_changed = !out->is_set || out->known != state->known;
     if (count > out->room) {
         RESERVE(ctx, &graph->values, count);

@@ -74,8 +74,8 @@ static void find_entries(struct job *job, struct context *scratch)
     for (size_t i = program->code->entries.count; i--;) {
         uint32_t insn = insn_starting_at(program->code, program->code->entries.at[i]);
         if (insn != NONE && !(insn == function_of(program->code, insn)->first &&
-                              is_fragment_start(program, program->code->block_of[insn], is_called)))
-            add_entry(job, program->code->block_of[insn]);
+                              is_fragment_start(program, block_of(program->code, insn), is_called)))
+            add_entry(job, block_of(program->code, insn));
     }
     for (uint32_t i = 0; i < program->code->blocks.count; i++)
         if (is_called[i])
@@ -160,11 +160,12 @@ static bool run_pass(struct solver *solver, uint32_t family)
 static uint32_t checkable_from(const struct program *program, uint32_t index, uint8_t number)
 {
     const struct function *function = function_of(program->code, index);
-    for (const struct insn *insn = &program->code->insns.at[index]; insn->traits & TRAIT_NO_INSERT;
-         insn++)
+    while (INSN(program->code, index)->traits & TRAIT_NO_INSERT) {
+        const struct insn *insn = INSN(program->code, index);
         if (insn->changes & register_bit(number) || insn->access || insn->flow != FLOW_NEXT ||
             ++index == function->first + function->count)
             return NONE;
+    }
     return index;
 }
 
@@ -184,7 +185,7 @@ static bool describe_root(const struct dataflow *flow, uint64_t id, struct point
                                   .frame = flow->frames[before]};
     root->is_skipped_by_jumps =
         (kind == ROOT_RESULT || kind == ROOT_ARGUMENT || before != place) &&
-        program->code->blocks.at[program->code->block_of[before]].first == before;
+        program->code->blocks.at[block_of(program->code, before)].first == before;
     if (kind == ROOT_OPERAND) {
         root->base = NO_REGISTER;
         root->is_in_memory = true;
@@ -320,9 +321,9 @@ static void add_unfollowed_uses(struct job *job)
         const struct reference *reference = &program->references->at[i];
         uint32_t insn = reference->insn;
         if (reference->kind == REFERENCE_ACCESS ||
-            (insn != NONE && (program->code->insns.at[insn].traits & TRAIT_HIGH_HALF ||
+            (insn != NONE && (INSN(program->code, insn)->traits & TRAIT_HIGH_HALF ||
                               (job->is_followed[function_of(program->code, insn)->family] &&
-                               job->nodes[program->code->block_of[insn]].order))))
+                               job->nodes[block_of(program->code, insn)].order))))
             continue;
         PUSH(job->ctx, &job->result.uses, (struct address_use){reference->target, i, true});
         uint64_t reach =

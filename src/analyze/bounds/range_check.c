@@ -36,7 +36,7 @@ static int64_t of_term(struct search *search, uint32_t before, uint8_t number, i
 /* The instruction that falls into this one or, failing that, the only one that jumps to it. */
 static uint32_t previous_insn(const struct program *program, uint32_t insn)
 {
-    uint32_t index = program->code->block_of[insn];
+    uint32_t index = block_of(program->code, insn);
     const struct block *block = &program->code->blocks.at[index];
     if (insn != block->first)
         return insn - 1;
@@ -53,12 +53,11 @@ static uint32_t previous_insn(const struct program *program, uint32_t insn)
  * an instruction writes from c goes on to be compared so, else 0. */
 static int64_t range_check_at(const struct program *program, uint32_t index)
 {
-    const struct block *block = &program->code->blocks.at[program->code->block_of[index]];
-    const struct insn *insns = program->code->insns.at;
-    uint8_t difference = insns[index].result;
-    int64_t floor = -(int64_t)insns[index].displacement;
+    const struct block *block = &program->code->blocks.at[block_of(program->code, index)];
+    uint8_t difference = INSN(program->code, index)->result;
+    int64_t floor = -(int64_t)INSN(program->code, index)->displacement;
     for (uint32_t i = index + 1; i < MIN(block->first + block->count, index + CHECK_LENGTH); i++) {
-        const struct insn *insn = &insns[i];
+        const struct insn *insn = INSN(program->code, i);
         if (insn->operation == OP_COMPARE && insn->source == difference)
             return if_sane(floor);
         if (!(insn->changes & register_bit(difference)))
@@ -72,7 +71,7 @@ static int64_t range_check_at(const struct program *program, uint32_t index)
 
 static int64_t of_result(struct search *search, uint32_t index)
 {
-    const struct insn *insn = &search->program->code->insns.at[index];
+    const struct insn *insn = INSN(search->program->code, index);
     /* A table for the top bits of a normalised number leaves out its lower half, as GMP's do. */
     if (insn->operation == OP_TOP_BITS)
         return if_sane(((int64_t)insn->displacement + 1) / 2);
@@ -85,7 +84,7 @@ static int64_t of_result(struct search *search, uint32_t index)
 
 static void step_back_over(struct search *search, uint32_t index)
 {
-    const struct insn *insn = &search->program->code->insns.at[index];
+    const struct insn *insn = INSN(search->program->code, index);
     bool is_offset = insn->operation == OP_LINEAR && insn->index == NO_REGISTER;
     int64_t floor = is_offset ? range_check_at(search->program, index) : 0;
     search->ahead.tested &= ~insn->changes;
@@ -99,7 +98,7 @@ static int64_t of_register(struct search *search, uint32_t before, uint8_t numbe
     int64_t floor = search->ahead.tested & register_bit(number) ? search->ahead.floor : 0;
     for (uint32_t i = before;
          ++search->steps < STEP_LIMIT && (i = previous_insn(program, i)) != NONE;) {
-        const struct insn *insn = &program->code->insns.at[i];
+        const struct insn *insn = INSN(program->code, i);
         if (insn_is_call(insn) && register_bit(number) & program->arch->abi.results)
             break;
         step_back_over(search, i);

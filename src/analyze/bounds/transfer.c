@@ -175,9 +175,9 @@ static void escape_slots_read(const struct step *s)
 /* What is stored by the stack pointer just before a call may be in a struct passed by value. */
 static bool may_be_argument(const struct step *s)
 {
-    const struct block *block = &s->program->code->blocks.at[s->program->code->block_of[s->index]];
+    const struct block *block = &s->program->code->blocks.at[block_of(s->program->code, s->index)];
     return s->insn->base == s->abi->stack_pointer &&
-           insn_is_call(&s->program->code->insns.at[block->first + block->count - 1]);
+           insn_is_call(INSN(s->program->code, block_last(block)));
 }
 
 static void store_word(const struct step *s, const struct value *address, struct value value)
@@ -482,8 +482,10 @@ static void leave(const struct step *s, const struct block *block)
     regset first_result = s->abi->results & -s->abi->results;
     if (insn->flow == FLOW_RETURN) {
         regset returned = first_result;
-        for (const struct insn *at = &program->code->insns.at[block->first]; at < insn; at++)
+        for (uint32_t i = block->first; i < s->index; i++) {
+            const struct insn *at = INSN(program->code, i);
             returned = (returned & ~at->reads) | (at->changes & s->abi->results) | first_result;
+        }
         escape_registers(s, returned);
     } else if (insn->flow == FLOW_JUMP_INDIRECT) {
         escape_registers(s, block_jumps_by_table(program->code, block) ? 0 : s->abi->call_inputs);
@@ -570,10 +572,10 @@ void transfer_block(struct dataflow *flow, const struct block *block, struct sta
     const struct program *program = flow->program;
     struct step s = {flow, program, &program->arch->abi, .state = state};
     size_t next = block->count ? COUNT_BELOW(program->references, site,
-                                             program->code->insns.at[block->first].address)
+                                             insn_address(program->code, block->first))
                                : 0;
     for (s.index = block->first; s.index < block->first + block->count; s.index++) {
-        s.insn = &program->code->insns.at[s.index];
+        s.insn = INSN(program->code, s.index);
         read_references(&s, &next);
         transfer(&s, block);
     }

@@ -3,6 +3,7 @@
 #ifndef ANALYZE_CODE_CODE_H
 #define ANALYZE_CODE_CODE_H
 
+#include "analyze/code/insns.h"
 #include "analyze/input/objects.h"
 #include "analyze/reason/reason.h"
 #include "support/parallel.h"
@@ -74,7 +75,7 @@ struct code {
     const struct objects *objects;
 
     function_vec functions; /* These are all sorted by address. */
-    VEC(struct insn) insns;
+    struct insn_list insns;
     VEC(struct jump_table) tables;
     VEC(struct label) labels;
     address_vec entries;       /* Where symbols and exception tables say that control may arrive. */
@@ -84,10 +85,29 @@ struct code {
     /* The runs of functions that threads take: the first function of each, then their count. */
     index_vec shards;
 
-    VEC(struct block) blocks; /* By address, then the dispatch nodes. */
-    uint32_t *block_of;       /* By instruction. */
+    VEC(struct block) blocks;     /* By address, then the dispatch nodes. */
+    struct key_index block_index; /* By first instruction. */
     uint32_t *successors, *predecessors;
 };
+
+/* A pointer to a copy of an instruction. It lasts to the end of the enclosing block, and has no
+ * neighbours in memory. */
+#define INSN(code, index) ((const struct insn[]){insns_get(&(code)->insns, index)})
+
+static inline uint64_t insn_address(const struct code *code, size_t index)
+{
+    return insns_address(&code->insns, index);
+}
+
+static inline uint32_t block_of(const struct code *code, size_t insn)
+{
+    return (uint32_t)key_index_count_below(&code->block_index, insn + 1) - 1;
+}
+
+static inline uint32_t block_last(const struct block *block)
+{
+    return block->first + block->count - 1;
+}
 
 /* These return NULL or NONE when nothing is there. */
 const struct function *function_at(const struct code *code, uint64_t address);
@@ -146,7 +166,7 @@ static inline uint32_t block_predecessor(const struct code *code, const struct b
 
 static inline const struct function *function_of(const struct code *code, uint32_t insn)
 {
-    return &code->functions.at[code->blocks.at[code->block_of[insn]].function];
+    return &code->functions.at[code->blocks.at[block_of(code, insn)].function];
 }
 
 /* Whether a call leads into its own function, other than to its start. */
@@ -158,7 +178,7 @@ static inline bool insn_calls_inward(const struct function *function, const stru
 
 static inline bool insn_is_reached(const struct code *code, uint32_t insn)
 {
-    return code->blocks.at[code->block_of[insn]].is_reached;
+    return code->blocks.at[block_of(code, insn)].is_reached;
 }
 
 static inline const uint8_t *insn_bytes(const struct code *code, const struct insn *insn)

@@ -32,7 +32,8 @@ static bool decode(const struct arch *arch, struct decode_cache *cache, const ui
 /* `starts` marks the places ahead that a branch goes to. After a jump or return the bytes may be
  * data, so an instruction there gives way to a marked place that it would cover. */
 static void decode_function(const struct code *code, struct function *function,
-                            struct decode_cache *cache, uint8_t *starts, struct buffer *out)
+                            struct decode_cache *cache, uint8_t *starts, struct context *ctx,
+                            struct insn_list *list)
 {
     const struct arch *arch = code->arch;
     uint64_t size = function->end - function->start;
@@ -57,24 +58,38 @@ static void decode_function(const struct code *code, struct function *function,
             starts[insn.target - function->start] = 1;
         may_be_data |= !insn_falls_through(&insn);
         guard_reservation(&insn, &reserved_until);
-        buffer_append(out, &insn, sizeof insn);
+        insns_append(ctx, list, &insn);
         function->count++;
         at += insn.length;
     }
 }
 
-static void decode_shard(void *argument, size_t shard, struct buffer *out)
+struct decoder {
+    struct code *code;
+    struct decode_cache *cache;
+};
+
+static void *new_decoder(void *argument, struct context *ctx)
 {
     struct code *code = argument;
+    const struct decoder decoder = {code,
+                                    code->arch->new_cache ? code->arch->new_cache(ctx) : NULL};
+    return context_copy(ctx, &decoder, sizeof decoder);
+}
+
+static void decode_shard(void *argument, size_t shard, struct buffer *out)
+{
+    const struct decoder *decoder = argument;
+    struct code *code = decoder->code;
     struct buffer starts = {.ctx = context_child(out->ctx)};
-    const struct arch *arch = code->arch;
-    struct decode_cache *cache = arch->new_cache ? arch->new_cache(starts.ctx) : NULL;
+    struct insn_list list = {.base = code->insns.base};
     EACH_IN_SHARD(struct function, function, code, shard)
     {
         starts.size = 0;
-        decode_function(code, function, cache,
-                        buffer_extend(&starts, function->end - function->start), out);
+        decode_function(code, function, decoder->cache,
+                        buffer_extend(&starts, function->end - function->start), starts.ctx, &list);
     }
+    insns_write(&list, out);
     context_free(starts.ctx);
 }
 
@@ -87,7 +102,7 @@ static void collect_shard(void *argument, size_t shard, const struct buffer *out
         function->first = first;
         first += function->count;
     }
-    COLLECT(code->ctx, &code->insns, out);
+    insns_collect(code->ctx, &code->insns, out);
 }
 
 static void cut_into_shards(struct code *code)
@@ -103,12 +118,21 @@ static void cut_into_shards(struct code *code)
     PUSH(code->ctx, &code->shards, (uint32_t)code->functions.count);
 }
 
+static void index_insns(struct code *code)
+{
+    const struct insn_list *list = &code->insns;
+    code->insn_index = KEY_INDEX_OF(code->ctx, list->packed, list->count, offset, list->base);
+}
+
 void decode_functions(struct code *code)
 {
+    const struct image *image = code->image;
+    code->insns.base = image->loaded.count ? image->sections.at[image->loaded.at[0]].address : 0;
     cut_into_shards(code);
     for_each_shard(code, (struct parallel_work){"decoding", .produce = decode_shard,
-                                                .collect = collect_shard, .argument = code});
-    code->insn_index = KEY_INDEX(code->ctx, &code->insns, address);
+                                                .collect = collect_shard, .argument = code,
+                                                .prepare = new_decoder});
+    index_insns(code);
 }
 
 void insert_functions(struct code *code, function_vec *added)
@@ -116,26 +140,31 @@ void insert_functions(struct code *code, function_vec *added)
     if (!added->count)
         return;
     struct context *scratch = context_child(code->ctx);
-    struct buffer decoded = {.ctx = scratch}, starts = {.ctx = scratch};
+    struct buffer starts = {.ctx = scratch};
+    const size_t old_insns = code->insns.count;
     EACH(struct function, function, added) {
         starts.size = 0;
-        function->first = (uint32_t)(decoded.size / sizeof(struct insn));
+        function->first = (uint32_t)(code->insns.count - old_insns);
         decode_function(code, function, NULL,
-                        buffer_extend(&starts, function->end - function->start), &decoded);
+                        buffer_extend(&starts, function->end - function->start), code->ctx,
+                        &code->insns);
     }
     /* Both lists merge from their ends, in place. */
+    struct packed_insn *packed = code->insns.packed;
+    const struct packed_insn *decoded =
+        packed ? context_copy(scratch, packed + old_insns,
+                              (code->insns.count - old_insns) * sizeof *packed)
+               : NULL;
     size_t old = code->functions.count, fresh = added->count;
     RESERVE(code->ctx, &code->functions, fresh);
-    RESERVE(code->ctx, &code->insns, decoded.size / sizeof(struct insn));
     code->functions.count += fresh;
-    code->insns.count += decoded.size / sizeof(struct insn);
     for (size_t end = code->insns.count; fresh;) {
         const bool is_old = old && code->functions.at[old - 1].start > added->at[fresh - 1].start;
         struct function function = is_old ? code->functions.at[--old] : added->at[--fresh];
-        const struct insn *from = is_old ? code->insns.at : (const struct insn *)decoded.bytes;
         end -= function.count;
-        if (from)
-            memmove(code->insns.at + end, from + function.first, function.count * sizeof *from);
+        if (packed)
+            memmove(packed + end, (is_old ? packed : decoded) + function.first,
+                    function.count * sizeof *packed);
         function.first = (uint32_t)end;
         function.family = (uint32_t)(old + fresh);
         code->functions.at[old + fresh] = function;
@@ -143,7 +172,7 @@ void insert_functions(struct code *code, function_vec *added)
     code->shards.count = 0;
     cut_into_shards(code);
     code->function_index = KEY_INDEX(code->ctx, &code->functions, start);
-    code->insn_index = KEY_INDEX(code->ctx, &code->insns, address);
+    index_insns(code);
     context_free(scratch);
 }
 
@@ -165,9 +194,8 @@ void find_resumed_code(struct code *code)
         return;
     EACH(const struct function, function, &code->functions) {
         for (uint32_t i = function->first + 2; i < function->first + function->count; i++) {
-            const struct insn *insn = &code->insns.at[i];
-            if (insn_is_call(insn - 2) && insn[-1].flow == FLOW_RETURN)
-                PUSH(code->ctx, &code->entries, insn->address);
+            if (insn_is_call(INSN(code, i - 2)) && INSN(code, i - 1)->flow == FLOW_RETURN)
+                PUSH(code->ctx, &code->entries, insn_address(code, i));
         }
     }
     addresses_sort(&code->entries);
@@ -179,7 +207,9 @@ void mark_probes(struct code *code)
         uint32_t index = insn_starting_at(code, probe->address);
         if (index == NONE)
             continue;
-        code->insns.at[index].traits &= (uint16_t)~TRAIT_NO_EFFECT;
-        code->insns.at[index].reads |= ~code->arch->abi.flags;
+        struct insn insn = insns_get(&code->insns, index);
+        insn.traits &= (uint16_t)~TRAIT_NO_EFFECT;
+        insn.reads |= ~code->arch->abi.flags;
+        insns_replace(code->ctx, &code->insns, index, &insn);
     }
 }

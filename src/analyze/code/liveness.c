@@ -31,7 +31,7 @@ regset live_into(const struct code *code, const struct block *block, regset live
 {
     regset live = live_out;
     for (uint32_t i = block->first + block->count; i-- > block->first;)
-        live = live_before(&code->insns.at[i], live);
+        live = live_before(INSN(code, i), live);
     return live;
 }
 
@@ -52,7 +52,7 @@ static regset live_by_convention(struct solver *solver, uint32_t index)
 {
     const struct code *code = solver->code;
     const struct block *block = &code->blocks.at[index];
-    const struct insn *last = &code->insns.at[block->first + block->count - 1];
+    const struct insn *last = INSN(code, block_last(block));
     const struct function *function = &code->functions.at[block->function];
     const struct abi *abi = &code->arch->abi;
     regset outside = abi->call_inputs | abi->callee_saved;
@@ -86,7 +86,7 @@ static regset lost_in_plt(const struct code *code, const struct block *block)
     regset scratch = code->arch->abi.plt_scratch;
     if (!scratch || !block->count)
         return 0;
-    const struct insn *last = &code->insns.at[block->first + block->count - 1];
+    const struct insn *last = INSN(code, block_last(block));
     return last->flow == FLOW_CALL && import_called(code, last) ? scratch : 0;
 }
 
@@ -123,8 +123,8 @@ static void describe_block(struct solver *solver, uint32_t index)
     }
     node->kills = lost_in_plt(code, block);
     for (uint32_t i = block->first + block->count; i-- > block->first;) {
-        node->live_in = live_before(&code->insns.at[i], node->live_in);
-        node->kills |= code->insns.at[i].kills;
+        node->live_in = live_before(INSN(code, i), node->live_in);
+        node->kills |= INSN(code, i)->kills;
     }
 }
 
@@ -166,7 +166,7 @@ const regset *find_liveness(struct context *ctx, const struct code *code)
     EACH(const uint64_t, target, &code->stray_targets) {
         uint32_t insn = insn_starting_at(code, *target);
         if (insn != NONE)
-            solver.nodes[exit_of(&solver, code->block_of[insn])].live_in = ALL_REGISTERS;
+            solver.nodes[exit_of(&solver, block_of(code, insn))].live_in = ALL_REGISTERS;
     }
     for (uint32_t i = 0; i < blocks; i++)
         describe_block(&solver, i);

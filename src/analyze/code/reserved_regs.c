@@ -60,11 +60,13 @@ static regset unstacked_by(const struct abi *abi, const struct insn *insn)
 
 /* Prologues and epilogues lie in blocks that move the stack pointer. The one stores a register
  * before it sets it, and the other loads a register that it has no use for. */
-static void observe_frame(struct register_usage *usage, const struct abi *abi,
-                          const struct insn *first, const struct insn *last)
+static void observe_frame(struct register_usage *usage, const struct code *code,
+                          const struct block *block)
 {
+    const struct abi *abi = &code->arch->abi;
     regset changed = 0, restored = 0;
-    for (const struct insn *insn = first; insn <= last; insn++) {
+    for (uint32_t i = block->first; i <= block_last(block); i++) {
+        const struct insn *insn = INSN(code, i);
         usage->saves |= stacked_by(abi, insn) & ~changed;
         usage->pushes |= pushed_by(abi, insn) & ~changed;
         usage->has_frame |=
@@ -72,22 +74,23 @@ static void observe_frame(struct register_usage *usage, const struct abi *abi,
         changed |= insn->changes;
         restored = (restored & ~insn->reads & ~insn->changes) | unstacked_by(abi, insn);
     }
-    usage->restores |= insn_is_call(last) ? 0 : restored;
+    usage->restores |= insn_is_call(INSN(code, block_last(block))) ? 0 : restored;
 }
 
 static void observe(struct register_usage *usage, const struct code *code,
                     const struct block *block)
 {
     const struct abi *abi = &code->arch->abi;
-    const struct insn *first = &code->insns.at[block->first], *last = first + block->count - 1;
-    for (const struct insn *insn = first; insn <= last; insn++) {
+    const struct insn *last = INSN(code, block_last(block));
+    for (uint32_t i = block->first; i <= block_last(block); i++) {
+        const struct insn *insn = INSN(code, i);
         usage->changes |= insn->changes;
         usage->endangers_slot |= endangers_slot(abi, insn);
         usage->reaches_deep |= reaches_deep(abi, insn);
         usage->computes_stack_address |= computes_stack_address(abi, insn);
     }
     if (block->changes & register_bit(abi->stack_pointer))
-        observe_frame(usage, abi, first, last);
+        observe_frame(usage, code, block);
     /* Even a leaf may call __fentry__ before its prologue, and a retpoline as it returns. */
     usage->calls |= insn_is_call(last) && usage->has_frame &&
                     !insn_calls_inward(&code->functions.at[block->function], last);

@@ -4,9 +4,11 @@
 bool insn_is_disguised_jump(const struct code *code, const struct insn *insn)
 {
     const struct retpolines *retpolines = code->arch->retpolines;
-    if (!retpolines || insn->flow != FLOW_RETURN || insn == code->insns.at)
+    const uint32_t index =
+        retpolines && insn->flow == FLOW_RETURN ? insn_starting_at(code, insn->address) : NONE;
+    if (!index || index == NONE)
         return false;
-    const struct insn *before = insn - 1;
+    const struct insn *before = INSN(code, index - 1);
     return before->flow == FLOW_NEXT && insn_end(before) == insn->address &&
            retpolines->replaces_return_address(before, insn);
 }
@@ -22,8 +24,8 @@ bool insn_jumps_anywhere(const struct code *code, const struct insn *insn)
         return false;
     /* Its last instruction but for the padding that stops speculation. */
     for (uint32_t i = thunk->first + thunk->count; i-- > thunk->first;)
-        if (!(code->insns.at[i].traits & TRAIT_PADDING))
-            return insn_is_disguised_jump(code, &code->insns.at[i]);
+        if (!(INSN(code, i)->traits & TRAIT_PADDING))
+            return insn_is_disguised_jump(code, INSN(code, i));
     return false;
 }
 
@@ -32,8 +34,9 @@ bool insn_starts_retpoline(const struct code *code, const struct insn *call)
     uint32_t index = insn_starting_at(code, call->target);
     if (!code->arch->retpolines || index == NONE || call->target == insn_end(call))
         return false;
-    const struct insn *first = &code->insns.at[index];
+    const struct insn *first = INSN(code, index);
     const struct function *function = function_of(code, index);
-    const struct insn *second = index + 1 == function->first + function->count ? NULL : first + 1;
+    const struct insn *second =
+        index + 1 == function->first + function->count ? NULL : INSN(code, index + 1);
     return code->arch->retpolines->starts_body(first, second, function->start, function->end);
 }

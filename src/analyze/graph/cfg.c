@@ -44,11 +44,11 @@ static void survey_shard(void *argument, size_t shard, struct buffer *out)
     {
         bool leaves = !function->count || function->uncopyable.all;
         for (uint32_t i = function->first, end = i + function->count; i < end; i++) {
-            const struct insn *insn = &code->insns.at[i];
+            const struct insn *insn = INSN(code, i);
             builder->goes_to[i] =
                 insn_is_direct_branch(insn) ? insn_starting_at(code, insn->target) : NONE;
-            builder->is_cut_off[i] = i == function->first || insn[-1].flow != FLOW_NEXT ||
-                                     insn_end(insn - 1) != insn->address;
+            builder->is_cut_off[i] = i == function->first || INSN(code, i - 1)->flow != FLOW_NEXT ||
+                                     insn_end(INSN(code, i - 1)) != insn->address;
             leaves = leaves || may_leave(function, insn, i + 1 == end);
         }
         function->never_returns = !leaves;
@@ -80,23 +80,22 @@ static uint32_t add_block(struct code *code, uint32_t function, uint32_t first, 
 
 static void split_blocks(struct code *code, const bool *is_target, const bool *is_cut_off)
 {
-    code->block_of = NEW(code->ctx, uint32_t, code->insns.count);
     for (uint32_t f = 0; f < code->functions.count; f++) {
         const struct function *function = &code->functions.at[f];
         for (uint32_t i = function->first; i < function->first + function->count; i++) {
             if (is_target[i] || is_cut_off[i])
                 add_block(code, f, i, is_target[i]);
             LAST(&code->blocks)->count++;
-            code->block_of[i] = (uint32_t)code->blocks.count - 1;
         }
     }
+    code->block_index = KEY_INDEX(code->ctx, &code->blocks, first);
 }
 
 static bool continues(const struct code *code, const struct block *block, uint32_t last)
 {
-    const struct insn *insn = &code->insns.at[last];
+    const struct insn *insn = INSN(code, last);
     if (!insn_falls_through(insn) || last + 1 == code->insns.count ||
-        insn[1].address != insn_end(insn))
+        insn_address(code, last + 1) != insn_end(insn))
         return false;
     if (!insn_is_call(insn))
         return true;
@@ -104,7 +103,7 @@ static bool continues(const struct code *code, const struct block *block, uint32
         return false;
     /* What follows a call that never returns is another path's code. If it is nobody's, the edge
      * costs nothing, and keeps that code safe should the call return after all. */
-    if (!block[1].is_target && !(insn[1].traits & TRAIT_PADDING))
+    if (!block[1].is_target && !(INSN(code, last + 1)->traits & TRAIT_PADDING))
         return true;
     if (block->callee != NONE)
         return !code->functions.at[code->blocks.at[block->callee].function].never_returns;
@@ -132,24 +131,24 @@ static void link_block(const struct builder *builder, struct block *block, struc
 {
     struct code *code = builder->code;
     uint32_t last = block->first + block->count - 1, target = builder->goes_to[last];
-    const struct insn *insn = &code->insns.at[last];
+    const struct insn *insn = INSN(code, last);
     bool falls = insn->flow == FLOW_NEXT || insn->flow == FLOW_BRANCH;
     if (insn->flow == FLOW_CALL && target != NONE)
-        block->callee = code->block_of[target];
+        block->callee = block_of(code, target);
     if (continues(code, block, last))
-        add_successor(block, out, code->block_of[last + 1]);
+        add_successor(block, out, block_of(code, last + 1));
     block->is_plain = !(falls && !block->successor_count) &&
                       !(insn_is_direct_branch(insn) && target == NONE) &&
                       !insn_calls_inward(&code->functions.at[block->function], insn);
     if ((insn->flow == FLOW_JUMP || insn->flow == FLOW_BRANCH) && target != NONE)
-        add_successor(block, out, code->block_of[target]);
+        add_successor(block, out, block_of(code, target));
     if (insn_jumps_anywhere(code, insn))
         add_successor(block, out,
                       builder->dispatch_nodes[code->functions.at[block->function].family]);
     block->changes = insn_is_call(insn) ? code->arch->abi.results : 0;
-    for (insn = &code->insns.at[block->first]; insn <= &code->insns.at[last]; insn++) {
-        block->is_plain &= !(insn->traits & (TRAIT_IMMOVABLE | TRAIT_SCALABLE));
-        block->changes |= insn->changes;
+    for (uint32_t i = block->first; i <= last; i++) {
+        block->is_plain &= !(INSN(code, i)->traits & (TRAIT_IMMOVABLE | TRAIT_SCALABLE));
+        block->changes |= INSN(code, i)->changes;
     }
 }
 
@@ -159,8 +158,8 @@ static void link_shard(void *argument, size_t shard, struct buffer *out)
     struct code *code = builder->code;
     EACH_IN_SHARD(struct function, function, code, shard)
     for (uint32_t i = function->first; i < function->first + function->count;
-         i += code->blocks.at[code->block_of[i]].count)
-        link_block(builder, &code->blocks.at[code->block_of[i]], out);
+         i += code->blocks.at[block_of(code, i)].count)
+        link_block(builder, &code->blocks.at[block_of(code, i)], out);
 }
 
 static void collect_shard(void *argument, size_t shard, const struct buffer *out)
@@ -188,12 +187,12 @@ static void link_dispatch_nodes(const struct builder *builder)
         for (uint32_t entry = 0; entry < table->count; entry++) {
             uint32_t insn = case_insn(code, table, entry);
             if (insn != NONE)
-                link_dispatch_node(code, table->dispatch_node, code->block_of[insn]);
+                link_dispatch_node(code, table->dispatch_node, block_of(code, insn));
         }
     }
     EACH(struct label, label, &code->labels) {
         uint32_t insn = insn_starting_at(code, label->address);
-        label->block = code->block_of[insn];
+        label->block = block_of(code, insn);
         link_dispatch_node(code, builder->dispatch_nodes[function_of(code, insn)->family],
                            label->block);
     }

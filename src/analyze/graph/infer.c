@@ -152,9 +152,9 @@ void infer_functions(struct code *code)
         return;
     struct sweeper sweeper = {code, .ctx = context_child(code->ctx)};
     add_header_entries(sweeper.ctx, code->image, &sweeper.starts);
-    EACH(const struct insn, insn, &code->insns)
-        if (insn->flow == FLOW_CALL && !function_at(code, insn->target))
-            PUSH(sweeper.ctx, &sweeper.starts, insn->target);
+    for (size_t i = 0; i < code->insns.count; i++)
+        if (INSN(code, i)->flow == FLOW_CALL && !function_at(code, INSN(code, i)->target))
+            PUSH(sweeper.ctx, &sweeper.starts, INSN(code, i)->target);
     const extent_vec gaps = gaps_between_functions(sweeper.ctx, code);
     /* The first sweep finds the calls that divide the functions of the second. */
     sweep(&sweeper, &gaps);

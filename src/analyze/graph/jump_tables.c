@@ -38,7 +38,7 @@ static void find_families(struct code *code)
 {
     EACH(struct function, function, &code->functions) {
         for (uint32_t i = function->first; i < function->first + function->count; i++) {
-            const struct insn *insn = &code->insns.at[i];
+            const struct insn *insn = INSN(code, i);
             if (insn_jumps_anywhere(code, insn))
                 code->functions.at[family_of(code, function)].jumps_indirectly = true;
             if ((insn->flow != FLOW_JUMP && insn->flow != FLOW_BRANCH) ||

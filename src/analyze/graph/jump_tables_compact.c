@@ -10,7 +10,7 @@ static bool is_branch_target(const struct code *code, const struct function *fun
                              uint64_t after, uint64_t up_to)
 {
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const struct insn *insn = &code->insns.at[i];
+        const struct insn *insn = INSN(code, i);
         if (insn_is_direct_branch(insn) && insn->target > after && insn->target <= up_to)
             return true;
     }
@@ -26,28 +26,27 @@ static bool takes_unnamed_constant(const struct code *code, const struct insn *i
            (section_holds_data(section) || is_marked_as_data(code, insn->target));
 }
 
-/* The instruction that surely gives the load its table, or NULL. */
-static const struct insn *sure_source(const struct code *code, const struct function *function,
-                                      const struct insn *load)
+/* The table that an instruction surely gives the load, or 0. */
+static uint64_t sure_table(const struct code *code, const struct function *function, uint32_t load)
 {
-    const struct insn *first = &code->insns.at[function->first];
-    for (const struct insn *insn = load; insn-- > first;) {
+    for (uint32_t i = load; i-- > function->first;) {
+        const struct insn *insn = INSN(code, i);
         if (!insn_falls_through(insn) || insn_is_call(insn))
             break;
-        if (!(insn->changes & register_bit(load->base)))
+        if (!(insn->changes & register_bit(INSN(code, load)->base)))
             continue;
         bool is_sure = takes_unnamed_constant(code, insn) &&
-                       !is_branch_target(code, function, insn->address, load->address);
-        return is_sure ? insn : NULL;
+                       !is_branch_target(code, function, insn->address, insn_address(code, load));
+        return is_sure ? insn->target : 0;
     }
-    return NULL;
+    return 0;
 }
 
 static bool is_case(struct code *code, const struct jump_table *table, uint32_t entry)
 {
     uint64_t target = table_target(code, table, entry);
     /* Compilers aim a case that cannot happen at the function's end. */
-    if (target == function_at(code, code->insns.at[table->jump].address)->end)
+    if (target == function_at(code, insn_address(code, table->jump))->end)
         return true;
     return insn_starting_at(code, target) != NONE &&
            family_of(code, function_at(code, target)) == table->family;
@@ -66,37 +65,41 @@ static bool add_table(struct code *code, struct jump_table table, uint64_t addre
 static void guess_tables(struct code *code, const struct function *function,
                          const struct insn *load, struct jump_table table)
 {
-    const struct insn *first = &code->insns.at[function->first];
     bool found = false;
     table.is_confirmed = false;
     for (int any_register = 0; any_register < 2 && !found; any_register++)
-        for (const struct insn *insn = first; insn < first + function->count; insn++)
-            if ((any_register || insn->result == load->base) && takes_unnamed_constant(code, insn))
-                found |= add_table(code, table, insn->target);
+        for (uint32_t i = function->first; i < function->first + function->count; i++)
+            if ((any_register || INSN(code, i)->result == load->base) &&
+                takes_unnamed_constant(code, INSN(code, i)))
+                found |= add_table(code, table, INSN(code, i)->target);
     suspect_hidden_targets(code, table.family);
 }
 
 static void read_switch(struct code *code, const struct function *function, uint32_t jump,
                         address_vec *bases)
 {
-    const struct insn *last = &code->insns.at[jump], *sum = last - 1;
-    const struct insn *first = &code->insns.at[function->first];
-    while (sum > first && sum->flow == FLOW_NEXT && !(sum->changes & register_bit(last->source)))
+    const uint8_t target = INSN(code, jump)->source;
+    uint32_t sum = jump - 1;
+    while (sum > function->first && INSN(code, sum)->flow == FLOW_NEXT &&
+           !(INSN(code, sum)->changes & register_bit(target)))
         sum--;
+    if (sum - function->first + 1 < DISPATCH_LENGTH || INSN(code, sum)->result != target)
+        return;
+    const uint32_t first = sum + 1 - DISPATCH_LENGTH;
+    struct insn insns[DISPATCH_LENGTH];
     struct dispatch dispatch;
-    const struct insn *insns = sum + 1 - DISPATCH_LENGTH;
-    if (sum - first + 1 < DISPATCH_LENGTH || sum->result != last->source ||
-        insn_end(insns) != insns[1].address || insn_end(insns + 1) != sum->address ||
+    insns_read(&code->insns, first, DISPATCH_LENGTH, insns);
+    if (insn_end(insns) != insns[1].address || insn_end(insns + 1) != insn_address(code, sum) ||
         !code->arch->read_dispatch(insns, insn_bytes(code, insns), &dispatch))
         return;
     PUSH(code->ctx, bases, insns[dispatch.base].address);
-    const struct insn *load = &insns[dispatch.load], *source = sure_source(code, function, load);
+    const uint64_t sure = sure_table(code, function, first + dispatch.load);
     struct jump_table table = {.family = family_of(code, function),
                                .form = dispatch.form,
                                .jump = jump,
                                .is_confirmed = true};
-    if (!source || !add_table(code, table, source->target))
-        guess_tables(code, function, load, table);
+    if (!sure || !add_table(code, table, sure))
+        guess_tables(code, function, &insns[dispatch.load], table);
 }
 
 static int by_address(const void *left, const void *right)
@@ -124,7 +127,7 @@ address_vec find_compact_tables(struct code *code)
     address_vec bases = {0};
     EACH(const struct function, function, &code->functions)
         for (uint32_t i = function->first + 1; i < function->first + function->count; i++)
-            if (code->insns.at[i].flow == FLOW_JUMP_INDIRECT)
+            if (INSN(code, i)->flow == FLOW_JUMP_INDIRECT)
                 read_switch(code, function, i, &bases);
 
     SORT(&code->tables, by_address);

@@ -106,14 +106,16 @@ static void confirm_shard(void *argument, size_t shard, const struct buffer *out
 /* A function's address is loaded or taken, whereas a case's is a sum. */
 static bool jumps_to_sum(const struct code *code, const struct block *block)
 {
-    const struct insn *first = &code->insns.at[block->first], *jump = first + block->count - 1;
+    const struct insn *jump = INSN(code, block_last(block));
     if (jump->flow != FLOW_JUMP_INDIRECT)
         return false;
-    for (const struct insn *insn = jump; insn-- > first;)
+    for (uint32_t i = block_last(block); i-- > block->first;) {
+        const struct insn *insn = INSN(code, i);
         if (insn->changes & register_bit(jump->source))
             return insn->operation == OP_ADD_LOADED || insn->operation == OP_SUB_LOADED ||
                    (insn->operation == OP_LINEAR && insn->base != NO_REGISTER &&
                     insn->index != NO_REGISTER);
+    }
     return false;
 }
 
@@ -123,13 +125,13 @@ void confirm_indirect_targets(struct code *code, const reference_vec *references
     struct claims claims = {code, references, NEW(scratch, uint32_t, code->blocks.count),
                             NEW(scratch, bool, code->functions.count)};
     parallel_run(scratch, &(struct parallel_work){"following jump tables", shard_count(code),
-                                                  track_shard, confirm_shard, &claims});
+                                                  track_shard, confirm_shard, .argument = &claims});
 
     /* A jump that one table alone feeds needs no edge to the rest of its family's targets. */
     EACH(const struct jump_table, table, &code->tables) {
         claims.family_is_unsure[table->family] |= !table->is_confirmed;
         if (table->form.width)
-            claims.dispatch_node_of_jump[code->block_of[table->jump]] = table->dispatch_node;
+            claims.dispatch_node_of_jump[block_of(code, table->jump)] = table->dispatch_node;
     }
     for (uint32_t i = 0; i < code->blocks.count; i++) {
         struct block *block = &code->blocks.at[i];

@@ -26,7 +26,7 @@ static void arrive(struct walk *walk, uint64_t address, uint64_t from)
     struct function *function = editable_function_at(walk->code, address);
     uint32_t insn = insn_starting_at(walk->code, address);
     if (insn != NONE) {
-        visit(walk, walk->code->block_of[insn]);
+        visit(walk, block_of(walk->code, insn));
     } else if (function) {
         function->is_irregular = true;
         doubt_raise(&function->uncopyable, REASON_IRREGULAR, from);
@@ -46,7 +46,7 @@ static void leave_block(struct walk *walk, const struct block *block)
     if (!block->count || block->is_plain)
         return;
     struct function *function = &code->functions.at[block->function];
-    const struct insn *last = &code->insns.at[block->first + block->count - 1];
+    const struct insn *last = INSN(code, block_last(block));
     if (insn_is_direct_branch(last))
         arrive(walk, last->target, last->address);
     if (last->flow == FLOW_NEXT || last->flow == FLOW_BRANCH)
@@ -57,7 +57,8 @@ static void leave_block(struct walk *walk, const struct block *block)
         doubt_raise(&function->uncopyable, REASON_READS_OWN_ADDRESS, last->address);
         function->is_irregular |= last->target != insn_end(last);
     }
-    for (const struct insn *insn = last + 1 - block->count; insn <= last; insn++) {
+    for (uint32_t i = block->first; i <= block_last(block); i++) {
+        const struct insn *insn = INSN(code, i);
         if (insn->traits & TRAIT_IMMOVABLE)
             doubt_raise(&function->uncopyable, REASON_READS_OWN_ADDRESS, insn->address);
         if (insn->traits & TRAIT_SCALABLE)
@@ -68,7 +69,7 @@ static void leave_block(struct walk *walk, const struct block *block)
 static bool block_holds_only_filler(const struct code *code, const struct block *block)
 {
     for (uint32_t i = block->first; i < block->first + block->count; i++)
-        if (!(code->insns.at[i].traits & TRAIT_PADDING))
+        if (!(INSN(code, i)->traits & TRAIT_PADDING))
             return false;
     return true;
 }

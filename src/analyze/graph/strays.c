@@ -30,7 +30,7 @@ void find_stray_targets(struct code *code)
         const struct block *callee = block->callee == NONE ? NULL : &code->blocks.at[block->callee];
         if (callee && callee->function != block->function &&
             callee->first != code->functions.at[callee->function].first)
-            PUSH(code->ctx, &code->stray_targets, code->insns.at[callee->first].address);
+            PUSH(code->ctx, &code->stray_targets, insn_address(code, callee->first));
     }
     addresses_sort(&code->stray_targets);
     context_free(scratch);

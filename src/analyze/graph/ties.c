@@ -54,7 +54,7 @@ static void tie_callees(const struct ties *ties, const struct function *function
 {
     const struct code *code = ties->code;
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const struct insn *insn = &code->insns.at[i];
+        const struct insn *insn = INSN(code, i);
         if (insn->flow == FLOW_NEXT ||
             (insn->target >= function->start && insn->target < function->end))
             continue;
@@ -100,7 +100,7 @@ static bool starts_like_code(const struct code *code, const struct function *fun
     for (unsigned i = 0; i < abi->argument_count; i++)
         defined |= register_bit(abi->arguments[i]);
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const struct insn *insn = &code->insns.at[i];
+        const struct insn *insn = INSN(code, i);
         const regset needed =
             (insn->access ? register_bit(insn->base) | register_bit(insn->index) : 0) |
             (insn->flow == FLOW_BRANCH ? insn->reads & abi->flags : 0);
@@ -133,7 +133,7 @@ static bool holds_stubs(const struct code *code, const struct function *function
 {
     bool has_ended = false, goes_on = false;
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const struct insn *insn = &code->insns.at[i];
+        const struct insn *insn = INSN(code, i);
         if (insn_is_direct_branch(insn))
             return false;
         goes_on |= has_ended && !(insn->traits & TRAIT_PADDING);

@@ -51,7 +51,7 @@ static bool mark_callees(struct search *search, const struct function *function)
     const struct code *code = search->code;
     bool calls_indirectly = false;
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const struct insn *insn = &code->insns.at[i];
+        const struct insn *insn = INSN(code, i);
         const struct import *import = import_called(code, insn);
         if (import)
             mark_early(search, import->definition);
@@ -123,7 +123,7 @@ static void mark_pointed_to(struct search *search, uint64_t start, uint64_t end,
 static void mark_got_offsets(struct search *search, const struct function *function, uint64_t got)
 {
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const struct insn *insn = &search->code->insns.at[i];
+        const struct insn *insn = INSN(search->code, i);
         if (insn->traits & TRAIT_WIDE_IMMEDIATE)
             mark_target(search, got + insn->target, IN_CODE);
     }

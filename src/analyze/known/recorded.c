@@ -45,7 +45,7 @@ static uint32_t reached_insn_at(const struct code *code, uint64_t address)
 static uint32_t call_before(const struct code *code, uint64_t address)
 {
     size_t below = key_index_count_below(&code->insn_index, address);
-    const struct insn *insn = below ? &code->insns.at[below - 1] : NULL;
+    const struct insn *insn = below ? INSN(code, below - 1) : NULL;
     bool found = insn && insn_is_call(insn) && insn_end(insn) == address &&
                  insn_is_reached(code, (uint32_t)below - 1) && !is_entry(code, address);
     return found ? (uint32_t)below - 1 : NONE;
@@ -57,10 +57,10 @@ static uint32_t sled_at(const struct code *code, uint64_t address)
     uint32_t index = reached_insn_at(code, address);
     if (index == NONE)
         return NONE;
-    const struct insn *insn = &code->insns.at[index];
+    const struct insn *insn = INSN(code, index);
     bool skips_one = insn->flow == FLOW_JUMP && index + 1 < code->insns.count &&
-                     insn[1].traits & TRAIT_NO_EFFECT && insn->target > insn_end(insn) &&
-                     insn->target < function_of(code, index)->end;
+                     INSN(code, index + 1)->traits & TRAIT_NO_EFFECT &&
+                     insn->target > insn_end(insn) && insn->target < function_of(code, index)->end;
     return insn->traits & TRAIT_NO_EFFECT || skips_one ? index : NONE;
 }
 
@@ -88,7 +88,7 @@ static void find_uses(struct context *ctx, struct finder *finder)
         if (family != NONE && code->functions.at[family].jumps_indirectly)
             PUSH(ctx, &finder->uses,
                  (struct use){reference->target, family,
-                              code->insns.at[reference->insn].index != NO_REGISTER});
+                              INSN(code, reference->insn)->index != NO_REGISTER});
     }
     SORT(&finder->uses, by_address);
 }

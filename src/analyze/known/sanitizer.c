@@ -37,7 +37,7 @@ bool is_sanitizer_name(const char *name)
 static bool is_instrumented(const struct code *code, const struct function *function)
 {
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const struct insn *insn = &code->insns.at[i];
+        const struct insn *insn = INSN(code, i);
         if ((uint64_t)insn->displacement - code->arch->shadow_offset < FRAME_SHADOW_REACH ||
             (insn->traits & TRAIT_WIDE_IMMEDIATE && insn->target == code->arch->shadow_offset) ||
             (insn->flow != FLOW_NEXT &&
@@ -87,9 +87,9 @@ static void find_static_runtime(const struct code *code, const reference_vec *re
              i < references->count && references->at[i].site < extent.end; i++)
             add_to_runtime(&search, references->at[i].target);
         for (size_t i = key_index_count_below(&code->insn_index, extent.start);
-             i < code->insns.count && code->insns.at[i].address < extent.end; i++)
-            if (insn_is_direct_branch(&code->insns.at[i]))
-                add_to_runtime(&search, code->insns.at[i].target);
+             i < code->insns.count && insn_address(code, i) < extent.end; i++)
+            if (insn_is_direct_branch(INSN(code, i)))
+                add_to_runtime(&search, INSN(code, i)->target);
     }
     context_free(search.scratch);
 }

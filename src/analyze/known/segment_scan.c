@@ -25,7 +25,7 @@ static bool reads_at(const struct code *code, const struct function *function, i
                      unsigned size)
 {
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const struct insn *insn = &code->insns.at[i];
+        const struct insn *insn = INSN(code, i);
         if (reads_header(code, insn) &&
             range_fits((uint64_t)(offset - insn->displacement), size, insn->size))
             return true;
@@ -45,8 +45,8 @@ static bool tests_flags(const struct code *code, const struct function *function
         TEST_DISTANCE = 4
     };
     for (uint32_t i = read; i < MIN(read + TEST_DISTANCE, function->first + function->count); i++) {
-        const struct insn *insn = &code->insns.at[i];
-        if ((i == read || insn->reads & code->insns.at[read].changes) &&
+        const struct insn *insn = INSN(code, i);
+        if ((i == read || insn->reads & INSN(code, read)->changes) &&
             means_writable(code->arch->mask_of(insn, insn_bytes(code, insn))))
             return true;
     }
@@ -57,7 +57,7 @@ static bool tests_flags(const struct code *code, const struct function *function
 static bool has_fused_mask(const struct code *code, const struct function *function)
 {
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const struct insn *insn = &code->insns.at[i];
+        const struct insn *insn = INSN(code, i);
         if (means_writable(code->arch->mask_of(insn, insn_bytes(code, insn)) >> 32))
             return true;
     }
@@ -78,7 +78,7 @@ static bool reads_writable_segments(const struct code *code, const struct functi
 {
     bool may_fuse = has_fused_mask(code, function);
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const struct insn *insn = &code->insns.at[i];
+        const struct insn *insn = INSN(code, i);
         if (!reads_header(code, insn))
             continue;
         if (insn->size <= sizeof(Elf64_Word)
@@ -106,7 +106,7 @@ static bool *widen(struct context *ctx, const struct code *code, const bool *set
     for (uint32_t f = 0; f < code->functions.count; f++) {
         const struct function *function = &code->functions.at[f];
         for (uint32_t i = 0; set[f] != upward && i < function->count; i++) {
-            uint32_t callee = callee_of(code, &code->insns.at[function->first + i]);
+            uint32_t callee = callee_of(code, INSN(code, function->first + i));
             if (callee != NONE)
                 wider[upward ? f : callee] |= !upward || set[callee];
         }
@@ -117,7 +117,7 @@ static bool *widen(struct context *ctx, const struct code *code, const bool *set
 static bool asks_for_headers(const struct code *code, const struct function *function)
 {
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const struct insn *insn = &code->insns.at[i];
+        const struct insn *insn = INSN(code, i);
         const char *name = insn->flow == FLOW_NEXT ? NULL : name_called(code, insn);
         if (name && text_equal(name, "dl_iterate_phdr"))
             return true;

@@ -21,7 +21,7 @@ struct owners {
 static void settle_access(const struct code *code, struct constraints *constraints,
                           struct reference *reference)
 {
-    const struct insn *insn = &code->insns.at[reference->insn];
+    const struct insn *insn = INSN(code, reference->insn);
     uint64_t size = insn->traits & TRAIT_UNCHECKABLE ? 1 : MAX(insn->size, 1);
     uint64_t end = reference->target + size, covered = 0;
     struct constraint_set set = EMPTY_CONSTRAINT_SET;
@@ -105,7 +105,7 @@ static bool is_not_data(const struct owners *owners, const struct reference *ref
     return slot < owners->references->count &&
            owners->references->at[slot].site == reference->target &&
            owners->references->at[slot].is_label && !object_at(code->objects, reference->target) &&
-           reference->insn != NONE && code->insns.at[reference->insn].flow == FLOW_JUMP_INDIRECT;
+           reference->insn != NONE && INSN(code, reference->insn)->flow == FLOW_JUMP_INDIRECT;
 }
 
 static bool has_static_reloc(const struct code *code, uint64_t address)

@@ -27,12 +27,12 @@ static void pin_from_section(const struct code *code, struct constraints *constr
     uint64_t at = section->address, end = section->address + section->size;
     size_t first = key_index_count_below(&code->insn_index, at);
     size_t after = key_index_count_below(&code->insn_index, end);
-    for (size_t i = first; i < after; i += code->blocks.at[code->block_of[i]].count) {
-        const struct block *block = &code->blocks.at[code->block_of[i]];
+    for (size_t i = first; i < after; i += code->blocks.at[block_of(code, i)].count) {
+        const struct block *block = &code->blocks.at[block_of(code, i)];
         if (!block->is_reached || code->functions.at[block->function].is_irregular)
             continue;
-        pin_from_range(code, constraints, section, at, code->insns.at[i].address);
-        at = insn_end(&code->insns.at[i + block->count - 1]);
+        pin_from_range(code, constraints, section, at, insn_address(code, i));
+        at = insn_end(INSN(code, i + block->count - 1));
     }
     pin_from_range(code, constraints, section, at, end);
 }

@@ -55,7 +55,7 @@ const uint32_t *find_source_files(struct context *ctx, const struct code *code,
                                           ? object_at(code->objects, reference->target)
                                           : NULL;
         if (object)
-            agree &= learn_file(&files[code->blocks.at[code->block_of[reference->insn]].function],
+            agree &= learn_file(&files[code->blocks.at[block_of(code, reference->insn)].function],
                                 object->file);
     }
     /* A version script or a folding linker makes locals that several files share; any large file

@@ -22,7 +22,7 @@ static void guess_in_shard(void *argument, size_t shard, struct buffer *out)
     const struct code *code = ((const struct guesser *)argument)->code;
     EACH_IN_SHARD(const struct function, function, code, shard)
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const struct insn *insn = &code->insns.at[i];
+        const struct insn *insn = INSN(code, i);
         if (insn->length <= sizeof(uint32_t) || insn_is_direct_branch(insn))
             continue;
         const uint8_t *bytes = insn_bytes(code, insn);

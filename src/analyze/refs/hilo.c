@@ -8,12 +8,20 @@ static bool complete(struct code *code, uint32_t index, enum address_half half, 
 {
     if (index == NONE)
         return false;
-    struct insn *insn = &code->insns.at[index];
+    /* A relaxed pair is completed together with the no-op before it. */
+    struct insn pair[2] = {[1] = insns_get(&code->insns, index)};
+    if (half == HALF_RELAXED && index)
+        pair[0] = insns_get(&code->insns, index - 1);
     if (half == HALF_RELAXED &&
-        (!index || insn_end(insn - 1) != insn->address ||
-         !image_bytes_at(code->image, insn[-1].address, insn_end(insn) - insn[-1].address)))
+        (!index || insn_end(pair) != pair[1].address ||
+         !image_bytes_at(code->image, pair->address, insn_end(&pair[1]) - pair->address)))
         return false;
-    return code->arch->split->complete(insn, insn_bytes(code, insn), half, address);
+    if (!code->arch->split->complete(&pair[1], insn_bytes(code, &pair[1]), half, address))
+        return false;
+    if (half == HALF_RELAXED)
+        insns_replace(code->ctx, &code->insns, index - 1, pair);
+    insns_replace(code->ctx, &code->insns, index, &pair[1]);
+    return true;
 }
 
 static void record(const struct code *code, half_vec *halves, const struct reloc *reloc,
@@ -21,7 +29,7 @@ static void record(const struct code *code, half_vec *halves, const struct reloc
 {
     uint64_t target = code->image->symbols.at[reloc->symbol].value + (uint64_t)reloc->addend;
     PUSH(code->ctx, halves,
-         (struct half){.site = index == NONE ? reloc->address : code->insns.at[index].address,
+         (struct half){.site = index == NONE ? reloc->address : insn_address(code, index),
                        .target = target,
                        .scope = scope_of(code->input, reloc, target),
                        .insn = index,
@@ -44,7 +52,7 @@ static bool complete_relaxed(struct code *code, half_vec *halves, const struct r
 static void complete_got_load(struct code *code, half_vec *halves, const struct reloc *reloc,
                               uint32_t index, uint64_t target)
 {
-    if (index == NONE || !index || code->insns.at[index].access ||
+    if (index == NONE || !index || INSN(code, index)->access ||
         complete_relaxed(code, halves, reloc, index, target))
         return;
     bool has_high = complete(code, index - 1, HALF_HIGH, target);
@@ -57,7 +65,7 @@ static void complete_half(struct code *code, half_vec *halves, const struct relo
 {
     uint64_t target = code->image->symbols.at[reloc->symbol].value + (uint64_t)reloc->addend;
     uint32_t index = insn_starting_at(code, reloc->address);
-    const struct insn insn = index == NONE ? (struct insn){0} : code->insns.at[index];
+    const struct insn insn = index == NONE ? (struct insn){0} : insns_get(&code->insns, index);
     if (form.kind == RELOC_VIA_GOT) {
         if (form.half == HALF_LOW)
             complete_got_load(code, halves, reloc, index, target);
@@ -95,8 +103,8 @@ static void follow_page(struct page_search *search, const struct function *funct
         LONGEST_SEARCH = 4096
     };
     struct code *code = search->code;
-    const uint8_t holder = code->insns.at[high].result;
-    const uint64_t page = align_down(code->insns.at[high].target, code->arch->split->page);
+    const uint8_t holder = INSN(code, high)->result;
+    const uint64_t page = align_down(INSN(code, high)->target, code->arch->split->page);
     unsigned budget = LONGEST_SEARCH;
     search->pending.count = 0;
     PUSH(search->ctx, &search->pending, high + 1);
@@ -104,7 +112,7 @@ static void follow_page(struct page_search *search, const struct function *funct
         for (uint32_t i = search->pending.at[--search->pending.count];
              i - function->first < function->count && search->visited[i] != high + 1 && budget;
              i++, budget--) {
-            const struct insn *insn = &code->insns.at[i];
+            const struct insn *insn = INSN(code, i);
             uint64_t offset;
             search->visited[i] = high + 1;
             if (insn->base == holder && code->arch->split->low_half(insn, &offset))
@@ -127,8 +135,7 @@ static void guess_halves(struct code *code)
     search.visited = NEW(search.ctx, uint32_t, code->insns.count);
     EACH(const struct function, function, &code->functions)
         for (uint32_t i = function->first; i < function->first + function->count; i++)
-            if (code->insns.at[i].traits & TRAIT_HIGH_HALF &&
-                code->insns.at[i].result != NO_REGISTER)
+            if (INSN(code, i)->traits & TRAIT_HIGH_HALF && INSN(code, i)->result != NO_REGISTER)
                 follow_page(&search, function, i);
     context_free(search.ctx);
 }

@@ -66,7 +66,7 @@ static void note_relocated(struct finder *finder, const struct reloc *reloc, enu
 struct reference operand_reference(const struct code *code, uint32_t index, enum field field,
                                    uint64_t target)
 {
-    const struct insn *insn = &code->insns.at[index];
+    const struct insn *insn = INSN(code, index);
     /* In position-dependent code, a displacement that registers are added to is a mere base. */
     bool is_access = insn->access && field != FIELD_IMMEDIATE && insn->base == NO_REGISTER &&
                      insn->index == NO_REGISTER;
@@ -107,7 +107,7 @@ static bool apply_to_insn(struct finder *finder, uint32_t index, size_t own_refe
                           const struct reloc *reloc)
 {
     const struct code *code = finder->code;
-    const struct insn *insn = &code->insns.at[index];
+    const struct insn *insn = INSN(code, index);
     enum reloc_kind kind = code->arch->classify(reloc->type).kind;
     enum field field;
     uint64_t target;
@@ -149,7 +149,7 @@ static void find_code_references(struct finder *finder, bool *is_placed)
     const reloc_vec *relocs = &code->input->static_relocs;
     size_t next = 0;
     for (uint32_t i = 0; i < code->insns.count; i++) {
-        const struct insn *insn = &code->insns.at[i];
+        const struct insn *insn = INSN(code, i);
         size_t own_reference = finder->found->all.count;
         if (insn->traits & TRAIT_PC_RELATIVE)
             add_operand(finder, i, FIELD_PC_RELATIVE, insn->target);
@@ -284,8 +284,8 @@ static void apply_origins(struct finder *finder)
     const struct code *code = finder->code;
     const origin_vec *origins = &code->input->link->origins;
     EACH(struct reference, reference, &finder->found->all) {
-        uint64_t end = reference->insn == NONE ? reference->site + 1
-                                               : insn_end(&code->insns.at[reference->insn]);
+        uint64_t end =
+            reference->insn == NONE ? reference->site + 1 : insn_end(INSN(code, reference->insn));
         size_t i = COUNT_BELOW(origins, site, reference->site);
         if (i == origins->count || origins->at[i].site >= end)
             continue;

@@ -180,7 +180,7 @@ static void enqueue_successors(struct tracker *tracker)
     const struct block *block = &code->blocks.at[tracker->block];
     for (uint32_t i = 0; i < MIN(block->successor_count, tracker->budget); i++) {
         uint32_t next = code->successors[block->first_successor + i];
-        __builtin_prefetch(&code->insns.at[code->blocks.at[next].first]);
+        __builtin_prefetch(&code->insns.packed[code->blocks.at[next].first]);
         if (tracker->visited[next] != tracker->stamp)
             PUSH(tracker->ctx, &tracker->queue,
                  (struct pending){next, (uint32_t)tracker->states.count});
@@ -197,7 +197,7 @@ static void explore(struct tracker *tracker, uint32_t insn)
         const struct block *block = &code->blocks.at[tracker->block];
         for (; tracker->now.count && tracker->budget && insn < block->first + block->count;
              insn++) {
-            step(tracker, &code->insns.at[insn], NULL);
+            step(tracker, INSN(code, insn), NULL);
             tracker->budget--;
         }
         if (tracker->now.count)
@@ -214,12 +214,12 @@ struct uses track_reference(struct tracker *tracker, const struct reference *ref
                             enum track_budget budget)
 {
     tracker->stamp++;
-    tracker->block = tracker->code->block_of[reference->insn];
+    tracker->block = block_of(tracker->code, reference->insn);
     tracker->budget = budget;
     tracker->queue.count = tracker->states.count = 0;
     tracker->now.count = 0;
     tracker->uses = (struct uses){0};
-    step(tracker, &tracker->code->insns.at[reference->insn], reference);
+    step(tracker, INSN(tracker->code, reference->insn), reference);
     explore(tracker, reference->insn + 1);
     return tracker->uses;
 }

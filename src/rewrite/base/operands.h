@@ -11,12 +11,15 @@ struct patched_operands {
     VEC(struct insn) insns;
 };
 
-/* An instruction as it is in the output. Its neighbours in memory are not those in the code. */
-static inline const struct insn *patched_insn(const struct patched_operands *operands,
-                                              uint32_t index)
+/* An instruction as it is in the output. */
+static inline struct insn patched_insn(const struct patched_operands *operands, uint32_t index)
 {
-    uint32_t number = operands->number_of[index];
-    return number ? &operands->insns.at[number - 1] : &operands->program->code->insns.at[index];
+    const uint32_t number = operands->insns.count ? operands->number_of[index] : 0;
+    return number ? operands->insns.at[number - 1]
+                  : insns_get(&operands->program->code->insns, index);
 }
+
+/* The same as a pointer, as from INSN(). */
+#define PATCHED(operands, index) ((const struct insn[]){patched_insn(operands, index)})
 
 #endif

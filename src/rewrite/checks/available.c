@@ -131,8 +131,7 @@ static void solve_block(const struct solver *solver, uint32_t *stack, uint32_t i
     struct facts facts = solver->facts[index];
     solver->marks[index].is_stale = false;
     for (uint32_t i = block->first; i < block->first + block->count; i++)
-        facts_step(&facts, &program->arch->abi, patched_insn(solver->operands, i),
-                   solver->is_wanted[i]);
+        facts_step(&facts, &program->arch->abi, PATCHED(solver->operands, i), solver->is_wanted[i]);
     for (uint32_t i = 0; i < block->successor_count; i++) {
         uint32_t next = program->code->successors[block->first_successor + i];
         if (family_at(program, next) != family)
@@ -193,7 +192,7 @@ const struct facts *facts_find(struct context *ctx, const struct patched_operand
     EACH(const uint64_t, entry, &program->code->entries) {
         uint32_t insn = insn_starting_at(program->code, *entry);
         if (insn != NONE)
-            enter(&solver, program->code->block_of[insn]);
+            enter(&solver, block_of(program->code, insn));
     }
     EACH(const struct block, block, &program->code->blocks) {
         if (block->callee != NONE)

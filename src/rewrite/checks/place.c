@@ -29,6 +29,7 @@ struct chooser {
     size_t next_root, next_access; /* In `bounds`: the first that are not yet passed. */
     VEC(struct waiting_root) waiting;
     uint32_t floor; /* No bounds check may stand above this instruction, where a root is read. */
+    struct context *ctx; /* Of the result. */
     site_vec *result;
 };
 
@@ -49,7 +50,9 @@ static void spare_table_loads(struct chooser *chooser)
             !block_jumps_by_table(program->code, block))
             continue;
         uint32_t load = block->first + block->count - TABLE_JUMP_LENGTH;
-        if (program->arch->loads_table_entry(&program->code->insns.at[load]))
+        struct insn insns[TABLE_JUMP_LENGTH];
+        insns_read(&program->code->insns, load, TABLE_JUMP_LENGTH, insns);
+        if (program->arch->loads_table_entry(insns))
             chooser->is_wanted[load] = false;
     }
 }
@@ -61,15 +64,16 @@ static void find_wanted(void *argument, size_t shard, struct buffer *out)
     const struct program *program = chooser->program;
     EACH_IN_SHARD(const struct function, function, program->code, shard)
     {
-        const struct insn *insns = &program->code->insns.at[function->first];
+        const uint32_t end = function->first + function->count;
         bool runs_downward = false;
-        for (uint32_t i = 0; i < function->count; i++)
-            runs_downward |= (insns[i].traits & TRAIT_DOWNWARD) != 0;
-        for (uint32_t i = 0; i < function->count && function_is_checked(program, function); i++)
-            chooser->is_wanted[function->first + i] =
-                wants_check(chooser, &insns[i], runs_downward) &&
-                !insn_is_exempt(program, function->first + i) &&
-                (insns[i].base != NO_REGISTER || insns[i].index != NO_REGISTER);
+        for (uint32_t i = function->first; i < end; i++)
+            runs_downward |= (INSN(program->code, i)->traits & TRAIT_DOWNWARD) != 0;
+        for (uint32_t i = function->first; i < end && function_is_checked(program, function); i++) {
+            const struct insn *insn = INSN(program->code, i);
+            chooser->is_wanted[i] = wants_check(chooser, insn, runs_downward) &&
+                                    !insn_is_exempt(program, i) &&
+                                    (insn->base != NO_REGISTER || insn->index != NO_REGISTER);
+        }
     }
 }
 
@@ -84,7 +88,7 @@ static void want_bounded_accesses(struct chooser *chooser)
         const uint32_t index = (uint32_t)bounds->accesses.at[i].insn;
         if (check->kind == BOUNDS_THREAD_LOCAL ||
             (check->flags & BOUNDS_CONSTANT &&
-             wants_check(chooser, &program->code->insns.at[index], false)))
+             wants_check(chooser, INSN(program->code, index), false)))
             chooser->is_wanted[index] = !insn_is_exempt(program, index);
     }
 }
@@ -98,8 +102,8 @@ static bool hoist(const struct chooser *chooser, const struct block *block, stru
     if (site->before == block->first || site->access - site->before == HOIST_LIMIT ||
         (site->bounds != NONE && site->before <= chooser->floor))
         return false;
-    const struct insn *access = &program->code->insns.at[site->access];
-    const struct insn *insn = patched_insn(chooser->operands, site->before - 1);
+    const struct insn *access = INSN(program->code, site->access);
+    const struct insn *insn = PATCHED(chooser->operands, site->before - 1);
     if (insn->traits & TRAIT_NO_INSERT ||
         (insn->reads & abi->scratch) == abi->scratch /* A system call. */ ||
         insn->changes & register_bit(abi->stack_pointer) ||
@@ -129,8 +133,8 @@ static unsigned cost_of(const struct abi *abi, regset live)
 static bool are_alike(const struct program *program, const struct site *one,
                       const struct site *other)
 {
-    const struct insn *a = &program->code->insns.at[one->access],
-                      *b = &program->code->insns.at[other->access];
+    const struct insn *a = INSN(program->code, one->access),
+                      *b = INSN(program->code, other->access);
     int64_t distance = (int64_t)other->displacement - one->displacement;
     return one->before == other->before && !one->routine && !other->routine &&
            one->bounds == NONE && other->bounds == NONE && a->base == b->base &&
@@ -199,9 +203,9 @@ static uint32_t cheapest_place(const struct chooser *chooser, const struct block
          !root->is_in_memory && !(root->is_skipped_by_jumps && block->is_target) &&
          cost_of(abi, live[best - block->first]) && i + 1 < block->first + block->count;
          i++) {
-        const struct insn *insn = &program->code->insns.at[i];
+        const struct insn *insn = INSN(program->code, i);
         if ((insn->reads | insn->changes) & register_bit(root->base) || insn->changes & frame ||
-            insn[1].traits & TRAIT_NO_INSERT)
+            INSN(program->code, i + 1)->traits & TRAIT_NO_INSERT)
             break;
         if (cost_of(abi, live[i + 1 - block->first]) < cost_of(abi, live[best - block->first]))
             best = i + 1;
@@ -261,7 +265,7 @@ static uint8_t checked_routine(const struct chooser *chooser, uint32_t index)
 {
     const struct program *program = chooser->program;
     uint8_t routine =
-        routine_called(program->code, program->unchecked, patched_insn(chooser->operands, index),
+        routine_called(program->code, program->unchecked, PATCHED(chooser->operands, index),
                        chooser->options->checks != CHECKS_ALL);
     if (routine && addresses_next(&chooser->bounds->thread_calls, index) == index)
         routine |= ROUTINE_THREAD_LOCAL;
@@ -275,9 +279,9 @@ static uint8_t checked_routine(const struct chooser *chooser, uint32_t index)
 static bool follows_input(const struct chooser *chooser, uint32_t index)
 {
     const struct code *code = chooser->program->code;
-    const struct insn *insn = &code->insns.at[index];
-    if (index == function_of(code, index)->first || !insn_is_call(insn - 1) ||
-        insn_end(insn - 1) != insn->address)
+    const struct insn *insn = INSN(code, index);
+    if (index == function_of(code, index)->first || !insn_is_call(INSN(code, index - 1)) ||
+        insn_end(INSN(code, index - 1)) != insn->address)
         return false;
     const uint8_t routine = checked_routine(chooser, index - 1);
     return ROUTINE_READS_INPUT(routine) && !(insn->traits & TRAIT_NO_INSERT);
@@ -301,12 +305,12 @@ static void choose_in_block(struct chooser *chooser, const struct block *block, 
     const struct reserved_regs *reserved =
         &program->reserved_regs[program->code->functions.at[block->function].family];
     for (uint32_t i = block->count; i--;) {
-        live = live_before(&program->code->insns.at[block->first + i], live);
+        live = live_before(INSN(program->code, block->first + i), live);
         chooser->live.at[i] = live | reserved->registers;
     }
 
     for (uint32_t i = block->first; i < block->first + block->count; i++) {
-        const struct insn *insn = patched_insn(chooser->operands, i);
+        const struct insn *insn = PATCHED(chooser->operands, i);
         enum routine routine = !(insn->traits & TRAIT_BLOCK) ? ROUTINE_NONE
                                : insn->source == NO_REGISTER ? ROUTINE_BLOCK_FILL
                                                              : ROUTINE_BLOCK_COPY;
@@ -349,8 +353,8 @@ static void choose_in_shard(void *argument, size_t shard, struct buffer *out)
     {
         if (!function->count || !function_is_checked(program, function))
             continue;
-        for (uint32_t i = program->code->block_of[function->first];
-             i <= program->code->block_of[function->first + function->count - 1]; i++)
+        for (uint32_t i = block_of(program->code, function->first);
+             i <= block_of(program->code, function->first + function->count - 1); i++)
             if (program->code->blocks.at[i].is_reached)
                 choose_in_block(&chooser, &program->code->blocks.at[i], chooser.facts[i]);
     }
@@ -362,7 +366,7 @@ static void collect_shard(void *argument, size_t shard, const struct buffer *out
 {
     (void)shard;
     struct chooser *chooser = argument;
-    COLLECT(chooser->program->ctx, chooser->result, out);
+    COLLECT(chooser->ctx, chooser->result, out);
 }
 
 /* The bounds checks have the first stubs, by their numbers. */
@@ -373,16 +377,18 @@ static void number_stubs(site_vec *sites, const struct bounds *bounds)
         site->stub = site->bounds == NONE ? next++ : site->bounds;
 }
 
-site_vec choose_sites(const struct patched_operands *operands, const struct bounds *bounds,
-                      const struct rewrite_options *options, const struct check_setup *setup)
+site_vec choose_sites(struct context *ctx, const struct patched_operands *operands,
+                      const struct bounds *bounds, const struct rewrite_options *options,
+                      const struct check_setup *setup)
 {
     const struct program *program = operands->program;
     struct context *scratch = context_child(program->ctx);
     site_vec result = {0};
     struct chooser chooser = {
-        program,          operands, options,
-        bounds,           setup,    .is_wanted = NEW(scratch, bool, program->code->insns.count),
-        .result = &result};
+        program,    operands,
+        options,    bounds,
+        setup,      .is_wanted = NEW(scratch, bool, program->code->insns.count),
+        .ctx = ctx, .result = &result};
     for_each_shard(program->code, (struct parallel_work){"finding accesses", .produce = find_wanted,
                                                          .argument = &chooser});
     want_bounded_accesses(&chooser);

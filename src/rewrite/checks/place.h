@@ -24,8 +24,9 @@ struct site {
 typedef VEC(struct site) site_vec;
 
 /* In the order in which they are emitted. */
-site_vec choose_sites(const struct patched_operands *operands, const struct bounds *bounds,
-                      const struct rewrite_options *options, const struct check_setup *setup);
+site_vec choose_sites(struct context *ctx, const struct patched_operands *operands,
+                      const struct bounds *bounds, const struct rewrite_options *options,
+                      const struct check_setup *setup);
 
 /* The root that a site reads, or NULL. */
 static inline const struct pointer_root *site_root(const struct bounds *bounds,

@@ -71,21 +71,13 @@ uint64_t code_return(struct code_map *map, uint64_t address)
     uint64_t end = translate(map, span, address);
     if (!span || !span->function)
         return end;
-    uint32_t next = address < span->function->end ? insn_starting_at(program->code, address) : NONE;
-    if (next != NONE && insn_is_reached(program->code, next))
-        return end;
-
-    const struct section *section = draft_section(map->copies->draft, map->copies->section);
-    const struct insn *insns = &program->code->insns.at[span->function->first];
-    size_t after = insns_below(program->code, span->function, address);
-    uint64_t found = end;
-    struct insn insn;
-    for (uint64_t at = after ? translate(map, span, insns[after - 1].address) : end;
-         at < end &&
-         program->arch->decode(section->bytes + (at - section->address), end - at, at, &insn);
-         at = insn_end(&insn))
-        found = insn_is_call(&insn) ? insn_end(&insn) : found;
-    return found;
+    const uint32_t after = insns_below(program->code, span->function, address);
+    const uint32_t last = span->function->first + after - 1;
+    const struct extent call =
+        after && insn_is_call(INSN(program->code, last))
+            ? copies_own_bytes(map->copies, insn_address(program->code, last))
+            : (struct extent){0, 0};
+    return call.end ? call.end : end;
 }
 
 uint64_t code_within_call(struct code_map *map, uint64_t address, uint64_t otherwise)
@@ -96,8 +88,8 @@ uint64_t code_within_call(struct code_map *map, uint64_t address, uint64_t other
         return otherwise;
     uint32_t after = insns_below(program->code, span->function, address);
     uint32_t index = span->function->first + after - 1;
-    if (!after || !insn_is_call(&program->code->insns.at[index]) ||
-        insn_end(&program->code->insns.at[index]) != address + 1 ||
+    if (!after || !insn_is_call(INSN(program->code, index)) ||
+        insn_end(INSN(program->code, index)) != address + 1 ||
         !insn_is_reached(program->code, index))
         return otherwise;
     return code_return(map, address + 1) - 1;

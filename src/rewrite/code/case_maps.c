@@ -34,7 +34,7 @@ static void find_maps(struct planner *planner)
         for (uint32_t i = 0; i < node->successor_count; i++) {
             const struct block *block =
                 &code->blocks.at[code->successors[node->first_successor + i]];
-            uint64_t address = code->insns.at[block->first].address;
+            uint64_t address = insn_address(code, block->first);
             if (block->is_reached &&
                 function_is_checked(program, &code->functions.at[block->function]))
                 PUSH(planner->scratch, &cases,
@@ -84,11 +84,13 @@ static bool reads_target_again(struct planner *planner, uint32_t from, regset ta
 /* Flags that come from adding up a case's address tell nothing, even where they seem live. */
 static bool flags_come_from_target(const struct code *code, const struct block *block)
 {
-    const struct insn *first = &code->insns.at[block->first], *jump = first + block->count - 1;
+    const struct insn *jump = INSN(code, block_last(block));
     const regset flags = code->arch->abi.flags;
-    for (const struct insn *insn = jump; insn-- > first;)
+    for (uint32_t i = block_last(block); i-- > block->first;) {
+        const struct insn *insn = INSN(code, i);
         if (insn->changes & (flags | register_bit(jump->source)))
             return (insn->kills & flags) == flags && insn->result == jump->source;
+    }
     return false;
 }
 
@@ -109,7 +111,7 @@ static void plan_switch(struct planner *planner, const struct block *block)
     const struct function *function = &code->functions.at[block->function];
     const struct reserved_regs *reserved = &program->reserved_regs[function->family];
     const uint32_t jump = block->first + block->count - 1;
-    const uint8_t target = code->insns.at[jump].source;
+    const uint8_t target = INSN(code, jump)->source;
     if (target == NO_REGISTER)
         return;
     regset live = live_after_block(program, block) | reserved->registers | register_bit(target);
@@ -118,7 +120,7 @@ static void plan_switch(struct planner *planner, const struct block *block)
     /* gcc may move a comparison that all cases make to before the jump. */
     const bool changes_target =
         live & abi->flags || !(abi->scratch & ~live || reserved->has_slots_at_jumps);
-    if (changes_target && reads_target_again(planner, code->block_of[jump], register_bit(target)))
+    if (changes_target && reads_target_again(planner, block_of(code, jump), register_bit(target)))
         return;
     const struct planned_lookup planned = {
         jump, {.live = live, .target = target, .changes_target = changes_target}};

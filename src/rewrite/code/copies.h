@@ -22,6 +22,13 @@ struct depth_change {
     uint32_t depth;
 };
 
+/* Where an instruction's own bytes lie in its function's copy, apart from checks and jumps. It is
+ * kept for a probe that has checks, and for a call that a jump follows. */
+struct own_bytes {
+    uint64_t origin;
+    uint32_t start, end;
+};
+
 struct copies {
     const struct program *program;
     const struct patched_operands *operands;
@@ -38,15 +45,15 @@ struct copies {
     struct check_setup setup;
     uint64_t stubs, stubs_size;
     VEC(struct depth_change) depth_changes; /* By address. */
+    VEC(struct own_bytes) own_bytes;        /* By origin. */
 };
 
 /* Adds the maps of switches' cases to the open segment. */
 void copies_place_maps(struct copies *copies);
 
-/* Adds the section, which starts with `head` and has checks at `sites`, to the open segment.
- * Returns 0, or the address of an instruction whose copy cannot reach its target. */
-uint64_t copies_write(struct copies *copies, site_vec sites, const struct check_setup *setup,
-                      const uint8_t *head, size_t head_size);
+/* Adds the section, which starts with `head` and has checks at `sites`, to the open segment. */
+int copies_write(struct copies *copies, site_vec sites, const struct check_setup *setup,
+                 const uint8_t *head, size_t head_size);
 
 /* Where control should go in place of an address: to its copy if it has one. */
 uint64_t copies_destination(const struct copies *copies, uint64_t address);
@@ -55,6 +62,9 @@ uint64_t copies_destination(const struct copies *copies, uint64_t address);
  * or at its end. The result never falls as the address rises. */
 uint64_t copies_translate(const struct copies *copies, const struct function *function,
                           uint64_t address);
+
+/* The addresses of an instruction's own bytes in its copy, if those were kept; else empty. */
+struct extent copies_own_bytes(const struct copies *copies, uint64_t origin);
 
 static inline bool copies_has(const struct copies *copies, const struct function *function)
 {

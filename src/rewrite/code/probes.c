@@ -13,7 +13,7 @@ static bool is_intact(const struct draft *draft, const struct code *code, uint64
     if (index == NONE)
         return true;
     uint64_t start = address - MIN(address - function_of(code, index)->start, JUMP_REACH);
-    uint64_t size = insn_end(&code->insns.at[index]) - start;
+    uint64_t size = insn_end(INSN(code, index)) - start;
     return memcmp(draft_bytes(draft, start, size), image_bytes_at(code->image, start, size),
                   size) == 0;
 }
@@ -21,18 +21,9 @@ static bool is_intact(const struct draft *draft, const struct code *code, uint64
 /* The copy's no-op, which follows any checks that stand there; or 0. */
 static uint64_t site_in_copy(const struct copies *copies, uint64_t address)
 {
-    const struct section *section = draft_section(copies->draft, copies->section);
-    uint64_t at = copies_destination(copies, address);
-    if (at == address)
-        return 0;
-    const struct code *code = copies->program->code;
-    uint64_t end = copies_translate(copies, function_at(code, address), address + 1);
-    for (struct insn insn; at < end && code->arch->decode(section->bytes + (at - section->address),
-                                                          end - at, at, &insn);
-         at = insn_end(&insn))
-        if (insn.traits & TRAIT_NO_EFFECT)
-            return at;
-    return copies_destination(copies, address);
+    const uint64_t at = copies_destination(copies, address);
+    const struct extent own = copies_own_bytes(copies, address);
+    return at == address ? 0 : own.end ? own.start : at;
 }
 
 void move_probes(struct draft *draft, const struct copies *copies)

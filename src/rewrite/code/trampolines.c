@@ -19,7 +19,7 @@ static uint64_t padding_end(const struct program *program, const struct function
     if (function != LAST(&program->code->functions))
         limit = MIN(limit, function[1].start);
     if (!function->count ||
-        insn_falls_through(&program->code->insns.at[function->first + function->count - 1]))
+        insn_falls_through(INSN(program->code, function->first + function->count - 1)))
         return at;
     struct insn insn;
     while (at < limit &&
@@ -35,14 +35,14 @@ static bool is_private_target(const struct program *program, const struct block 
 {
     const struct function *function = &program->code->functions.at[block->function];
     const struct function *head = &program->code->functions.at[function->family];
-    uint64_t address = program->code->insns.at[block->first].address;
+    uint64_t address = insn_address(program->code, block->first);
     if (head->jumps_indirectly || head->is_opaque ||
         addresses_next(&program->code->entries, function->start + 1) < function->end ||
         label_at(program->code, address))
         return false;
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const struct block *inner = &program->code->blocks.at[program->code->block_of[i]];
-        if (program->code->insns.at[i].flow == FLOW_STOP)
+        const struct block *inner = &program->code->blocks.at[block_of(program->code, i)];
+        if (INSN(program->code, i)->flow == FLOW_STOP)
             return false;
         for (uint32_t p = 0;
              i == inner->first && i != function->first && p < inner->predecessor_count; p++)
@@ -59,16 +59,16 @@ static bool has_room(const struct patcher *patcher, uint32_t first, uint64_t siz
 {
     const struct program *program = patcher->program;
     const struct function *function = function_of(program->code, first);
-    uint64_t start = program->code->insns.at[first].address,
-             at = insn_end(&program->code->insns.at[first]);
+    uint64_t start = insn_address(program->code, first), at = insn_end(INSN(program->code, first));
     if (addresses_next(&patcher->read_code, start - MIN(start, sizeof(uint64_t) - 1)) <
             start + size ||
         addresses_next(&program->code->stray_targets, start + 1) < start + size)
         return false;
     for (uint32_t i = first + 1; at < start + size && i < function->first + function->count; i++) {
-        const struct insn *insn = &program->code->insns.at[i];
-        const struct block *block = &program->code->blocks.at[program->code->block_of[i]];
-        bool may_resume = insn[-1].flow == FLOW_STOP && insn_is_reached(program->code, i - 1);
+        const struct insn *insn = INSN(program->code, i);
+        const struct block *block = &program->code->blocks.at[block_of(program->code, i)];
+        bool may_resume =
+            INSN(program->code, i - 1)->flow == FLOW_STOP && insn_is_reached(program->code, i - 1);
         if (insn->address != at || may_resume ||
             (block->is_target && block->first == i &&
              !(covers_targets && is_private_target(program, block))) ||
@@ -101,7 +101,7 @@ static bool add_relay(struct patcher *patcher, uint32_t first, const struct func
 {
     const struct program *program = patcher->program;
     struct assembly far = jump(patcher, MAX(host->end, patcher->used_until), to, false);
-    struct assembly near = jump(patcher, program->code->insns.at[first].address, far.address, true);
+    struct assembly near = jump(patcher, insn_address(program->code, first), far.address, true);
     if (far.out_of_range || near.out_of_range || !has_room(patcher, first, near.size, false) ||
         (near.address < far.address && assembly_here(&near) > far.address) ||
         assembly_here(&far) > padding_end(program, host) ||
@@ -125,8 +125,8 @@ static void add_trampoline(struct patcher *patcher, uint64_t address)
     uint32_t first = insn_starting_at(program->code, address);
     bool is_entry = address == function->start;
     /* What follows the marker may be a target too; the jump then serves both. */
-    if (program->code->insns.at[first].traits & TRAIT_LANDING) {
-        address = insn_end(&program->code->insns.at[first++]);
+    if (INSN(program->code, first)->traits & TRAIT_LANDING) {
+        address = insn_end(INSN(program->code, first++));
         if (address >= function->end || insn_starting_at(program->code, address) != first)
             return;
     }

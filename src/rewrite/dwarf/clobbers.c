@@ -12,7 +12,7 @@ struct tracker {
 static regset clobbered_after(const struct tracker *tracker, uint32_t index, regset before)
 {
     const struct program *program = tracker->copies->program;
-    const struct insn *insn = &program->code->insns.at[index];
+    const struct insn *insn = INSN(program->code, index);
     regset after = (before | tracker->by_checks[index]) & ~insn->changes;
     return insn_is_call(insn) ? after & program->arch->abi.callee_saved : after;
 }
@@ -58,8 +58,8 @@ static void mark_copy(const struct tracker *tracker, const struct function *func
     const uint32_t *offset_of = tracker->copies->offset_of;
     regset clobbered = 0, open = 0;
     for (uint32_t i = function->first, end = i + function->count; i < end; i++) {
-        if (program->code->blocks.at[program->code->block_of[i]].first == i)
-            clobbered = tracker->on_entry[program->code->block_of[i]];
+        if (program->code->blocks.at[block_of(program->code, i)].first == i)
+            clobbered = tracker->on_entry[block_of(program->code, i)];
         struct code_range range = {copy->address + offset_of[i],
                                    copy->address + (i + 1 < end ? offset_of[i + 1] : copy->size)};
         if (range.start < range.end)

@@ -44,5 +44,5 @@ void debug_translate_shards(struct debug_job *job, const struct debug_sharding *
     parallel_run(job->scratch,
                  &(struct parallel_work){"translating debug information",
                                          (size + sharder.shard_size - 1) / sharder.shard_size,
-                                         translate_shard, merge_shard, &sharder});
+                                         translate_shard, merge_shard, .argument = &sharder});
 }

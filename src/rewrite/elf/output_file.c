@@ -1,13 +1,17 @@
 #include "rewrite/elf/output_file.h"
 
 #include <inttypes.h>
+#include <xxhash.h>
 
-struct draft *draft_new(struct context *ctx, const struct image *image, uint64_t page_size,
-                        struct header_plan headers)
+struct draft *draft_new(struct context *ctx, const struct image *image, struct output *output,
+                        uint64_t page_size, struct header_plan headers)
 {
     struct draft *draft = NEW(ctx, struct draft, 1);
-    *draft = (struct draft){
-        .ctx = ctx, .image = image, .page_size = page_size, .entry_point = image->header.e_entry};
+    *draft = (struct draft){.ctx = ctx,
+                            .image = image,
+                            .output = output,
+                            .page_size = page_size,
+                            .entry_point = image->header.e_entry};
     EACH(const struct section, section, &image->sections)
         PUSH(ctx, &draft->sections, (struct output_section){.header = *section});
     EACH(const GElf_Phdr, segment, &image->segments)
@@ -117,6 +121,26 @@ uint32_t draft_add(struct draft *draft, const char *name, uint32_t type, uint64_
 {
     return add_loaded(draft, (struct section){name, type, .size = size, .align = align},
                       type == SHT_NOBITS ? NULL : NEW(draft->ctx, uint8_t, size));
+}
+
+uint32_t draft_add_streamed(struct draft *draft, const char *name, uint64_t align, uint64_t size,
+                            uint64_t held)
+{
+    uint32_t id =
+        add_loaded(draft, (struct section){name, SHT_PROGBITS, .size = size, .align = align},
+                   NEW(draft->ctx, uint8_t, held));
+    draft->sections.at[id].streamed = size - held;
+    return id;
+}
+
+int draft_stream(struct draft *draft, uint32_t id, uint64_t address, const void *bytes,
+                 uint64_t size)
+{
+    const struct section *section = draft_section(draft, id);
+    draft->streamed_hash = XXH3_64bits_withSeed(bytes, size, draft->streamed_hash);
+    return output_write(draft->output,
+                        draft->headers.lead + section->offset + (address - section->address), bytes,
+                        size);
 }
 
 uint32_t draft_add_buffer(struct draft *draft, const char *name, uint32_t type, uint64_t align,

@@ -19,6 +19,8 @@ enum {
 struct output_section {
     struct section header;
     uint8_t *content; /* The same as header.bytes once they differ from the input's; else NULL. */
+    uint64_t
+        streamed; /* The bytes at its end that are in the file already, and not in `content`. */
     bool is_dropped;
 };
 
@@ -32,6 +34,8 @@ struct header_plan {
 struct draft {
     struct context *ctx;
     const struct image *image;
+    struct output *output;
+    uint64_t streamed_hash; /* Of all that draft_stream() has written. */
     uint64_t page_size, entry_point;
     VEC(struct output_section) sections; /* By id. */
     VEC(GElf_Phdr) segments;             /* The input's, then the new ones. */
@@ -41,8 +45,8 @@ struct draft {
     uint32_t symbol_table, dynamic_symbol_table; /* Their sections, or 0. */
 };
 
-struct draft *draft_new(struct context *ctx, const struct image *image, uint64_t page_size,
-                        struct header_plan headers);
+struct draft *draft_new(struct context *ctx, const struct image *image, struct output *output,
+                        uint64_t page_size, struct header_plan headers);
 
 /* Bytes at an address of the input, to change or as changed so far. NULL if the file has none. */
 uint8_t *draft_edit(struct draft *draft, uint64_t address, uint64_t size);
@@ -58,7 +62,13 @@ uint64_t draft_start_page(struct draft *draft);
 /* Adds a zeroed section to the open segment. Nothing may follow SHT_NOBITS but more of it. */
 uint32_t draft_add(struct draft *draft, const char *name, uint32_t type, uint64_t align,
                    uint64_t size);
-/* The same for finished content, which the draft takes over. */
+/* The same for one that is too large to keep in memory. Only its first `held` bytes are, and
+ * draft_stream() writes the rest. */
+uint32_t draft_add_streamed(struct draft *draft, const char *name, uint64_t align, uint64_t size,
+                            uint64_t held);
+int draft_stream(struct draft *draft, uint32_t id, uint64_t address, const void *bytes,
+                 uint64_t size);
+/* Adds a section of finished content, which the draft takes over. */
 uint32_t draft_add_buffer(struct draft *draft, const char *name, uint32_t type, uint64_t align,
                           const struct buffer *content);
 /* Moves a section to the open segment, with new content or, for NULL, with what it has. Its old
@@ -83,7 +93,7 @@ bool draft_is_in_the_way(const struct draft *draft, uint32_t id);
 /* Fails for an address that no longer fits the field at `site`. */
 int out_of_reach(const struct draft *draft, uint64_t site);
 
-int draft_write(struct draft *draft, struct output *output);
+int draft_write(struct draft *draft);
 
 static inline struct section *draft_section(const struct draft *draft, uint32_t id)
 {

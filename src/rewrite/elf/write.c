@@ -7,7 +7,6 @@
 
 struct writer {
     struct draft *draft;
-    struct output *output;
     index_vec order;    /* The ids, by index in the output. */
     uint32_t *index_of; /* By id; 0 for a dropped section. */
 };
@@ -106,11 +105,13 @@ static void renew_build_id(struct draft *draft)
     if (!note || note->type != SHT_NOTE || note->size <= header_size)
         return;
     uint8_t *bytes = draft_edit_section(draft, image_section_index(draft->image, note));
-    uint64_t hash = 0, size = MIN(load_le(bytes + 4, 4), note->size - header_size);
+    uint64_t hash = draft->streamed_hash,
+             size = MIN(load_le(bytes + 4, 4), note->size - header_size);
     EACH(const struct output_section, output,
          &draft->sections) /* Our own note has the input's hash. */
         if (output->content && output->header.flags & SHF_ALLOC)
-            hash = XXH3_64bits_withSeed(output->content, output->header.size, hash);
+            hash =
+                XXH3_64bits_withSeed(output->content, output->header.size - output->streamed, hash);
     for (uint64_t at = 0; at < size; at += sizeof hash)
         store_le(bytes + header_size + at, MIN(size - at, sizeof hash),
                  XXH3_64bits_withSeed(&hash, sizeof hash, at));
@@ -135,7 +136,7 @@ static int write_contents(const struct writer *writer, uint64_t *end)
     const struct file *file = draft->image->file;
     const GElf_Phdr *last = &draft->segments.at[draft->open_segment];
     *end = last->p_offset + last->p_filesz;
-    TRY(output_copy(writer->output, draft->headers.lead, file, 0, image_loaded_size(draft->image)));
+    TRY(output_copy(draft->output, draft->headers.lead, file, 0, image_loaded_size(draft->image)));
     for (size_t i = 1; i < writer->order.count; i++) {
         struct output_section *output = &draft->sections.at[writer->order.at[i]];
         struct section *section = &output->header;
@@ -147,8 +148,9 @@ static int write_contents(const struct writer *writer, uint64_t *end)
             continue;
         uint64_t origin = (uintptr_t)section->bytes - (uintptr_t)file->bytes;
         TRY(origin < file->size
-                ? output_copy(writer->output, section->offset, file, origin, section->size)
-                : output_write(writer->output, section->offset, section->bytes, section->size));
+                ? output_copy(draft->output, section->offset, file, origin, section->size)
+                : output_write(draft->output, section->offset, section->bytes,
+                               section->size - output->streamed));
     }
     return 0;
 }
@@ -194,9 +196,9 @@ static struct buffer section_headers(const struct writer *writer, const uint32_t
 }
 
 /* Self-extracting programs find what was appended to them from the end of the file. */
-static int keep_payload(const struct writer *writer, uint64_t offset)
+static int keep_payload(const struct draft *draft, uint64_t offset)
 {
-    const struct image *image = writer->draft->image;
+    const struct image *image = draft->image;
     const struct file *file = image->file;
     size_t count = 0;
     elf_getshdrnum(image->elf, &count);
@@ -213,12 +215,13 @@ static int keep_payload(const struct writer *writer, uint64_t offset)
                  "%s: the %s appended to it stay at the end of the file; an offset counted from "
                  "its start no longer finds them",
                  image->path, text_size(image->ctx, size));
-    return output_copy(writer->output, offset, file, end, size);
+    return output_copy(draft->output, offset, file, end, size);
 }
 
-int draft_write(struct draft *draft, struct output *output)
+int draft_write(struct draft *draft)
 {
-    struct writer writer = {.draft = draft, .output = output};
+    struct output *output = draft->output;
+    struct writer writer = {.draft = draft};
     draft_make_room_for_headers(draft);
     uint32_t extended = renew_extended_indices(draft, draft->symbol_table, ".symtab_shndx");
     uint32_t extended_dynamic =
@@ -246,5 +249,5 @@ int draft_write(struct draft *draft, struct output *output)
     if (draft->headers.lead)
         TRY(draft_lead_old_header(draft, &segments, output));
     TRY(output_write(output, header.e_shoff, sections.bytes, sections.size));
-    return keep_payload(&writer, header.e_shoff + sections.size);
+    return keep_payload(draft, header.e_shoff + sections.size);
 }

@@ -1,0 +1,245 @@
+/* Writes the copies and their stubs. Each shard goes to the file as soon as it is done. */
+#include "rewrite/code/writer.h"
+
+/* Bytes of the section that lie in a buffer. */
+struct stretch {
+    uint64_t address, size;
+};
+
+/* What a shard writes first. The two stretches follow, and then the depth changes. */
+struct shard_head {
+    struct stretch code, stubs;
+    uint64_t failure; /* An instruction whose copy cannot reach its target, or 0. */
+};
+
+struct job {
+    const struct writer *writer;
+    unsigned stub_size;
+    uint8_t *bounds_stubs; /* They are numbered across all shards, and so are written last. */
+    int status;
+};
+
+struct shard {
+    const struct job *job;
+    struct shard_head head;
+    struct buffer *out;
+};
+
+static uint8_t *place_of(const struct shard *shard, uint64_t address)
+{
+    const struct shard_head *head = &shard->head;
+    uint8_t *bytes = shard->out->bytes + sizeof *head;
+    if (address - head->code.address < head->code.size)
+        return bytes + (address - head->code.address);
+    if (address - head->stubs.address < head->stubs.size)
+        return bytes + head->code.size + (address - head->stubs.address);
+    return shard->job->bounds_stubs + (address - shard->job->writer->copies->stubs);
+}
+
+static void store(struct shard *shard, const struct assembly *out, uint32_t index)
+{
+    if (out->size)
+        memcpy(place_of(shard, out->address), out->bytes, out->size);
+    if (out->out_of_range && !shard->head.failure)
+        shard->head.failure = insn_address(shard->job->writer->program->code, index);
+    for (const struct stack_move *move = out->moves; move < out->moves + out->move_count; move++)
+        buffer_append(shard->out, &(struct depth_change){out->address + move->offset, move->depth},
+                      sizeof(struct depth_change));
+}
+
+/* Writes a check at `at` with its stub, and returns where it ends. */
+static uint64_t write_check(struct shard *shard, const struct workpiece *piece,
+                            const struct site *site, uint64_t at)
+{
+    const struct writer *writer = piece->writer;
+    struct copies *copies = writer->copies;
+    const unsigned stub_size = shard->job->stub_size;
+    struct insn operand;
+    struct check check = check_at(writer, site, &operand);
+    struct assembly test, stub;
+    assembly_start(&test, at);
+    bool leads_on = site != LAST(&copies->sites) && !site[1].test_size;
+    assembly_start(&stub, copies->stubs + (uint64_t)site->stub * stub_size);
+    emit_check(writer, &test, site, stub.address);
+    copies->clobbers[site - copies->sites.at] = test.clobbers;
+    check.test_size = site->test_size;
+    check.test_end = assembly_here(&test);
+    writer->arch->emit_stub(&stub, &check, &copies->setup,
+                            leads_on ? stub.address + stub_size : check.test_end,
+                            piece->copy->address + copies->offset_of[site->access] +
+                                slot_of(piece, site->access)->check_size);
+    store(shard, &test, site->access);
+    store(shard, &stub, site->access);
+    return assembly_here(&test);
+}
+
+static void emit_insn(const struct workpiece *piece, struct assembly *out, const struct insn *insn,
+                      unsigned form)
+{
+    const struct writer *writer = piece->writer;
+    const struct function *function = piece->function;
+    const uint8_t *bytes = piece->bytes + (insn->address - function->start);
+    if (!insn_is_direct_branch(insn)) {
+        writer->arch->emit_copy(out, insn, bytes);
+        return;
+    }
+    const bool is_inner =
+        !insn_is_call(insn) && insn->target >= function->start && insn->target < function->end;
+    const uint32_t target = is_inner ? insn_starting_at(writer->program->code, insn->target) : NONE;
+    if (form & FORM_NEAR)
+        writer->arch->emit_branch(out, insn, bytes,
+                                  piece->copy->address + jump_offset(piece, target), true);
+    else
+        emit_long_branch(writer, out, insn, bytes, insn->target,
+                         copies_destination(writer->copies, insn->target) +
+                             (target != NONE ? slot_of(piece, target)->skipped_size : 0));
+}
+
+/* Returns where the copy ends. */
+static uint64_t write_insn(struct shard *shard, const struct workpiece *piece, uint32_t index,
+                           uint64_t at)
+{
+    const struct writer *writer = piece->writer;
+    const struct insn *insn = PATCHED(writer->copies->operands, index);
+    const unsigned form = writer->forms[index];
+    if (form == FORM_KEPT && !insn_is_direct_branch(insn) &&
+        !(insn->traits & (TRAIT_PC_RELATIVE | TRAIT_HIGH_HALF))) {
+        memcpy(place_of(shard, at), piece->bytes + (insn->address - piece->function->start),
+               insn->length);
+        return at + insn->length;
+    }
+    struct assembly out;
+    assembly_start(&out, at);
+    if (form & FORM_KEPT)
+        emit_insn(piece, &out, insn, form);
+    if (form & FORM_JUMPS)
+        emit_long_branch(writer, &out, NULL, NULL, insn_end(insn),
+                         copies_destination(writer->copies, insn_end(insn)));
+    store(shard, &out, index);
+    return assembly_here(&out);
+}
+
+static uint64_t pad(struct shard *shard, uint64_t at, uint64_t end, uint32_t index)
+{
+    if (at != end) {
+        struct assembly out;
+        assembly_start(&out, at);
+        shard->job->writer->arch->emit_padding(&out, (unsigned)(end - at));
+        store(shard, &out, index);
+    }
+    return end;
+}
+
+static void write_function(struct shard *shard, const struct workpiece *piece)
+{
+    const struct writer *writer = piece->writer;
+    const struct copies *copies = writer->copies;
+    const struct function *function = piece->function;
+    const struct case_maps *maps = &copies->case_maps;
+    size_t next_site = piece->copy->first_site, next_lookup = first_lookup(writer, function->first);
+    uint64_t at = piece->copy->address;
+    for (uint32_t i = function->first; i < function->first + function->count; i++) {
+        at = pad(shard, at, piece->copy->address + copies->offset_of[i], i);
+        for (; next_site < copies->sites.count && copies->sites.at[next_site].before == i;
+             next_site++)
+            at = write_check(shard, piece, &copies->sites.at[next_site], at);
+        for (; next_lookup < maps->lookups.count && maps->lookups.at[next_lookup].jump == i;
+             next_lookup++) {
+            struct assembly out;
+            assembly_start(&out, at);
+            emit_lookup(writer, &out, &maps->lookups.at[next_lookup]);
+            copies->lookup_clobbers[next_lookup] = out.clobbers;
+            store(shard, &out, i);
+            at = assembly_here(&out);
+        }
+        at = write_insn(shard, piece, i, at);
+    }
+    pad(shard, at, align_up(at, writer->arch->code_align), function->first);
+}
+
+static void extend(struct stretch *stretch, uint64_t start, uint64_t end)
+{
+    stretch->address = stretch->size ? stretch->address : start;
+    stretch->size = end - stretch->address;
+}
+
+static struct shard_head measure_shard(const struct job *job, size_t shard)
+{
+    const struct copies *copies = job->writer->copies;
+    const struct code *code = job->writer->program->code;
+    const uint32_t first = code->shards.at[shard], end = code->shards.at[shard + 1];
+    struct shard_head head = {0};
+    for (const struct copy *copy = &copies->of_function[first]; copy < &copies->of_function[end];
+         copy++)
+        if (copy->size)
+            extend(&head.code, copy->address,
+                   align_up(copy->address + copy->size, code->arch->code_align));
+    const size_t sites_end =
+        end < code->functions.count ? copies->of_function[end].first_site : copies->sites.count;
+    for (size_t i = copies->of_function[first].first_site; i < sites_end; i++) {
+        const uint64_t stub = copies->stubs + (uint64_t)copies->sites.at[i].stub * job->stub_size;
+        if (copies->sites.at[i].bounds == NONE)
+            extend(&head.stubs, stub, stub + job->stub_size);
+    }
+    return head;
+}
+
+static void write_shard(void *argument, size_t number, struct buffer *out)
+{
+    const struct job *job = argument;
+    struct shard shard = {job, measure_shard(job, number), out};
+    struct buffer room = {.ctx = context_child(out->ctx)};
+    buffer_extend(out, sizeof shard.head + shard.head.code.size + shard.head.stubs.size);
+    EACH_IN_SHARD(const struct function, function, job->writer->program->code, number)
+    {
+        if (!copies_has(job->writer->copies, function))
+            continue;
+        const struct workpiece piece = take_function(job->writer, function, &room);
+        write_function(&shard, &piece);
+    }
+    memcpy(out->bytes, &shard.head, sizeof shard.head);
+    context_free(room.ctx);
+}
+
+static int stream(const struct copies *copies, struct stretch stretch, const uint8_t *bytes)
+{
+    return stretch.size
+               ? draft_stream(copies->draft, copies->section, stretch.address, bytes, stretch.size)
+               : 0;
+}
+
+static int store_shard(struct copies *copies, const struct buffer *out)
+{
+    const struct shard_head *head = (const struct shard_head *)out->bytes;
+    const size_t stubs = sizeof *head + head->code.size, rest = stubs + head->stubs.size;
+    if (head->failure)
+        return out_of_reach(copies->draft, head->failure);
+    const struct buffer changes = {.bytes = out->bytes + rest, .size = out->size - rest};
+    COLLECT(copies->draft->ctx, &copies->depth_changes, &changes);
+    TRY(stream(copies, head->code, out->bytes + sizeof *head));
+    return stream(copies, head->stubs, out->bytes + stubs);
+}
+
+static void collect_shard(void *argument, size_t shard, const struct buffer *out)
+{
+    (void)shard;
+    struct job *job = argument;
+    job->status = job->status ? job->status : store_shard(job->writer->copies, out);
+}
+
+int write_copies(const struct writer *writer)
+{
+    const struct copies *copies = writer->copies;
+    struct context *scratch = context_child(copies->draft->ctx);
+    struct job job = {writer, .stub_size = writer->arch->stub_size(&copies->setup)};
+    const struct stretch bounds_stubs = {copies->stubs,
+                                         copies->bounds->checks.count * job.stub_size};
+    job.bounds_stubs = NEW(scratch, uint8_t, bounds_stubs.size);
+    for_each_shard(writer->program->code,
+                   (struct parallel_work){"writing checked code", .produce = write_shard,
+                                          .collect = collect_shard, .argument = &job});
+    TRY(job.status);
+    TRY(stream(copies, bounds_stubs, job.bounds_stubs));
+    context_free(scratch);
+    return 0;
+}
