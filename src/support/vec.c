@@ -32,11 +32,19 @@ size_t vec_count_below(const uint64_t *first_key, size_t count, size_t stride, u
 size_t vec_count_below_near(const uint64_t *first_key, size_t count, size_t stride, uint64_t value,
                             size_t *recent)
 {
-    for (size_t i = *recent; i <= MIN(*recent + 1, count); i++)
-        if ((!i || *key_at(first_key, stride, i - 1) < value) &&
-            (i == count || *key_at(first_key, stride, i) >= value))
-            return *recent = i;
-    return *recent = vec_count_below(first_key, count, stride, value);
+    /* The answer lies in [low, high], which widens from the last one in doubling steps. */
+    size_t low = MIN(*recent, count), high = low;
+    for (size_t step = 1; low && *key_at(first_key, stride, low - 1) >= value; step *= 2) {
+        high = low - 1;
+        low -= MIN(step, low);
+    }
+    for (size_t step = 1; high < count && *key_at(first_key, stride, high) < value; step *= 2) {
+        low = high + 1;
+        high += MIN(step, count - high);
+    }
+    return *recent = low + (low < high ? vec_count_below(key_at(first_key, stride, low), high - low,
+                                                         stride, value)
+                                       : 0);
 }
 
 static int by_value(const void *left, const void *right)

@@ -39,7 +39,8 @@ void vec_sort(void *items, size_t count, size_t size, int (*compare)(const void 
 #define COUNT_BELOW(vec, key, value) \
     ((vec)->count ? vec_count_below(&(vec)->at[0].key, (vec)->count, sizeof *(vec)->at, value) : 0)
 
-/* The same for values that mostly come in order. `recent` points to the last answer, or to 0. */
+/* The same for a value that is mostly near the last one. `recent` points to the last answer, or to
+ * 0. */
 #define COUNT_BELOW_NEAR(vec, key, value, recent)                                                  \
     ((vec)->count                                                                                  \
          ? vec_count_below_near(&(vec)->at[0].key, (vec)->count, sizeof *(vec)->at, value, recent) \

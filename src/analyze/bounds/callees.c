@@ -1,9 +1,13 @@
 /* What a call may do to the values of its caller, beyond what the ABI says. */
 #include "analyze/bounds/flow.h"
 
-static bool is_plain_library_call(const struct code *code, const struct insn *insn)
+static bool returns_twice(const char *name)
 {
-    const struct import *import = import_called(code, insn);
+    return name && (strstr(name, "setjmp") || strstr(name, "SETJMP") || strstr(name, "getcontext"));
+}
+
+static bool is_plain_library_call(const struct import *import)
+{
     return import && import->is_from_library && !strstr(import->name, "context") &&
            !strstr(import->name, "longjmp");
 }
@@ -27,7 +31,7 @@ static bool may_switch(const struct program *program, const struct block *block)
                   (last->flow == FLOW_JUMP_INDIRECT && !block_jumps_by_table(code, block)) ||
                   (insn_is_direct_branch(last) &&
                    function_at(code, last->target) != &code->functions.at[block->function]);
-    return leaves && !is_plain_library_call(code, last);
+    return leaves && !is_plain_library_call(import_called(code, last));
 }
 
 struct callee *describe_callees(struct context *ctx, const struct program *program)
@@ -38,13 +42,18 @@ struct callee *describe_callees(struct context *ctx, const struct program *progr
         callee->changes |= block->changes;
         callee->may_suspend = callee->may_suspend || may_switch(program, block);
     }
+    for (size_t i = 0; i < program->code->functions.count; i++)
+        callees[i].returns_twice = returns_twice(program->code->functions.at[i].name);
     return callees;
 }
 
-bool call_may_suspend(const struct dataflow *flow, const struct block *block)
+struct callee describe_call(const struct dataflow *flow, const struct block *block,
+                            const struct insn *call)
 {
     const struct code *code = flow->program->code;
-    return block->callee != NONE
-               ? flow->callees[code->blocks.at[block->callee].function].may_suspend
-               : !is_plain_library_call(code, INSN(code, block_last(block)));
+    if (block->callee != NONE)
+        return flow->callees[code->blocks.at[block->callee].function];
+    const struct import *import = import_called(code, call);
+    return (struct callee){0, !is_plain_library_call(import),
+                           import && returns_twice(import->name)};
 }

@@ -95,7 +95,8 @@ struct found_access {
 /* What a call to a function does to its caller's values. */
 struct callee {
     regset changes;
-    bool may_suspend;
+    bool may_suspend; /* By switching to another coroutine. */
+    bool returns_twice;
 };
 
 struct dataflow {
@@ -103,13 +104,13 @@ struct dataflow {
     const struct program *program;
     unsigned checked;
     bool follows_threads;
-    struct frame_base *frames;    /* By instruction. */
     const struct callee *callees; /* By function. */
 
     /* Facts of the whole function. When one changes, the flow is solved again. */
     struct slot slots[SLOT_LIMIT];
     unsigned slot_count;
     int32_t exposed_from[FRAME_MOVED + 1]; /* Other code may write the slots from here up. */
+    bool trusts_slots[FRAME_MOVED + 1];    /* A pass has kept one where other code could run. */
     bool subtracts_reference;
     bool has_new_facts;
 
@@ -175,11 +176,15 @@ void value_escape(struct dataflow *flow, const struct value *value);
 
 /* callees.c */
 struct callee *describe_callees(struct context *ctx, const struct program *program);
-/* Whether the call that ends a block may switch to another coroutine. */
-bool call_may_suspend(const struct dataflow *flow, const struct block *block);
+/* The same for the call that ends a block. Its `changes` is 0 unless the callee is in the file. */
+struct callee describe_call(const struct dataflow *flow, const struct block *block,
+                            const struct insn *call);
 
 /* transfer.c */
-void transfer_block(struct dataflow *flow, const struct block *block, struct state *state);
+/* `reference` is the first whose site is not before the block. It fills `frames`, by instruction.
+ */
+void transfer_block(struct dataflow *flow, const struct block *block, size_t reference,
+                    struct frame_base *frames, struct state *state);
 
 /* merge.c */
 /* The values that leave a block, without the unknown ones. */
@@ -192,7 +197,7 @@ struct packed_state {
 
 struct node {
     struct packed_state out;
-    uint32_t order; /* From 1, in reverse postorder; 0 if control never comes here. */
+    uint32_t block, first_reference, first_frame;
     regset live_in;
     location_set carried; /* What comes round a loop was made from what went in. */
     location_set merged;
@@ -200,7 +205,8 @@ struct node {
 };
 
 struct graph {
-    struct node *nodes; /* By block. */
+    uint32_t *order; /* By block: from 1, in reverse postorder; 0 if control never comes there. */
+    VEC(struct node) nodes; /* By order, for the family in hand. The first is empty. */
     VEC(struct value) values;
     bool is_settling; /* Values no longer come out of a merge, so that the passes end. */
 };

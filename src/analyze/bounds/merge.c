@@ -25,7 +25,7 @@ static struct value packed_value(const struct graph *graph, const struct packed_
 bool store_state(struct context *ctx, struct graph *graph, uint32_t block,
                  const struct state *state)
 {
-    struct packed_state *out = &graph->nodes[block].out;
+    struct packed_state *out = &graph->nodes.at[graph->order[block]].out;
     uint8_t count = (uint8_t)count_bits(state->known);
     bool has_changed = !out->is_set || out->known != state->known;
     if (count > out->room) {
@@ -182,7 +182,7 @@ void merge_into(struct dataflow *flow, struct graph *graph, uint32_t index, stru
     const struct block *block = &program->code->blocks.at[index];
     const uint32_t family = program->code->functions.at[block->function].family;
     const struct abi *abi = &program->arch->abi;
-    struct node *node = &graph->nodes[index];
+    struct node *node = &graph->nodes.at[graph->order[index]];
     struct merge m = {flow,
                       graph,
                       block,
@@ -203,9 +203,9 @@ void merge_into(struct dataflow *flow, struct graph *graph, uint32_t index, stru
             if (program->code->functions.at[program->code->blocks.at[from].function].family !=
                 family)
                 continue;
-            const struct node *source = &graph->nodes[from];
-            is_loop |= source->order >= node->order;
-            if (!source->out.is_set || (source->order >= node->order) != is_back)
+            const struct node *source = &graph->nodes.at[graph->order[from]];
+            is_loop |= source >= node;
+            if (!source->out.is_set || (source >= node) != is_back)
                 continue;
             if (is_back)
                 join_back(&m, state, &source->out, &carried);

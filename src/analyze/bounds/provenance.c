@@ -10,12 +10,12 @@ struct job {
     struct context *ctx;
     const struct program *program;
     unsigned checked;
-    struct node *nodes;        /* By block. */
-    struct frame_base *frames; /* By instruction. */
-    struct callee *callees;    /* By function. */
-    uint32_t *first_entry;     /* By the head of a family: a list of blocks, counted from 1... */
-    uint32_t *next_entry;      /* ...and by block, how it goes on. */
-    bool *is_followed;         /* By the head of a family. */
+    uint32_t *order; /* These two are by block. */
+    bool *is_entry;
+    struct callee *callees; /* By function. */
+    uint32_t *first_entry;  /* By the head of a family: a list of blocks, counted from 1... */
+    uint32_t *next_entry;   /* ...and by block, how it goes on. */
+    bool *is_followed;      /* By the head of a family. */
     struct provenance result;
 };
 
@@ -30,6 +30,8 @@ struct solver {
     struct graph graph;
     index_vec postorder;
     VEC(struct visit) path;
+    VEC(struct frame_base) frames; /* Of the instructions of each node. */
+    size_t recent_reference;
     address_vec ids;
     struct provenance found;
 };
@@ -55,9 +57,9 @@ static bool is_fragment_start(const struct program *program, uint32_t index, con
 static void add_entry(struct job *job, uint32_t block)
 {
     uint32_t *first = &job->first_entry[family_at(job->program, block)];
-    if (job->nodes[block].is_entry)
+    if (job->is_entry[block])
         return;
-    job->nodes[block].is_entry = true;
+    job->is_entry[block] = true;
     job->next_entry[block] = *first;
     *first = block + 1;
 }
@@ -89,14 +91,31 @@ static void find_entries(struct job *job, struct context *scratch)
 
 static void visit(struct solver *solver, uint32_t block)
 {
-    struct node *node = &solver->graph.nodes[block];
-    if (node->order)
+    if (solver->graph.order[block])
         return;
-    node->order = 1;
-    const struct program *program = solver->flow.program;
-    node->live_in =
-        live_into(program->code, &program->code->blocks.at[block], program->live_out[block]);
+    solver->graph.order[block] = 1;
     PUSH(solver->flow.scratch, &solver->path, (struct visit){block, 0});
+}
+
+static void add_node(struct solver *solver, uint32_t index)
+{
+    const struct program *program = solver->flow.program;
+    const struct block *block = &program->code->blocks.at[index];
+    const struct node node = {
+        .block = index,
+        .first_reference =
+            block->count ? (uint32_t)COUNT_BELOW_NEAR(program->references, site,
+                                                      insn_address(program->code, block->first),
+                                                      &solver->recent_reference)
+                         : 0,
+        .first_frame = (uint32_t)solver->frames.count,
+        .live_in = live_into(program->code, block, program->live_out[index]),
+        .is_entry = solver->job->is_entry[index],
+    };
+    solver->graph.order[index] = (uint32_t)solver->graph.nodes.count;
+    PUSH(solver->flow.scratch, &solver->graph.nodes, node);
+    RESERVE(solver->flow.scratch, &solver->frames, block->count + (size_t)1);
+    solver->frames.count += block->count;
 }
 
 static void order_blocks(struct solver *solver, uint32_t family)
@@ -119,9 +138,10 @@ static void order_blocks(struct solver *solver, uint32_t family)
                 visit(solver, next);
         }
     }
-    for (size_t i = 0; i < solver->postorder.count; i++)
-        solver->graph.nodes[solver->postorder.at[i]].order =
-            (uint32_t)(solver->postorder.count - i);
+    solver->graph.nodes.count = solver->frames.count = 0;
+    PUSH(solver->flow.scratch, &solver->graph.nodes, (struct node){0});
+    for (size_t i = solver->postorder.count; i--;)
+        add_node(solver, solver->postorder.at[i]);
 }
 
 static bool leads_back(const struct solver *solver, uint32_t index, uint32_t family)
@@ -131,7 +151,7 @@ static bool leads_back(const struct solver *solver, uint32_t index, uint32_t fam
     for (uint32_t i = 0; i < block->successor_count; i++) {
         uint32_t next = program->code->successors[block->first_successor + i];
         if (family_at(program, next) == family &&
-            solver->graph.nodes[next].order <= solver->graph.nodes[index].order)
+            solver->graph.order[next] <= solver->graph.order[index])
             return true;
     }
     return false;
@@ -145,10 +165,12 @@ static bool run_pass(struct solver *solver, uint32_t family)
     bool has_changed = false;
     flow->accesses.count = flow->uses.count = flow->thread_accesses.count = 0;
     flow->has_new_facts = false;
-    for (size_t i = solver->postorder.count; i--;) {
-        uint32_t block = solver->postorder.at[i];
+    for (const struct node *node = solver->graph.nodes.at + 1; node <= LAST(&solver->graph.nodes);
+         node++) {
+        const uint32_t block = node->block;
         merge_into(flow, &solver->graph, block, &state);
-        transfer_block(flow, &flow->program->code->blocks.at[block], &state);
+        transfer_block(flow, &flow->program->code->blocks.at[block], node->first_reference,
+                       solver->frames.at + node->first_frame, &state);
         if (store_state(flow->scratch, &solver->graph, block, &state))
             has_changed = has_changed || leads_back(solver, block, family);
     }
@@ -169,9 +191,21 @@ static uint32_t checkable_from(const struct program *program, uint32_t index, ui
     return index;
 }
 
-/* Returns false for a root that no check can read. */
-static bool describe_root(const struct dataflow *flow, uint64_t id, struct pointer_root *root)
+static struct frame_base frame_before(const struct solver *solver, uint32_t insn)
 {
+    const struct program *program = solver->flow.program;
+    const uint32_t block = block_of(program->code, insn);
+    if (family_at(program, block) != family_at(program, LAST(&solver->graph.nodes)->block) ||
+        !solver->graph.order[block])
+        return (struct frame_base){0};
+    return solver->frames.at[solver->graph.nodes.at[solver->graph.order[block]].first_frame +
+                             (insn - program->code->blocks.at[block].first)];
+}
+
+/* Returns false for a root that no check can read. */
+static bool describe_root(const struct solver *solver, uint64_t id, struct pointer_root *root)
+{
+    const struct dataflow *flow = &solver->flow;
     const struct program *program = flow->program;
     enum root_kind kind = (uint8_t)(id >> ROOT_KIND_SHIFT);
     uint32_t place = (uint32_t)(id >> ROOT_PLACE_SHIFT) - 1;
@@ -182,7 +216,7 @@ static bool describe_root(const struct dataflow *flow, uint64_t id, struct point
     if (before == NONE)
         return false;
     *root = (struct pointer_root){before, location, .is_trusted = id & ROOT_TRUSTED,
-                                  .frame = flow->frames[before]};
+                                  .frame = frame_before(solver, before)};
     root->is_skipped_by_jumps =
         (kind == ROOT_RESULT || kind == ROOT_ARGUMENT || before != place) &&
         program->code->blocks.at[block_of(program->code, before)].first == before;
@@ -213,7 +247,7 @@ static void keep_accesses(struct solver *solver)
     EACH(struct found_access, item, &flow->accesses) {
         bool is_usable = item->access.reference != NONE || item->access.frame.is_known;
         for (size_t i = 0; i < COUNT_OF(item->roots); i++)
-            is_usable &= !item->roots[i] || describe_root(flow, item->roots[i], &root);
+            is_usable &= !item->roots[i] || describe_root(solver, item->roots[i], &root);
         item->access.insn = is_usable ? item->access.insn : NONE;
         for (size_t i = 0; i < COUNT_OF(item->roots); i++)
             if (is_usable && item->roots[i])
@@ -222,7 +256,7 @@ static void keep_accesses(struct solver *solver)
     addresses_sort(ids);
     size_t first = found->roots.count;
     EACH(const uint64_t, id, ids) {
-        describe_root(flow, *id, &root);
+        describe_root(solver, *id, &root);
         PUSH(flow->scratch, &found->roots, root);
     }
     EACH(struct found_access, item, &flow->accesses) {
@@ -249,7 +283,8 @@ static bool solve_family(struct solver *solver, uint32_t family)
     memset(flow->slots, 0, sizeof flow->slots);
     flow->slot_count = 0;
     flow->exposed_from[FRAME_ENTRY] = flow->exposed_from[FRAME_MOVED] = INT32_MAX;
-    flow->subtracts_reference = false;
+    flow->subtracts_reference = flow->trusts_slots[FRAME_ENTRY] = flow->trusts_slots[FRAME_MOVED] =
+        false;
     solver->graph.values.count = 0;
     order_blocks(solver, family);
     for (unsigned pass = 0; pass < PASS_LIMIT; pass++) {
@@ -273,8 +308,8 @@ static void solve_shard(void *argument, size_t shard, struct buffer *out)
                              .follows_threads = program->arch->thread_use &&
                                                 !program->input->is_library &&
                                                 image_segment_typed(program->image, PT_TLS),
-                             .frames = job->frames, .callees = job->callees},
-                            .graph.nodes = job->nodes};
+                             .callees = job->callees},
+                            .graph.order = job->order};
     for (uint32_t f = program->code->shards.at[shard]; f < program->code->shards.at[shard + 1]; f++)
         if (program->code->functions.at[f].family == f && job->is_followed[f])
             job->is_followed[f] = solve_family(&solver, f);
@@ -323,7 +358,7 @@ static void add_unfollowed_uses(struct job *job)
         if (reference->kind == REFERENCE_ACCESS ||
             (insn != NONE && (INSN(program->code, insn)->traits & TRAIT_HIGH_HALF ||
                               (job->is_followed[function_of(program->code, insn)->family] &&
-                               job->nodes[block_of(program->code, insn)].order))))
+                               job->order[block_of(program->code, insn)]))))
             continue;
         PUSH(job->ctx, &job->result.uses, (struct address_use){reference->target, i, true});
         uint64_t reach =
@@ -350,8 +385,8 @@ struct provenance find_provenance(struct context *ctx, const struct program *pro
     struct job job = {ctx,
                       program,
                       checked,
-                      NEW_TOUCHED(scratch, struct node, program->code->blocks.count),
-                      NEW(scratch, struct frame_base, program->code->insns.count),
+                      NEW_TOUCHED(scratch, uint32_t, program->code->blocks.count),
+                      NEW(scratch, bool, program->code->blocks.count),
                       describe_callees(scratch, program),
                       NEW(scratch, uint32_t, program->code->functions.count),
                       NEW(scratch, uint32_t, program->code->blocks.count),

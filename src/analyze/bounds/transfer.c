@@ -13,6 +13,7 @@ struct step {
     struct state *state;
     uint32_t index;
     const struct insn *insn;
+    struct frame_base *frame; /* Before it. */
     /* The addresses that the instruction itself holds, in its operand and in its immediate. */
     struct value in_operand, in_immediate;
     struct value address; /* Of its access. */
@@ -149,6 +150,8 @@ static void forget_slots(const struct step *s, const struct value *address, int6
             if (!address)
                 value_escape(s->flow, &s->state->at[REGISTER_COUNT + i]);
             value_set(s->state, REGISTER_COUNT + i, (struct value){0});
+        } else if (!address) {
+            s->flow->trusts_slots[slot->frame] = true;
         }
     }
 }
@@ -271,7 +274,7 @@ static void note_access(const struct step *s)
         .starts_at_offset = !(address->flags & VALUE_INDEXED),
         .is_downward = address->flags & VALUE_DOWNWARD,
         .is_biased = address->flags & VALUE_BIASED,
-        .frame = s->flow->frames[s->index],
+        .frame = *s->frame,
     };
     PUSH(s->flow->scratch, &s->flow->accesses,
          (struct found_access){access, {is_static ? 0 : address->root, address->other}});
@@ -441,10 +444,10 @@ static void call(const struct step *s, const struct block *block)
     const struct abi *abi = s->abi;
     uint8_t result = (uint8_t)__builtin_ctz(abi->results);
     struct value before = register_value(s, result);
-    bool may_be_kept =
-        block->callee != NONE && before.kind >= VALUE_STATIC && !value_is_plain(s->flow, &before) &&
-        !(s->flow->callees[s->program->code->blocks.at[block->callee].function].changes &
-          register_bit(result));
+    const struct callee callee = describe_call(s->flow, block, s->insn);
+    bool may_be_kept = block->callee != NONE && before.kind >= VALUE_STATIC &&
+                       !value_is_plain(s->flow, &before) &&
+                       !(callee.changes & register_bit(result));
     escape_registers(s,
                      abi->call_inputs & live_after_block(s->program, block) & ~abi->callee_saved);
     /* Arguments past the registers' lie at the bottom of the frame. */
@@ -455,16 +458,14 @@ static void call(const struct step *s, const struct block *block)
         value_escape(s->flow, &argument);
     }
     /* By its second return, any volatile local may have changed. */
-    const char *name = name_called(s->program->code, s->insn);
-    if (name && (strstr(name, "setjmp") || strstr(name, "SETJMP") || strstr(name, "getcontext")))
+    if (callee.returns_twice)
         for (uint64_t frame = FRAME_ENTRY; frame <= FRAME_MOVED; frame++)
             value_escape(s->flow, &(struct value){frame, .offset = INT32_MIN, .kind = VALUE_FRAME});
     forget_slots(s, NULL, 0);
     s->state->known &= ~(location_set)(block->callee != NONE ? abi->results | s->insn->kills
                                                              : ~abi->callee_saved) |
                        register_bit(abi->stack_pointer);
-    for (location_set rest = call_may_suspend(s->flow, block) ? s->state->known : 0; rest;
-         rest &= rest - 1) {
+    for (location_set rest = callee.may_suspend ? s->state->known : 0; rest; rest &= rest - 1) {
         struct value *kept = &s->state->at[__builtin_ctzll(rest)];
         kept->flags |= kept->kind == VALUE_POINTER ? VALUE_SUSPENDED : 0;
     }
@@ -500,9 +501,10 @@ static struct frame_base frame_base_in(const struct state *state, const struct a
 {
     const uint8_t bases[] = {abi->stack_pointer, abi->frame_pointer};
     for (size_t i = 0; i < COUNT_OF(bases); i++) {
-        struct value base = value_in(state, bases[i]);
-        if (is_fixed_in_frame(&base) && base.root == FRAME_ENTRY)
-            return (struct frame_base){(int32_t)(0U - (uint32_t)base.offset), true, i != 0};
+        const struct value *base = &state->at[bases[i] % LOCATION_COUNT];
+        if (state->known & register_bit(bases[i]) && is_fixed_in_frame(base) &&
+            base->root == FRAME_ENTRY)
+            return (struct frame_base){(int32_t)(0U - (uint32_t)base->offset), true, i != 0};
     }
     return (struct frame_base){0};
 }
@@ -541,7 +543,7 @@ static void follow_thread_pointer(struct step *s)
 static void transfer(struct step *s, const struct block *block)
 {
     const struct insn *insn = s->insn;
-    s->flow->frames[s->index] = frame_base_in(s->state, s->abi);
+    *s->frame = frame_base_in(s->state, s->abi);
     s->address = (struct value){0};
     if (s->flow->follows_threads)
         follow_thread_pointer(s);
@@ -567,16 +569,15 @@ static void transfer(struct step *s, const struct block *block)
     }
 }
 
-void transfer_block(struct dataflow *flow, const struct block *block, struct state *state)
+void transfer_block(struct dataflow *flow, const struct block *block, size_t reference,
+                    struct frame_base *frames, struct state *state)
 {
     const struct program *program = flow->program;
     struct step s = {flow, program, &program->arch->abi, .state = state};
-    size_t next = block->count ? COUNT_BELOW(program->references, site,
-                                             insn_address(program->code, block->first))
-                               : 0;
     for (s.index = block->first; s.index < block->first + block->count; s.index++) {
         s.insn = INSN(program->code, s.index);
-        read_references(&s, &next);
+        s.frame = frames++;
+        read_references(&s, &reference);
         transfer(&s, block);
     }
 }

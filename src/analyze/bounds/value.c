@@ -34,7 +34,7 @@ void value_escape(struct dataflow *flow, const struct value *value)
     } else if (value->kind == VALUE_FRAME && flow->exposed_from[value->root] != INT32_MIN) {
         /* It may be an end pointer, a later member or a static link, and so lead downward too. */
         flow->exposed_from[value->root] = INT32_MIN;
-        flow->has_new_facts = true;
+        flow->has_new_facts |= flow->trusts_slots[value->root];
     }
 }
 

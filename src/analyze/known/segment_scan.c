@@ -99,39 +99,49 @@ static uint32_t callee_of(const struct code *code, const struct insn *insn)
     return callee ? function_number(code, callee) : NONE;
 }
 
+struct call {
+    uint32_t caller, callee;
+};
+typedef VEC(struct call) call_vec;
+
 /* Adds the callers of the functions in a set, or else their callees. */
-static bool *widen(struct context *ctx, const struct code *code, const bool *set, bool upward)
+static bool *widen(struct context *ctx, const struct code *code, const call_vec *calls,
+                   const bool *set, bool upward)
 {
     bool *wider = context_copy(ctx, set, code->functions.count);
-    for (uint32_t f = 0; f < code->functions.count; f++) {
-        const struct function *function = &code->functions.at[f];
-        for (uint32_t i = 0; set[f] != upward && i < function->count; i++) {
-            uint32_t callee = callee_of(code, INSN(code, function->first + i));
-            if (callee != NONE)
-                wider[upward ? f : callee] |= !upward || set[callee];
-        }
-    }
+    EACH(const struct call, call, calls)
+        wider[upward ? call->caller : call->callee] |= set[upward ? call->callee : call->caller];
     return wider;
 }
 
-static bool asks_for_headers(const struct code *code, const struct function *function)
+/* Lists the calls between functions, and marks those that ask for the headers. */
+static call_vec list_calls(struct context *ctx, const struct code *code, bool *asks)
 {
-    for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const struct insn *insn = INSN(code, i);
-        const char *name = insn->flow == FLOW_NEXT ? NULL : name_called(code, insn);
-        if (name && text_equal(name, "dl_iterate_phdr"))
-            return true;
+    call_vec calls = {0};
+    EACH(const struct block, block, &code->blocks) {
+        const struct function *function = &code->functions.at[block->function];
+        if (!block->count)
+            break;
+        const struct insn *last = INSN(code, block_last(block));
+        if (last->flow == FLOW_NEXT || (last->flow != FLOW_CALL && last->target > function->start &&
+                                        last->target < function->end))
+            continue;
+        const uint32_t callee = callee_of(code, last);
+        const char *name = name_called(code, last);
+        asks[block->function] |= name && text_equal(name, "dl_iterate_phdr");
+        if (callee != NONE)
+            PUSH(ctx, &calls, (struct call){block->function, callee});
     }
-    return false;
+    return calls;
 }
 
 /* The functions that ask for the headers, and the callbacks that they pass. */
 static bool *find_askers(struct context *ctx, const struct code *code,
-                         const reference_vec *references)
+                         const reference_vec *references, const bool *asks)
 {
     bool *set = NEW(ctx, bool, code->functions.count);
     EACH(const struct function, function, &code->functions) {
-        if (!asks_for_headers(code, function))
+        if (!asks[function_number(code, function)])
             continue;
         set[function_number(code, function)] = true;
         for (size_t i = COUNT_BELOW(references, site, function->start);
@@ -157,9 +167,11 @@ uint64_t find_segment_scan(const struct code *code, const reference_vec *referen
     if (!code->functions.count || !names_iterator(&code->image->symbols))
         return 0;
     struct context *scratch = context_child(code->ctx);
-    const bool *is_near = find_askers(scratch, code, references);
+    bool *asks = NEW(scratch, bool, code->functions.count);
+    const call_vec calls = list_calls(scratch, code, asks);
+    const bool *is_near = find_askers(scratch, code, references, asks);
     for (unsigned step = 0; step < 2 * CALL_DEPTH; step++)
-        is_near = widen(scratch, code, is_near, step < CALL_DEPTH);
+        is_near = widen(scratch, code, &calls, is_near, step < CALL_DEPTH);
     uint64_t found = 0;
     /* A sanitizer's runtime lists the segments too, and knows of redzones. */
     for (uint32_t f = 0; f < code->functions.count && !found; f++)

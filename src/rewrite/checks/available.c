@@ -2,6 +2,24 @@
 
 #include "runtime/abi.h"
 
+enum {
+    FACT_LIMIT = 6
+};
+
+/* An access at this address was checked. */
+struct fact {
+    int32_t displacement;
+    uint8_t base, index;
+    uint8_t scale, size;
+    bool writes;
+};
+
+struct facts {
+    regset stack; /* Registers that point into the stack, which has no redzones of ours. */
+    uint8_t count;
+    struct fact at[FACT_LIMIT]; /* Oldest first. */
+};
+
 static struct fact fact_of(const struct insn *insn)
 {
     return (struct fact){insn->displacement,  insn->base,
@@ -33,7 +51,7 @@ static bool has_plain_address(const struct insn *insn)
     return !(insn->traits & (TRAIT_BLOCK | TRAIT_PC_RELATIVE));
 }
 
-bool facts_cover(const struct facts *facts, const struct insn *insn)
+static bool covers(const struct facts *facts, const struct insn *insn)
 {
     return has_plain_address(insn) &&
            (facts->stack & register_bit(insn->base) || is_known(facts, fact_of(insn)));
@@ -64,9 +82,12 @@ static void forget(struct facts *facts, const struct insn *insn)
     facts->count = kept;
 }
 
-void facts_step(struct facts *facts, const struct abi *abi, const struct insn *insn, bool is_wanted)
+/* Steps over one instruction, and returns whether its access was covered. */
+static bool step(struct facts *facts, const struct abi *abi, const struct insn *insn,
+                 bool is_wanted)
 {
-    if (is_wanted && has_plain_address(insn) && !facts_cover(facts, insn))
+    const bool is_covered = is_wanted && covers(facts, insn);
+    if (is_wanted && !is_covered && has_plain_address(insn))
         learn(facts, fact_of(insn));
     bool points_to_stack = insn->operation == OP_LINEAR && insn->index == NO_REGISTER &&
                            !(insn->traits & TRAIT_NARROW) &&
@@ -80,6 +101,7 @@ void facts_step(struct facts *facts, const struct abi *abi, const struct insn *i
     } else if (insn->changes & ~abi->flags) {
         forget(facts, insn);
     }
+    return is_covered;
 }
 
 /* Keeps what `other` also knows, and returns whether that changed anything. */
@@ -96,115 +118,186 @@ static bool meet(struct facts *facts, const struct facts *other)
 }
 
 /* No fact passes from one family of functions to another, so each is solved by itself. */
-struct solver {
-    const struct program *program;
+struct job {
     const struct patched_operands *operands;
-    const bool *is_wanted;
-    struct facts *facts; /* This and the next are by block. */
-    struct mark {
-        uint32_t next; /* In a family's stack of blocks to look at. */
-        bool is_set, is_stacked, is_stale;
-    } * marks;
-    uint32_t *stack; /* By the head of a family: the top of that stack, or NONE. */
+    const struct code *code;
+    bool remembers;
+    uint8_t *needs;
+    uint32_t *node_of;     /* By block: its node in its family's solver, counted from 1; or 0. */
+    uint32_t *next_entry;  /* By block: the next in its family's list of entries, plus 2; or 0. */
+    uint32_t *first_entry; /* By the head of a family: that list, whose end is 1. */
 };
 
-static uint32_t family_at(const struct program *program, uint32_t block)
+struct node {
+    struct facts facts, exit; /* On entry and at the end. */
+    uint32_t block;
+    bool is_stacked, is_stale, is_entry;
+};
+
+struct solver {
+    const struct job *job;
+    struct context *scratch;
+    uint32_t family;
+    VEC(struct node) nodes;
+    index_vec stack;
+};
+
+static uint32_t family_at(const struct code *code, uint32_t block)
 {
-    return program->code->functions.at[program->code->blocks.at[block].function].family;
+    return code->functions.at[code->blocks.at[block].function].family;
 }
 
-static void enqueue(const struct solver *solver, uint32_t *stack, uint32_t block)
+static struct node *node_at(const struct solver *solver, uint32_t block)
 {
-    struct mark *mark = &solver->marks[block];
-    if (!mark->is_stacked) {
-        mark->next = *stack;
-        *stack = block;
+    const struct job *job = solver->job;
+    return block < job->code->blocks.count && family_at(job->code, block) == solver->family &&
+                   job->node_of[block]
+               ? &solver->nodes.at[job->node_of[block] - 1]
+               : NULL;
+}
+
+static void arrive(struct solver *solver, uint32_t block, const struct facts *facts)
+{
+    uint32_t *number = &solver->job->node_of[block];
+    if (!*number) {
+        PUSH(solver->scratch, &solver->nodes, (struct node){*facts, .block = block});
+        *number = (uint32_t)solver->nodes.count;
+    } else if (!meet(&solver->nodes.at[*number - 1].facts, facts)) {
+        return;
     }
-    mark->is_set = mark->is_stacked = mark->is_stale = true;
+    struct node *node = &solver->nodes.at[*number - 1];
+    if (!node->is_stacked)
+        PUSH(solver->scratch, &solver->stack, block);
+    node->is_stacked = node->is_stale = true;
 }
 
-static void solve_block(const struct solver *solver, uint32_t *stack, uint32_t index,
-                        uint32_t family)
+/* The last time that a block is solved, its facts are final. */
+static void solve_block(struct solver *solver, struct node *node)
 {
-    const struct program *program = solver->program;
-    const struct block *block = &program->code->blocks.at[index];
-    struct facts facts = solver->facts[index];
-    solver->marks[index].is_stale = false;
-    for (uint32_t i = block->first; i < block->first + block->count; i++)
-        facts_step(&facts, &program->arch->abi, PATCHED(solver->operands, i), solver->is_wanted[i]);
+    const struct job *job = solver->job;
+    const struct code *code = job->code;
+    const struct block *block = &code->blocks.at[node->block];
+    struct facts facts = node->facts;
+    node->is_stale = false;
+    for (uint32_t i = block->first; i < block->first + block->count; i++) {
+        const bool is_covered =
+            step(&facts, &code->arch->abi, PATCHED(job->operands, i), job->needs[i]);
+        if (job->needs[i])
+            job->needs[i] = is_covered ? NEED_COVERED : NEED_CHECK;
+        facts.count = job->remembers ? facts.count : 0;
+    }
+    node->exit = facts;
     for (uint32_t i = 0; i < block->successor_count; i++) {
-        uint32_t next = program->code->successors[block->first_successor + i];
-        if (family_at(program, next) != family)
-            continue;
-        if (!solver->marks[next].is_set)
-            solver->facts[next] = facts;
-        else if (!meet(&solver->facts[next], &facts))
-            continue;
-        enqueue(solver, stack, next);
+        const uint32_t next = code->successors[block->first_successor + i];
+        if (family_at(code, next) == solver->family)
+            arrive(solver, next, &facts);
     }
 }
 
-static void solve_family(const struct solver *solver, uint32_t family)
+/* Whether the block before does nothing but fall into this one. */
+static bool only_falls_in(const struct code *code, uint32_t from, uint32_t to)
 {
-    const struct program *program = solver->program;
-    struct mark *marks = solver->marks;
-    for (uint32_t entry = solver->stack[family]; entry != NONE; entry = marks[entry].next)
-        solver->facts[entry] =
-            (struct facts){register_bit(program->arch->abi.stack_pointer), .count = 0};
-    for (uint32_t stack = solver->stack[family]; stack != NONE;) {
-        uint32_t block = stack;
-        stack = marks[block].next;
-        marks[block].is_stacked = false;
+    if (from + 1 != to || !code->blocks.at[from].count)
+        return false;
+    const struct insn *last = INSN(code, block_last(&code->blocks.at[from]));
+    return insn_falls_through(last) &&
+           (last->flow != FLOW_BRANCH || last->target != insn_end(last));
+}
+
+static void find_covered_by_jumps(const struct solver *solver, const struct node *node)
+{
+    const struct job *job = solver->job;
+    const struct code *code = job->code;
+    const struct block *block = &code->blocks.at[node->block];
+    struct facts facts;
+    bool is_jumped_to = false;
+    for (uint32_t i = 0; i < block->predecessor_count; i++) {
+        const uint32_t from = block_predecessor(code, block, i);
+        const struct node *source = node_at(solver, from);
+        if (!source || only_falls_in(code, from, node->block))
+            continue;
+        if (is_jumped_to)
+            meet(&facts, &source->exit);
+        else
+            facts = source->exit;
+        is_jumped_to = true;
+    }
+    for (uint32_t i = block->first; is_jumped_to && facts.count && i <= block_last(block); i++)
+        if (step(&facts, &code->arch->abi, PATCHED(job->operands, i), job->needs[i]) &&
+            job->needs[i] == NEED_CHECK)
+            job->needs[i] = NEED_ON_FALLING_IN;
+}
+
+static void solve_family(struct solver *solver)
+{
+    const struct job *job = solver->job;
+    const struct facts nothing = {register_bit(job->code->arch->abi.stack_pointer), .count = 0};
+    solver->nodes.count = 0;
+    for (uint32_t entry = job->first_entry[solver->family]; entry > 1;
+         entry = job->next_entry[entry - 2]) {
+        arrive(solver, entry - 2, &nothing);
+        LAST(&solver->nodes)->is_entry = true;
+    }
+    while (solver->stack.count) {
+        uint32_t block = solver->stack.at[--solver->stack.count];
+        struct node *node = node_at(solver, block);
+        node->is_stacked = false;
         /* Going on in address order reads memory in order, however far the branches lead. */
-        while (block < program->code->blocks.count && family_at(program, block) == family &&
-               marks[block].is_stale)
-            solve_block(solver, &stack, block++, family);
+        for (; node && node->is_stale; node = node_at(solver, ++block))
+            solve_block(solver, node);
+    }
+    EACH(const struct node, node, &solver->nodes) {
+        const struct block *block = &job->code->blocks.at[node->block];
+        if (!node->is_entry && block->count && block->predecessor_count > 1)
+            find_covered_by_jumps(solver, node);
     }
 }
 
 static void solve_shard(void *argument, size_t shard, struct buffer *out)
 {
-    (void)out;
-    const struct solver *solver = argument;
-    const index_vec *shards = &solver->program->code->shards;
-    for (uint32_t function = shards->at[shard]; function < shards->at[shard + 1]; function++)
-        solve_family(solver, function);
+    struct solver solver = {argument, .scratch = context_child(out->ctx)};
+    const index_vec *shards = &solver.job->code->shards;
+    for (solver.family = shards->at[shard]; solver.family < shards->at[shard + 1]; solver.family++)
+        solve_family(&solver);
+    context_free(solver.scratch);
 }
 
 /* Control may come to a block with nothing known. */
-static void enter(const struct solver *solver, uint32_t block)
+static void enter(const struct job *job, uint32_t block)
 {
-    enqueue(solver, &solver->stack[family_at(solver->program, block)], block);
+    uint32_t *first = &job->first_entry[family_at(job->code, block)];
+    if (job->next_entry[block])
+        return;
+    job->next_entry[block] = MAX(*first, 1);
+    *first = block + 2;
 }
 
-const struct facts *facts_find(struct context *ctx, const struct patched_operands *operands,
-                               const bool *is_wanted)
+void lower_needs(const struct patched_operands *operands, bool remembers, uint8_t *needs)
 {
-    const struct program *program = operands->program;
-    struct solver solver = {program,
-                            operands,
-                            is_wanted,
-                            NEW(ctx, struct facts, program->code->blocks.count),
-                            NEW_TOUCHED(ctx, struct mark, program->code->blocks.count),
-                            NEW(ctx, uint32_t, program->code->functions.count)};
-    for (size_t i = 0; i < program->code->functions.count; i++)
-        solver.stack[i] = NONE;
-    EACH(const uint64_t, entry, &program->code->entries) {
-        uint32_t insn = insn_starting_at(program->code, *entry);
+    const struct code *code = operands->program->code;
+    struct context *scratch = context_child(code->ctx);
+    struct job job = {operands,
+                      code,
+                      remembers,
+                      .node_of = NEW_TOUCHED(scratch, uint32_t, code->blocks.count),
+                      NEW(scratch, uint32_t, code->blocks.count),
+                      NEW(scratch, uint32_t, code->functions.count)};
+    job.needs = needs;
+    EACH(const uint64_t, entry, &code->entries) {
+        uint32_t insn = insn_starting_at(code, *entry);
         if (insn != NONE)
-            enter(&solver, block_of(program->code, insn));
+            enter(&job, block_of(code, insn));
     }
-    EACH(const struct block, block, &program->code->blocks) {
+    EACH(const struct block, block, &code->blocks) {
         if (block->callee != NONE)
-            enter(&solver, block->callee);
+            enter(&job, block->callee);
         for (uint32_t i = 0; block->is_reached && i < block->successor_count; i++) {
-            uint32_t next = program->code->successors[block->first_successor + i];
-            if (family_at(program, next) != program->code->functions.at[block->function].family)
-                enter(&solver, next);
+            uint32_t next = code->successors[block->first_successor + i];
+            if (family_at(code, next) != code->functions.at[block->function].family)
+                enter(&job, next);
         }
     }
-    for_each_shard(
-        program->code,
-        (struct parallel_work){"following registers", .produce = solve_shard, .argument = &solver});
-    return solver.facts;
+    for_each_shard(code, (struct parallel_work){"following registers", .produce = solve_shard,
+                                                .argument = &job});
+    context_free(scratch);
 }

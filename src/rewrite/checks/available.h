@@ -1,38 +1,21 @@
-/* What earlier checks have proved at each block, so that a later one can be left out. A fact holds
- * until a register in its address changes, or a call gives the memory a chance to be freed. Losing
- * a fact costs a check; none can cause a report. */
+/* Which checks an earlier one makes needless. What a check has proved holds until a register in its
+ * address changes, or a call gives the memory a chance to be freed. Losing such a fact costs a
+ * check; none can cause a report. */
 #ifndef REWRITE_CHECKS_AVAILABLE_H
 #define REWRITE_CHECKS_AVAILABLE_H
 
 #include "rewrite/base/operands.h"
 
-enum {
-    FACT_LIMIT = 6
+enum need {
+    NEED_NONE,
+    NEED_CHECK,
+    NEED_COVERED,
+    /* It is covered wherever a jump leads to its block, as an invariant one at a loop's head is. */
+    NEED_ON_FALLING_IN,
 };
 
-/* An access at this address was checked. */
-struct fact {
-    int32_t displacement;
-    uint8_t base, index;
-    uint8_t scale, size;
-    bool writes;
-};
-
-struct facts {
-    regset stack; /* Registers that point into the stack, which has no redzones of ours. */
-    uint8_t count;
-    struct fact at[FACT_LIMIT]; /* Oldest first. */
-};
-
-/* Returns the facts on entry to each block. `is_wanted` says, by instruction, which accesses are
- * checked unless a fact covers them. */
-const struct facts *facts_find(struct context *ctx, const struct patched_operands *operands,
-                               const bool *is_wanted);
-
-/* Whether an instruction's access needs no check. */
-bool facts_cover(const struct facts *facts, const struct insn *insn);
-/* Steps over one instruction. */
-void facts_step(struct facts *facts, const struct abi *abi, const struct insn *insn,
-                bool is_wanted);
+/* Lowers each NEED_CHECK in `needs`, which is by instruction, as far as it can. Without
+ * `remembers`, only accesses to the stack are covered. */
+void lower_needs(const struct patched_operands *operands, bool remembers, uint8_t *needs);
 
 #endif

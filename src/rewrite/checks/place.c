@@ -22,10 +22,11 @@ struct chooser {
     const struct bounds *bounds;
     const struct check_setup *setup;
     struct context *scratch;
-    bool *is_wanted;
-    const struct facts *facts;     /* By block. */
-    VEC(regset) live;              /* Before each instruction of the block in hand. */
-    site_vec sites;                /* Of the shard in hand. */
+    uint8_t *needs;    /* By instruction: enum need. */
+    VEC(regset) live;  /* Before each instruction of the block in hand. */
+    site_vec sites;    /* Of the shard in hand. */
+    size_t first_site; /* Of the block in hand... */
+    bool has_result;   /* ...and whether that starts by checking what a call has read. */
     size_t next_root, next_access; /* In `bounds`: the first that are not yet passed. */
     VEC(struct waiting_root) waiting;
     uint32_t floor; /* No bounds check may stand above this instruction, where a root is read. */
@@ -53,7 +54,7 @@ static void spare_table_loads(struct chooser *chooser)
         struct insn insns[TABLE_JUMP_LENGTH];
         insns_read(&program->code->insns, load, TABLE_JUMP_LENGTH, insns);
         if (program->arch->loads_table_entry(insns))
-            chooser->is_wanted[load] = false;
+            chooser->needs[load] = NEED_NONE;
     }
 }
 
@@ -70,9 +71,9 @@ static void find_wanted(void *argument, size_t shard, struct buffer *out)
             runs_downward |= (INSN(program->code, i)->traits & TRAIT_DOWNWARD) != 0;
         for (uint32_t i = function->first; i < end && function_is_checked(program, function); i++) {
             const struct insn *insn = INSN(program->code, i);
-            chooser->is_wanted[i] = wants_check(chooser, insn, runs_downward) &&
-                                    !insn_is_exempt(program, i) &&
-                                    (insn->base != NO_REGISTER || insn->index != NO_REGISTER);
+            chooser->needs[i] = wants_check(chooser, insn, runs_downward) &&
+                                !insn_is_exempt(program, i) &&
+                                (insn->base != NO_REGISTER || insn->index != NO_REGISTER);
         }
     }
 }
@@ -89,7 +90,7 @@ static void want_bounded_accesses(struct chooser *chooser)
         if (check->kind == BOUNDS_THREAD_LOCAL ||
             (check->flags & BOUNDS_CONSTANT &&
              wants_check(chooser, INSN(program->code, index), false)))
-            chooser->is_wanted[index] = !insn_is_exempt(program, index);
+            chooser->needs[index] = !insn_is_exempt(program, index);
     }
 }
 
@@ -136,8 +137,8 @@ static bool are_alike(const struct program *program, const struct site *one,
     const struct insn *a = INSN(program->code, one->access),
                       *b = INSN(program->code, other->access);
     int64_t distance = (int64_t)other->displacement - one->displacement;
-    return one->before == other->before && !one->routine && !other->routine &&
-           one->bounds == NONE && other->bounds == NONE && a->base == b->base &&
+    return one->before == other->before && one->is_skipped == other->is_skipped && !one->routine &&
+           !other->routine && one->bounds == NONE && other->bounds == NONE && a->base == b->base &&
            a->index == b->index && a->scale == b->scale &&
            !((a->traits | b->traits) & (TRAIT_PC_RELATIVE | TRAIT_NARROW_INDEX)) &&
            distance == (int16_t)distance;
@@ -235,10 +236,29 @@ static void place_roots(struct chooser *chooser, const struct block *block, stru
         }
         site.bounds = root->number;
         site.routine = ROUTINE_NONE;
+        site.is_skipped = bounds->roots.at[root->number].is_skipped_by_jumps &&
+                          bounds->roots.at[root->number].before == site.before;
         insert(chooser, chooser->sites.count, site);
         chooser->floor = site.before;
     }
     chooser->waiting.count = kept;
+}
+
+/* Puts a check at the very start of its block, before the place that jumps arrive at. */
+static bool place_before_jumps(struct chooser *chooser, const struct block *block, struct site site)
+{
+    if (chooser->needs[site.access] != NEED_ON_FALLING_IN || chooser->has_result)
+        return false;
+    while (hoist(chooser, block, &site))
+        continue;
+    if (site.before != block->first || site.live & chooser->program->arch->abi.flags)
+        return false;
+    size_t at = chooser->first_site;
+    while (at < chooser->sites.count && chooser->sites.at[at].is_skipped)
+        at++;
+    site.is_skipped = true;
+    insert(chooser, at, site);
+    return true;
 }
 
 /* The bounds of a reference stand in for the shadow test. Those of a pointer come before it,
@@ -255,7 +275,8 @@ static void place_access(struct chooser *chooser, const struct block *block, str
     bounded.bounds = (uint32_t)(bounds->roots.count + i);
     if (has_bounds)
         place(chooser, block, bounded);
-    if (!has_bounds || bounds->checks.at[bounded.bounds].kind == BOUNDS_POINTER)
+    if (has_bounds ? bounds->checks.at[bounded.bounds].kind == BOUNDS_POINTER
+                   : !place_before_jumps(chooser, block, site))
         place(chooser, block, site);
 }
 
@@ -280,7 +301,8 @@ static bool follows_input(const struct chooser *chooser, uint32_t index)
 {
     const struct code *code = chooser->program->code;
     const struct insn *insn = INSN(code, index);
-    if (index == function_of(code, index)->first || !insn_is_call(INSN(code, index - 1)) ||
+    if (!index || !insn_is_call(INSN(code, index - 1)) ||
+        index == function_of(code, index)->first ||
         insn_end(INSN(code, index - 1)) != insn->address)
         return false;
     const uint8_t routine = checked_routine(chooser, index - 1);
@@ -295,10 +317,11 @@ static void place_call(struct chooser *chooser, const struct block *block, struc
     place(chooser, block, site);
 }
 
-static void choose_in_block(struct chooser *chooser, const struct block *block, struct facts facts)
+static void choose_in_block(struct chooser *chooser, const struct block *block)
 {
     const struct program *program = chooser->program;
-    size_t first_site = chooser->sites.count;
+    chooser->first_site = chooser->sites.count;
+    chooser->has_result = follows_input(chooser, block->first);
     chooser->live.count = 0;
     RESERVE(chooser->scratch, &chooser->live, block->count);
     regset live = live_after_block(program, block);
@@ -314,8 +337,6 @@ static void choose_in_block(struct chooser *chooser, const struct block *block, 
         enum routine routine = !(insn->traits & TRAIT_BLOCK) ? ROUTINE_NONE
                                : insn->source == NO_REGISTER ? ROUTINE_BLOCK_FILL
                                                              : ROUTINE_BLOCK_COPY;
-        if (chooser->options->unoptimized)
-            facts.count = 0;
         struct site site = {i,
                             i,
                             insn->displacement,
@@ -323,20 +344,19 @@ static void choose_in_block(struct chooser *chooser, const struct block *block, 
                             (uint8_t)routine,
                             .has_free_slot = reserved->has_free_slot,
                             .bounds = NONE};
-        const bool has_result = i == block->first && follows_input(chooser, i);
+        const bool has_result = i == block->first && chooser->has_result;
         site.live |= has_result ? program->arch->abi.results : 0;
         place_roots(chooser, block, site);
         if (has_result)
             place_call(chooser, block, site, ROUTINE_RESULT);
-        if (chooser->is_wanted[i] && !facts_cover(&facts, insn))
+        if (chooser->needs[i] && chooser->needs[i] != NEED_COVERED)
             place_access(chooser, block, site);
-        const uint8_t called = checked_routine(chooser, i);
+        const uint8_t called = insn->flow == FLOW_NEXT ? ROUTINE_NONE : checked_routine(chooser, i);
         if (called && (!ROUTINE_READS_INPUT(called) ||
                        (i + 1 < program->code->insns.count && follows_input(chooser, i + 1))))
             place_call(chooser, block, site, called);
-        facts_step(&facts, &program->arch->abi, insn, chooser->is_wanted[i]);
     }
-    arrange_batches(chooser, first_site);
+    arrange_batches(chooser, chooser->first_site);
 }
 
 /* Works in a copy of the chooser, with memory of its own. */
@@ -356,7 +376,7 @@ static void choose_in_shard(void *argument, size_t shard, struct buffer *out)
         for (uint32_t i = block_of(program->code, function->first);
              i <= block_of(program->code, function->first + function->count - 1); i++)
             if (program->code->blocks.at[i].is_reached)
-                choose_in_block(&chooser, &program->code->blocks.at[i], chooser.facts[i]);
+                choose_in_block(&chooser, &program->code->blocks.at[i]);
     }
     buffer_append(out, chooser.sites.at, chooser.sites.count * sizeof(struct site));
     context_free(chooser.scratch);
@@ -387,14 +407,14 @@ site_vec choose_sites(struct context *ctx, const struct patched_operands *operan
     struct chooser chooser = {
         program,    operands,
         options,    bounds,
-        setup,      .is_wanted = NEW(scratch, bool, program->code->insns.count),
+        setup,      .needs = NEW(scratch, uint8_t, program->code->insns.count),
         .ctx = ctx, .result = &result};
     for_each_shard(program->code, (struct parallel_work){"finding accesses", .produce = find_wanted,
                                                          .argument = &chooser});
     want_bounded_accesses(&chooser);
     if (!options->unoptimized)
         spare_table_loads(&chooser);
-    chooser.facts = facts_find(scratch, operands, chooser.is_wanted);
+    lower_needs(operands, !options->unoptimized, chooser.needs);
     for_each_shard(program->code,
                    (struct parallel_work){"placing checks", .produce = choose_in_shard,
                                           .collect = collect_shard, .argument = &chooser});

@@ -12,8 +12,9 @@ struct site {
     int32_t displacement; /* These four are struct check's. */
     regset live;
     uint8_t routine;
-    bool has_free_slot;
-    uint8_t leader; /* How many sites back its leader stands, or 0. */
+    bool has_free_slot : 1;
+    bool is_skipped : 1; /* By jumps within its function. Such sites come first. */
+    uint8_t leader;      /* How many sites back its leader stands, or 0. */
     /* What the inline test covers. A site of size 0 has none: the stub before leads on to its own.
      */
     uint8_t test_size;

@@ -106,8 +106,7 @@ struct workpiece take_function(const struct writer *writer, const struct functio
     for (size_t i = piece.copy->first_site;
          i < copies->sites.count && copies->sites.at[i].before < end; i++) {
         const struct site *site = &copies->sites.at[i];
-        const struct pointer_root *root = site_root(copies->bounds, site);
-        if (root && root->is_skipped_by_jumps && root->before == site->before)
+        if (site->is_skipped)
             slot_of(&piece, site->before)->skipped_size += writer->check_sizes[i];
         slot_of(&piece, site->before)->check_size += writer->check_sizes[i];
     }
