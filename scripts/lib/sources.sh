@@ -125,7 +125,18 @@ fetch_program() {
     "recipe_$1"
 }
 
+copy_workload() {
+    mkdir tree
+    cp "${recipes%/*}/../workloads/$1.c" tree
+    cd tree && describe '' '' "$1.c"
+}
+
+# A program in scripts/workloads needs no package.
 program_source() {
+    if [[ -e ${recipes%/*}/../workloads/$1.c ]]; then
+        once "$cache/sources/$1" copy_workload "$1" && echo "$cache/sources/$1/tree"
+        return
+    fi
     once "$cache/sources/apt" fetch_lists && once "$cache/sources/$1" fetch_program "$1" &&
         echo "$cache/sources/$1/tree"
 }
