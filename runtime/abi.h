@@ -26,6 +26,12 @@
 #define VALGRIND_WORKSPACE_PER_ENTRY 12
 #define GUARD_WORKSPACE 32
 
+/* A loop's gate is open while this byte of the red zone, below the stack pointer, is not 0. */
+#define LOOP_FLAG_DEPTH 120
+#define LOOP_LEAST_TRIPS 16 /* A shorter loop does not repay the call. */
+#define LOOP_NO_REGISTER 16
+#define LOOP_ROUTINE 4 /* ROUTINE_LOOP, for assembly. */
+
 /* How much of struct runtime_config the rewriter fills. */
 #define CONFIG_REWRITER_SIZE 304
 
@@ -39,6 +45,8 @@ enum routine {
     ROUTINE_BLOCK_FILL, /* One instruction, repeated over elements of the request's size. */
     ROUTINE_BLOCK_COPY,
     ROUTINE_RESULT, /* Follows a call that reads input. Its address is what that returned. */
+    ROUTINE_LOOP =
+        LOOP_ROUTINE, /* Precedes a counted loop. Its address is a struct runtime_loop. */
 
     /* Calls that touch memory as these functions do, through their first argument... */
     ROUTINE_MEMSET,
@@ -80,7 +88,8 @@ enum routine {
 #define ROUTINE_READS_BLOCK(routine)                                                             \
     ((routine) % ROUTINE_WIDE == ROUTINE_FWRITE || (routine) % ROUTINE_WIDE == ROUTINE_MEMCPY || \
      (routine) % ROUTINE_WIDE == ROUTINE_MEMCMP)
-#define ROUTINE_HAS_ADDRESS(routine) ((routine) == ROUTINE_NONE || (routine) == ROUTINE_RESULT)
+#define ROUTINE_HAS_ADDRESS(routine) \
+    ((routine) == ROUTINE_NONE || (routine) == ROUTINE_RESULT || (routine) == ROUTINE_LOOP)
 
 /* The memory that has a shadow. Until start-up it is empty and lies far from every address, and so
  * passes every check. It starts as a runtime_zone. */
@@ -148,6 +157,38 @@ struct runtime_thread_local {
     int32_t start; /* From the thread pointer. */
     uint32_t size;
     uint32_t name; /* As in a manifest entry. */
+};
+
+/* Where a counted loop's test ends it. */
+enum loop_ending {
+    LOOP_AT_LIMIT,
+    LOOP_FROM_LIMIT, /* At the limit or past it. */
+    LOOP_PAST_LIMIT,
+};
+
+/* Its accesses follow it. Registers have the architecture's numbers, and LOOP_NO_REGISTER holds 0.
+ */
+struct runtime_loop {
+    int32_t constant;   /* The limit, if that is in no register. */
+    int32_t step, lead; /* What a trip adds to the counter: in all, and before the test. */
+    uint32_t access_count;
+    uint8_t counter, limit;
+    uint8_t is_narrow; /* The test is of 32 bits. */
+    uint8_t ending;
+};
+
+enum loop_test {
+    LOOP_TESTS_SHADOW = 1 << 0,
+    LOOP_TESTS_POINTER = 1 << 1,
+    LOOP_TESTS_REFERENCE = 1 << 2,
+};
+
+/* Its address on the first trip is base + index * scale + displacement. */
+struct runtime_loop_access {
+    int32_t displacement, stride;
+    uint32_t bounds; /* The number of its bounds check, or UINT32_MAX. */
+    uint8_t base, index, scale, size;
+    uint8_t tests; /* enum loop_test */
 };
 
 /* Functions that a runtime reaches through slots which the dynamic loader fills. */

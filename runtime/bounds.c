@@ -42,11 +42,6 @@ static const struct bounds_check *check_numbered(uint64_t number)
     return (const struct bounds_check *)runtime_at(runtime_config.bounds_checks) + number;
 }
 
-static struct bounds_zone *zone_numbered(uint64_t number)
-{
-    return (struct bounds_zone *)runtime_at(runtime_config.bounds_zones) + number;
-}
-
 static const uint32_t *links_of(const struct bounds_check *check)
 {
     return (const uint32_t *)check_numbered(runtime_config.bounds_count) + check->first_link;
@@ -61,7 +56,7 @@ static volatile bool *is_decoy(const struct manifest_entry *global)
 static struct memory recall(const struct bounds_zone *zone)
 {
     uint64_t word = __atomic_load_n(&zone->memory, __ATOMIC_RELAXED);
-    return (struct memory){(uint32_t)(word >> 32), runtime_entries() + ((uint32_t)word >> 2),
+    return (struct memory){(uint32_t)(word >> 32), remembered_global(word),
                            (enum certainty)(word & 3)};
 }
 
@@ -305,6 +300,22 @@ void runtime_check_bounds(const struct check_frame *frame)
         check_by_reference(&access);
     else if (access.check->kind == BOUNDS_THREAD_LOCAL)
         runtime_check_thread_local(frame, access.check, access.zone);
+}
+
+bool runtime_bounds_learn(const struct check_frame *frame, uint32_t number, uint64_t low,
+                          uint64_t high)
+{
+    const struct bounds_check *check = check_numbered(number);
+    struct bounds_zone *zone = zone_numbered(number);
+    const struct memory memory = recall(zone);
+    const struct manifest_entry *hit = runtime_pointer_bounds(low);
+    const struct manifest_entry *known =
+        memory.certainty ? memory.global : touched_by_sibling(check, memory.frame);
+    if (!hit || memory.frame != frame_of(frame, check) || (known && known != hit) ||
+        high - runtime_bias() + check->size > end_of(hit))
+        return false;
+    watch(zone, check, (struct memory){memory.frame, hit, CERTAINTY_TOUCHED});
+    return true;
 }
 
 const struct manifest_entry *runtime_pointer_bounds(uint64_t address)

@@ -1,15 +1,9 @@
 /* The exact test of an access, for the few that the fast test cannot pass. */
 #include "runtime/runtime.h"
 
-static const int8_t *shadow_of(const struct runtime_window *window, uint64_t address)
-{
-    return runtime_pointer(window->shadow + ((address - window->start) >> SHADOW_SCALE));
-}
-
 /* Where the poison can start in a long range, to within a word of the shadow. */
 static uint64_t skip_valid(const struct runtime_window *window, uint64_t granule, uint64_t end)
 {
-    typedef uint64_t __attribute__((aligned(1), may_alias)) shadow_word;
     const uint64_t stride = sizeof(shadow_word) * SHADOW_GRANULE;
     while (end - granule > stride && !*(const shadow_word *)shadow_of(window, granule))
         granule += stride;

@@ -77,6 +77,14 @@ void runtime_check_thread_local(const struct check_frame *frame, const struct bo
 /* Whether an address lies in one of this thread's globals, which `entry` then describes. */
 bool runtime_thread_local_at(uint64_t address, struct manifest_entry *entry);
 
+/* Each architecture's entry for stubs may call this in place of runtime_check(). */
+void runtime_check_loop(const struct runtime_loop *loop, const uint64_t *registers,
+                        uint64_t stack_pointer, uint64_t frame_pointer);
+/* Whether a pointer's accesses, which start from `low` to `high`, would only teach its bounds check
+ * their global. If so, it learns that. */
+bool runtime_bounds_learn(const struct check_frame *frame, uint32_t number, uint64_t low,
+                          uint64_t high);
+
 void runtime_open_bounds(void);
 void runtime_open_ranges(void);
 /* The global that a pointer leads into, if that has pointer bounds; else NULL. */
@@ -134,6 +142,24 @@ static inline bool runtime_is_shadowed(uint64_t address)
 {
     const struct runtime_window *window = &runtime_state()->window;
     return address - window->start < __atomic_load_n(&window->size, __ATOMIC_ACQUIRE);
+}
+
+static inline const int8_t *shadow_of(const struct runtime_window *window, uint64_t address)
+{
+    return runtime_pointer(window->shadow + ((address - window->start) >> SHADOW_SCALE));
+}
+
+typedef uint64_t __attribute__((aligned(1), may_alias)) shadow_word;
+
+static inline struct bounds_zone *zone_numbered(uint64_t number)
+{
+    return (struct bounds_zone *)runtime_at(runtime_config.bounds_zones) + number;
+}
+
+/* The global that a zone's `memory` names. Without a certainty, that is the first entry. */
+static inline const struct manifest_entry *remembered_global(uint64_t memory)
+{
+    return runtime_entries() + ((uint32_t)memory >> 2);
 }
 
 static inline bool runtime_has_started(void)

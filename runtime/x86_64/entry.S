@@ -102,6 +102,11 @@ runtime_check_entry:
     save_below %r11, 5
     save_below %rsi, 6
     and $-16, %rsp
+    mov 40(%rbx), %rdx
+    mov REQUEST(%rdx), %edx
+    shr $REQUEST_ROUTINE_SHIFT, %edx
+    cmp $LOOP_ROUTINE, %edx
+    je .Lloop
 
     /* struct check_frame, last member first. */
     push 40(%rbx)
@@ -124,6 +129,8 @@ runtime_check_entry:
     mov %rsp, %rdi
     call runtime_check
 
+.Ljudged:
+    .cfi_remember_state
     lea -48(%rbx), %rsp
     restore_below %rsi
     restore_below %r11
@@ -134,6 +141,27 @@ runtime_check_entry:
     .cfi_def_cfa_register %rsp
     restore %rbx
     jmp .Lreturn
+    .cfi_restore_state
+
+.Lloop: /* The registers by their numbers, last first, after LOOP_NO_REGISTER and a word to align. */
+    push $0
+    push $0
+.irp register, r15, r14, r13, r12, r11, r10, r9, r8
+    push %\register
+.endr
+    push 48(%rbx)
+    push %rsi
+    push %rbp
+    lea 48 + STUB_FRAME(%rbx), %rdx
+    push %rdx
+    push (%rbx)
+    push 8(%rbx)
+    push 16(%rbx)
+    push 32(%rbx)
+    mov %rsp, %rsi
+    mov %rbp, %rcx
+    call runtime_check_loop
+    jmp .Ljudged
     .cfi_endproc
 
     .globl runtime_syscall

@@ -90,8 +90,9 @@ struct check {
      * runtime for an address inside the zone or, with `zone_passes`, outside it. */
     uint64_t zone;
     bool zone_passes;
-    bool counts_from_thread; /* The zone holds distances from the thread pointer. */
-    bool loads;              /* What it tests is the word that `access` addresses. */
+    bool counts_from_thread;         /* The zone holds distances from the thread pointer. */
+    const struct runtime_loop *loop; /* For ROUTINE_LOOP. */
+    bool loads;                      /* What it tests is the word that `access` addresses. */
 };
 
 /* What a check's stub asks of the runtime. */
@@ -266,6 +267,13 @@ struct arch {
     void (*emit_check)(struct assembly *out, const struct check *check,
                        const struct check_setup *setup, uint64_t stub);
     /* `jump` is the bytes of the switch's jump. NULL where tables are compact. */
+    /* Jumps to `target` if the runtime has admitted the loop that starts here. NULL where no loop
+     * has a gate. */
+    void (*emit_gate)(struct assembly *out, uint64_t target);
+    /* From the instruction that sets the flags and the branch back, fills a loop's `constant`,
+     * `is_narrow` and `ending`. Returns false for any other kind of test. */
+    bool (*read_loop_test)(const struct insn *test, const uint8_t *bytes, const uint8_t *branch,
+                           struct runtime_loop *loop);
     void (*emit_lookup)(struct assembly *out, const struct lookup *lookup, const uint8_t *jump);
     /* `resume` is the end of the inline part, and `site` the copy of the access. */
     void (*emit_stub)(struct assembly *out, const struct check *check,

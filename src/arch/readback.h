@@ -38,6 +38,8 @@ struct readback {
     /* A lookup before the indirect jump `insn`. NULL where there are none. */
     bool (*lookup)(struct code_view *code, const struct insn *insn, const uint8_t *bytes,
                    struct lookup_range *range);
+    /* A loop's gate, which may jump over checks; NULL where there are none. */
+    bool (*gate)(struct code_view *code, uint64_t *target);
 };
 
 static inline void view_skip(struct code_view *code, uint64_t size)

@@ -48,13 +48,12 @@ static struct encoded_runs claim_copies(struct context *ctx, const struct copies
     return claimer.runs;
 }
 
-void add_claims(struct draft *draft, const struct plan *plan, const struct copies *copies,
-                uint64_t runtime_size)
+void add_claims(struct draft *draft, const struct plan *plan, const struct copies *copies)
 {
     struct context *scratch = context_child(draft->ctx);
     struct claims claims = {
-        .runtime_size = runtime_size,
-        .runtime_hash = bytes_hash(draft_content(draft, copies->section), runtime_size),
+        .runtime_size = copies->head_size,
+        .runtime_hash = bytes_hash(draft_content(draft, copies->section), copies->head_size),
         .handler = copies->setup.handler,
         .stubs = copies->stubs,
     };

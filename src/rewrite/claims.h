@@ -5,7 +5,6 @@
 
 /* Adds the table of records/claims.h to the open segment. The runtime, which takes the first
  * `runtime_size` bytes of the copies' section, must be final. */
-void add_claims(struct draft *draft, const struct plan *plan, const struct copies *copies,
-                uint64_t runtime_size);
+void add_claims(struct draft *draft, const struct plan *plan, const struct copies *copies);
 
 #endif

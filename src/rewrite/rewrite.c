@@ -2,6 +2,7 @@
 #include "rewrite/rewrite.h"
 
 #include "policy/apply.h"
+#include "rewrite/checks/loops.h"
 #include "rewrite/claims.h"
 #include "rewrite/code/probes.h"
 #include "rewrite/code/trampolines.h"
@@ -163,8 +164,10 @@ static int add_code(struct rewrite *rewrite)
     };
     site_vec sites =
         choose_sites(draft->ctx, &rewrite->operands, &rewrite->bounds, &rewrite->options, &setup);
-    return copies_write(&rewrite->copies, sites, &setup, rewrite->runtime.image,
-                        runtime->config.unwind_start);
+    struct buffer head = {.ctx = draft->ctx};
+    buffer_append(&head, rewrite->runtime.image, runtime->config.unwind_start);
+    describe_loops(&rewrite->operands, &rewrite->bounds, &sites, &head);
+    return copies_write(&rewrite->copies, sites, &setup, &head);
 }
 
 /* gdb relocates a file's symbols by its .text. It can do without only in a file of two loads. */
@@ -237,7 +240,7 @@ static int build_draft(struct rewrite *rewrite, struct context *ctx, struct outp
     add_dynamic_tables(rewrite);
     TRY(add_unwind_tables(draft, copies, runtime_frames(runtime)));
     configure_runtime(runtime, plan, copies, &rewrite->manifest, &rewrite->options);
-    add_claims(draft, plan, copies, runtime->config.unwind_start);
+    add_claims(draft, plan, copies);
     struct buffer note = note_bytes(rewrite, file_hash(image->file, 0, image->file->size));
     draft_replace(draft, rewrite->note, &note);
     draft_describe(draft, PT_NOTE, rewrite->note, true);

@@ -157,10 +157,15 @@ static bool compare_insn(const struct reader *reader, const struct insn *insn,
 {
     uint64_t target;
     struct lookup_range lookup;
-    while (take_check(reader, &copy, &target))
+    while (take_check(reader, &copy, &target)) {
         if (!stub_returns(reader, insn, target, &copy))
             return reject(reader, "check-changed", insn->address,
                           "has a check that does not call the runtime and come back");
+        if (reader->readback->gate && reader->readback->gate(&copy, &target) &&
+            !is_past_checks(reader, copy, target))
+            return reject(reader, "check-changed", insn->address,
+                          "has a gate that skips more than checks");
+    }
     while (insn->flow == FLOW_JUMP_INDIRECT && reader->readback->lookup &&
            reader->readback->lookup(&copy, insn, original->bytes, &lookup))
         buffer_append(reader->out, &lookup, sizeof lookup);

@@ -187,4 +187,4 @@ static bool read_copy(struct code_view *code, const struct insn *insn,
     return take(code, word);
 }
 
-const struct readback a64_readback = {read_check, read_stub, read_branch, read_copy, NULL};
+const struct readback a64_readback = {read_check, read_stub, read_branch, read_copy, NULL, NULL};

@@ -98,12 +98,6 @@ static void put_on_global(struct assembly *out, uint8_t opcode, uint8_t reg, uin
     x86_put_distance(out, 4, address);
 }
 
-static void put_branch(struct assembly *out, unsigned condition, uint64_t target)
-{
-    assembly_put(out, 2, 0x800f | condition << 8);
-    x86_put_distance(out, 4, target);
-}
-
 static void move_stack(struct assembly *out, int distance)
 {
     put_operation(out, true, 0x8d, RSP, at_register(RSP, distance), false);
@@ -179,7 +173,7 @@ static void test_argument(struct assembly *out, const struct check *check,
 {
     put_on_register(out, 0x89, argument, R11);
     compare_with_range(out, check, setup, R11);
-    put_branch(out, CONDITION_BELOW, stub);
+    x86_put_branch(out, CONDITION_BELOW, stub);
 }
 
 /* Leaves the flags for the branch to the stub, and returns its condition. */
@@ -212,6 +206,10 @@ void x86_emit_check(struct assembly *out, const struct check *check,
             test_argument(out, check, setup, RSI, stub);
         return;
     }
+    if (check->loop) {
+        x86_emit_loop_entry(out, check->loop, stub);
+        return;
+    }
     if (!has_inline_test(check)) {
         x86_emit_branch(out, NULL, NULL, stub, false);
         return;
@@ -237,7 +235,7 @@ void x86_emit_check(struct assembly *out, const struct check *check,
         condition = test_address(out, check, setup, scratch, 0);
         out->clobbers = register_bit(scratch);
     }
-    put_branch(out, condition, stub);
+    x86_put_branch(out, condition, stub);
 }
 
 /* Leaves the map's word in `scratch`. Returns the end of the short branch that is taken when the
@@ -339,11 +337,12 @@ static void emit_window_test(struct assembly *out, const struct check *check,
                              const struct check_setup *setup)
 {
     uint8_t scratch = dead_register(check->live), start = out->size;
-    if (check->test_size && !check->zone && has_inline_test(check) && scratch != NO_REGISTER) {
+    if (check->test_size && !check->zone && !check->loop && has_inline_test(check) &&
+        scratch != NO_REGISTER) {
         divide_by_granule(out, scratch);
         put_on_global(out, 0x03, scratch, setup->window + offsetof(struct runtime_window, shadow));
         test_shadow(out, at_register(scratch, 0), check->test_size);
-        put_branch(out, CONDITION_EQUAL, check->test_end);
+        x86_put_branch(out, CONDITION_EQUAL, check->test_end);
     }
     x86_emit_padding(out, STUB_SIZE - (unsigned)(out->size - start));
 }

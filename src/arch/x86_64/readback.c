@@ -111,6 +111,30 @@ static bool take_test(struct code_view *code, uint8_t *reg, bool *is_range)
     return take_division(code, *reg) && take_shadow_test(code, *reg);
 }
 
+/* It changes the flags, and may subtract one register from another that it then adds back. */
+static bool take_trip_test(struct code_view *code)
+{
+    struct operation_form first, compare;
+    if (!take_operation(code, &first) || first.is_memory)
+        return false;
+    if (first.opcode != 0x29)
+        return first.opcode == 0x81 && first.reg == 7 && skip(code, 4);
+    const unsigned from = first.base, amount = first.reg;
+    const uint8_t sum[] = {(uint8_t)(0x48 | (from >> 3) * 5 | amount >> 3 << 1), 0x8d,
+                           (uint8_t)(0x44 | (from & 7) << 3),
+                           (uint8_t)((amount & 7) << 3 | (from & 7)), 0};
+    return first.is_wide && from != amount && from != RSP && amount != RSP &&
+           take_operation(code, &compare) && !compare.is_memory && compare.opcode == 0x81 &&
+           compare.reg == 7 && skip(code, 4) && view_match(code, sum, sizeof sum);
+}
+
+static bool read_gate(struct code_view *code, uint64_t *target)
+{
+    struct code_view in = *code;
+    return view_commit(code, &in,
+                       MATCH(&in, "\x80\x7c\x24\x88\0\x0f\x85") && take_distance(&in, 4, target));
+}
+
 static bool read_check(struct code_view *code, uint64_t *stub)
 {
     struct code_view in = *code;
@@ -118,6 +142,11 @@ static bool read_check(struct code_view *code, uint64_t *stub)
     bool is_range = false, tests;
     if (MATCH(&in, "\xe9"))
         return view_commit(code, &in, take_distance(&in, 4, stub));
+    if (MATCH(&in, "\xc6\x44\x24\x88\0")) /* movb $0, -120(%rsp) */
+        return view_commit(code, &in,
+                           take_trip_test(&in) &&
+                               (MATCH(&in, "\x0f\x8d") || MATCH(&in, "\x0f\x8e")) &&
+                               take_distance(&in, 4, stub));
     if (MATCH(&in, "\x48\x89\x44\x24\x80")) /* mov %rax, -128(%rsp) */
         tests = take_test(&in, &reg, &is_range) && reg == RAX && MATCH(&in, "\x48\x8b\x44\x24\x80");
     else if (MATCH(&in, BELOW_RED_ZONE "\x50"))
@@ -305,4 +334,5 @@ static bool read_lookup(struct code_view *code, const struct insn *insn, const u
                            (!spills || take_spill(&in, 0x8b, reg, -128)));
 }
 
-const struct readback x86_readback = {read_check, read_stub, read_branch, read_copy, read_lookup};
+const struct readback x86_readback = {read_check, read_stub,   read_branch,
+                                      read_copy,  read_lookup, read_gate};

@@ -64,6 +64,17 @@ void x86_put_distance(struct assembly *out, unsigned width, uint64_t target);
 
 void x86_emit_check(struct assembly *out, const struct check *check,
                     const struct check_setup *setup, uint64_t stub);
+static inline void x86_put_branch(struct assembly *out, unsigned condition, uint64_t target)
+{
+    assembly_put(out, 2, 0x800f | condition << 8);
+    x86_put_distance(out, 4, target);
+}
+
+/* From loops.c. The first shuts the gate, and goes to `stub` if the loop is long. */
+void x86_emit_loop_entry(struct assembly *out, const struct runtime_loop *loop, uint64_t stub);
+void x86_emit_gate(struct assembly *out, uint64_t target);
+bool x86_read_loop_test(const struct insn *test, const uint8_t *bytes, const uint8_t *branch,
+                        struct runtime_loop *loop);
 void x86_emit_lookup(struct assembly *out, const struct lookup *lookup, const uint8_t *jump);
 void x86_emit_stub(struct assembly *out, const struct check *check, const struct check_setup *setup,
                    uint64_t resume, uint64_t site);

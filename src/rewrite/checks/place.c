@@ -3,6 +3,7 @@
 #include "analyze/known/libc.h"
 #include "rewrite/checks/available.h"
 #include "rewrite/checks/coalesce.h"
+#include "rewrite/checks/loops.h"
 #include "runtime/abi.h"
 
 /* How many instructions a check may stand before its access. */
@@ -137,8 +138,9 @@ static bool are_alike(const struct program *program, const struct site *one,
     const struct insn *a = INSN(program->code, one->access),
                       *b = INSN(program->code, other->access);
     int64_t distance = (int64_t)other->displacement - one->displacement;
-    return one->before == other->before && one->is_skipped == other->is_skipped && !one->routine &&
-           !other->routine && one->bounds == NONE && other->bounds == NONE && a->base == b->base &&
+    return one->before == other->before && one->is_skipped == other->is_skipped &&
+           one->is_gated == other->is_gated && !one->routine && !other->routine &&
+           one->bounds == NONE && other->bounds == NONE && a->base == b->base &&
            a->index == b->index && a->scale == b->scale &&
            !((a->traits | b->traits) & (TRAIT_PC_RELATIVE | TRAIT_NARROW_INDEX)) &&
            distance == (int16_t)distance;
@@ -356,6 +358,9 @@ static void choose_in_block(struct chooser *chooser, const struct block *block)
                        (i + 1 < program->code->insns.count && follows_input(chooser, i + 1))))
             place_call(chooser, block, site, called);
     }
+    if (!chooser->options->unoptimized)
+        gate_loop(chooser->scratch, chooser->operands, chooser->bounds, block, chooser->live.at[0],
+                  &chooser->sites, chooser->first_site);
     arrange_batches(chooser, chooser->first_site);
 }
 

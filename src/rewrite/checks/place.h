@@ -14,6 +14,7 @@ struct site {
     uint8_t routine;
     bool has_free_slot : 1;
     bool is_skipped : 1; /* By jumps within its function. Such sites come first. */
+    bool is_gated : 1;   /* It follows a site of ROUTINE_LOOP, whose gate may skip it. */
     uint8_t leader;      /* How many sites back its leader stands, or 0. */
     /* What the inline test covers. A site of size 0 has none: the stub before leads on to its own.
      */
@@ -28,6 +29,15 @@ typedef VEC(struct site) site_vec;
 site_vec choose_sites(struct context *ctx, const struct patched_operands *operands,
                       const struct bounds *bounds, const struct rewrite_options *options,
                       const struct check_setup *setup);
+
+/* How many sites a loop's gate may skip. */
+static inline size_t gated_after(const site_vec *sites, const struct site *gate)
+{
+    const struct site *last = gate;
+    while (last != LAST(sites) && last[1].is_gated)
+        last++;
+    return (size_t)(last - gate);
+}
 
 /* The root that a site reads, or NULL. */
 static inline const struct pointer_root *site_root(const struct bounds *bounds,

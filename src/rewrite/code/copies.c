@@ -64,7 +64,7 @@ static void fill_maps(const struct copies *copies)
 }
 
 int copies_write(struct copies *copies, site_vec sites, const struct check_setup *setup,
-                 const uint8_t *head, size_t head_size)
+                 const struct buffer *head)
 {
     const struct program *program = copies->program;
     struct draft *draft = copies->draft;
@@ -73,6 +73,7 @@ int copies_write(struct copies *copies, site_vec sites, const struct check_setup
     copies->clobbers = NEW(draft->ctx, regset, sites.count);
     copies->lookup_clobbers = NEW(draft->ctx, regset, copies->case_maps.lookups.count);
     copies->setup = *setup;
+    copies->head_size = head->size;
     copies->of_function = NEW(program->ctx, struct copy, program->code->functions.count);
     copies->offset_of = NEW(draft->ctx, uint32_t, program->code->insns.count);
     const uint64_t start = draft_next_address(draft, COPIES_ALIGN);
@@ -84,17 +85,18 @@ int copies_write(struct copies *copies, site_vec sites, const struct check_setup
         .check_sizes = NEW(scratch, uint8_t, sites.count),
         .is_distant = needs_veneers(program, start),
         .start = start,
+        .head = head->bytes,
     };
 
-    copies->stubs = align_up(lay_out_copies(&writer, start + head_size), COPIES_ALIGN);
+    copies->stubs = align_up(lay_out_copies(&writer, start + head->size), COPIES_ALIGN);
     size_t stub_count = copies->bounds->checks.count;
     EACH(const struct site, site, &copies->sites)
         stub_count += site->bounds == NONE;
     copies->stubs_size = stub_count * program->arch->stub_size(setup);
     copies->section = draft_add_streamed(draft, OWN_SECTION_PREFIX "text", COPIES_ALIGN,
-                                         copies->stubs + copies->stubs_size - start, head_size);
+                                         copies->stubs + copies->stubs_size - start, head->size);
     draft_section(draft, copies->section)->flags |= SHF_EXECINSTR;
-    memcpy(draft_content(draft, copies->section), head, head_size);
+    memcpy(draft_content(draft, copies->section), head->bytes, head->size);
     TRY(write_copies(&writer));
     fill_maps(copies);
     context_free(scratch);

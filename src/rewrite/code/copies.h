@@ -43,6 +43,7 @@ struct copies {
     regset *clobbers;        /* By site: the dead registers that its check leaves changed. */
     regset *lookup_clobbers; /* The same by lookup. */
     struct check_setup setup;
+    uint64_t head_size; /* Of the runtime and its table of loops. */
     uint64_t stubs, stubs_size;
     VEC(struct depth_change) depth_changes; /* By address. */
     VEC(struct own_bytes) own_bytes;        /* By origin. */
@@ -53,7 +54,7 @@ void copies_place_maps(struct copies *copies);
 
 /* Adds the section, which starts with `head` and has checks at `sites`, to the open segment. */
 int copies_write(struct copies *copies, site_vec sites, const struct check_setup *setup,
-                 const uint8_t *head, size_t head_size);
+                 const struct buffer *head);
 
 /* Where control should go in place of an address: to its copy if it has one. */
 uint64_t copies_destination(const struct copies *copies, uint64_t address);

@@ -22,7 +22,13 @@ struct check check_at(const struct writer *writer, const struct site *site, stru
         *operand = (struct insn){.base = root->base, .index = NO_REGISTER, .size = 1};
         check.displacement = root->displacement;
     }
-    if (site->routine == ROUTINE_RESULT) {
+    if (site->routine == ROUTINE_LOOP) {
+        *operand = (struct insn){.target = writer->start + (uint32_t)site->displacement,
+                                 .traits = TRAIT_PC_RELATIVE,
+                                 .base = NO_REGISTER,
+                                 .index = NO_REGISTER};
+        check.loop = (const struct runtime_loop *)(writer->head + site->displacement);
+    } else if (site->routine == ROUTINE_RESULT) {
         const uint8_t result = (uint8_t)__builtin_ctz(writer->arch->abi.results);
         *operand = (struct insn){.base = result, .index = NO_REGISTER, .size = 1};
         check.zone = copies->setup.results;
@@ -61,6 +67,20 @@ void emit_check(const struct writer *writer, struct assembly *out, const struct 
         check.leader = site->leader ? &leader : NULL;
     }
     writer->arch->emit_check(out, &check, &writer->copies->setup, stub);
+}
+
+struct assembly gate_after(const struct writer *writer, const struct site *site, uint64_t at)
+{
+    const size_t first = (size_t)(site - writer->copies->sites.at) + 1;
+    struct assembly out;
+    assembly_start(&out, at);
+    writer->arch->emit_gate(&out, at);
+    uint64_t target = assembly_here(&out);
+    for (size_t i = gated_after(&writer->copies->sites, site); i--;)
+        target += writer->check_sizes[first + i];
+    assembly_start(&out, at);
+    writer->arch->emit_gate(&out, target);
+    return out;
 }
 
 size_t first_lookup(const struct writer *writer, uint32_t index)
@@ -109,6 +129,9 @@ struct workpiece take_function(const struct writer *writer, const struct functio
         if (site->is_skipped)
             slot_of(&piece, site->before)->skipped_size += writer->check_sizes[i];
         slot_of(&piece, site->before)->check_size += writer->check_sizes[i];
+        if (site->routine == ROUTINE_LOOP)
+            slot_of(&piece, site->before)->check_size +=
+                gate_after(writer, site, writer->start).size;
     }
     const struct planned_lookup *lookups = copies->case_maps.lookups.at;
     for (size_t i = first_lookup(writer, function->first);

@@ -70,7 +70,11 @@ static uint64_t write_check(struct shard *shard, const struct workpiece *piece,
                                 slot_of(piece, site->access)->check_size);
     store(shard, &test, site->access);
     store(shard, &stub, site->access);
-    return assembly_here(&test);
+    if (site->routine != ROUTINE_LOOP)
+        return check.test_end;
+    const struct assembly gate = gate_after(writer, site, check.test_end);
+    store(shard, &gate, site->access);
+    return assembly_here(&gate);
 }
 
 static void emit_insn(const struct workpiece *piece, struct assembly *out, const struct insn *insn,

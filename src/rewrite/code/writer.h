@@ -29,7 +29,8 @@ struct writer {
     uint8_t *forms;       /* By instruction: enum copy_form. */
     uint8_t *check_sizes; /* By site. */
     bool is_distant;      /* The original code may lie beyond the reach of a branch. */
-    uint64_t start;       /* Of the section. */
+    uint64_t start;       /* Of the section... */
+    const uint8_t *head;  /* ...and what it starts with. */
 };
 
 /* The function that one thread has in hand. */
@@ -60,6 +61,8 @@ bool is_copied(const struct program *program, const struct function *function);
 struct check check_at(const struct writer *writer, const struct site *site, struct insn *operand);
 void emit_check(const struct writer *writer, struct assembly *out, const struct site *site,
                 uint64_t stub);
+/* The gate that follows a site of ROUTINE_LOOP, where the loop's branch arrives. */
+struct assembly gate_after(const struct writer *writer, const struct site *site, uint64_t at);
 /* The first of the lookups that stand before an instruction or after it. */
 size_t first_lookup(const struct writer *writer, uint32_t index);
 void emit_lookup(const struct writer *writer, struct assembly *out,
