@@ -8,8 +8,8 @@ source=$programs/loops.c
 
 # The first lines of a report, less what differs between two runs.
 report() {
-    { ASAN_OPTIONS=symbolize=0 "$@" 2>&1 || true; } | grep -E '^(READ|WRITE|0x.* is located|postsan: [RW])' |
-        sed -E 's/0x[0-9a-f]+//g' | head -n 2
+    ASAN_OPTIONS=symbolize=0 "$@" >/dev/null 2>err || true
+    sed -nE 's/0x[0-9a-f]+//g; /^(READ|WRITE| is located|postsan: [RW])/p' err | paste -sd' '
 }
 
 for build in 'gcc -O2' 'gcc -O1 -fno-pie -no-pie' 'gcc -O3' 'clang -O1' 'clang -O2 -fno-vectorize'; do
@@ -25,7 +25,7 @@ for build in 'gcc -O2' 'gcc -O1 -fno-pie -no-pie' 'gcc -O3' 'clang -O1' 'clang -
             fi
             expect_same program
             while read -r word; do
-                echo "$word: $(report ./program.san "$word")"
+                echo "$word: $(report ./program.san "$word" 2>/dev/null)"
             done < <(sed -n 's|^ *// bug \([a-z]*\):.*|\1|p' "$source") >"reports$optimize"
             objdump -d program.san >"code$optimize"
         done

@@ -1,4 +1,6 @@
 /* x86-64 instructions read the same from the decoder, from its cache, and from a packed list. */
+#include <elf.h>
+
 #include "analyze/code/insns.h"
 #include "arch/arch.h"
 #include "tests/unit/unit.h"

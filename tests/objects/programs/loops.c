@@ -9,13 +9,13 @@ enum {
     COUNT = 96
 };
 
-int first[COUNT] = {1}, second[COUNT] = {2}, third[COUNT] = {3};
+int first[COUNT] = {1}, second[COUNT] = {2}, wide[2 * COUNT] = {3};
 static volatile long count = COUNT;
 
 LOOP void by_name(long n)
 {
     for (long i = 0; i < n; i++)
-        second[i] = first[i % COUNT] + third[i / 2] + second[i];
+        second[i] += wide[i] * wide[i + 2];
 }
 
 LOOP void upward(int *to, const int *from, long n)
