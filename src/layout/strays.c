@@ -33,18 +33,18 @@ static bool is_compared_whole(const struct program *program, uint32_t index)
 {
     const struct code *code = program->code;
     const struct block *block = &code->blocks.at[block_of(code, index)];
-    const struct insn *load = INSN(code, index), *use = load;
+    const struct insn *load = INSN(code, index);
     const regset result = register_bit(load->result);
+    uint32_t use = index;
     if (load->operation == OP_LOAD || (load->operation == OP_NUMBER && !(load->reads & result))) {
-        const struct insn *end =
-            INSN(code, MIN(block->first + block->count, index + 1 + FARTHEST_USE));
-        for (use++; use < end && !((use->reads | use->changes) & result);)
+        const uint32_t end = MIN(block->first + block->count, index + 1 + FARTHEST_USE);
+        for (use++; use < end && !((INSN(code, use)->reads | INSN(code, use)->changes) & result);)
             use++;
-        if (use == end || use->access)
+        if (use == end || INSN(code, use)->access)
             return false;
     }
     return program->arch->compared_size &&
-           program->arch->compared_size(insn_bytes(code, use)) >= load->size;
+           program->arch->compared_size(insn_bytes(code, INSN(code, use))) >= load->size;
 }
 
 static bool may_be_widened(const struct program *program, uint32_t index, uint64_t at,

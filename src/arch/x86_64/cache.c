@@ -45,9 +45,9 @@ static unsigned key_length(const struct insn *insn)
                    immediate = insn->detail[IMMEDIATE_WIDTH];
     if (insn_is_direct_branch(insn) || loads_constant(insn))
         return insn->detail[IMMEDIATE_AT];
-    /* Beside an operand in memory, only this operation reads its immediate. */
-    if (immediate && insn->operation == OP_ADD_STORED)
-        return insn->length;
+    /* Only beside a plain load or store is an immediate never a step or a shift's count. */
+    if (immediate && insn->access != ACCESS_READ && insn->access != ACCESS_WRITE)
+        return insn->traits & TRAIT_PC_RELATIVE ? LONGEST_INSN : insn->length;
     if (displacement && displacement + sizeof(int32_t) + immediate == insn->length)
         return displacement;
     if (insn->traits & TRAIT_PC_RELATIVE)
