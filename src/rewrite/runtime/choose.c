@@ -60,9 +60,6 @@ static const char *asan_obstacle(const struct input *input)
         return "it is linked statically";
     if (has_rival_sanitizer(image))
         return "it uses another sanitizer";
-    if (input->is_library && (symbols_find(&image->dynamic_symbols, "__libc_start_main") ||
-                              symbols_find(&image->dynamic_symbols, "_r_debug")))
-        return "it is the C library or its loader";
     if (input->is_library || asan_is_built_in(image))
         return NULL;
     if (defines_allocator(image))
