@@ -26,6 +26,7 @@ static int read_code(struct context *scratch, struct code *code, struct evidence
     const address_vec table_bases = find_jump_tables(code, references);
     drop_references_at(references, &table_bases);
     find_labels(code, references);
+    file_release(code->image->file);
     build_graph(code);
     confirm_indirect_targets(code, references);
     link_predecessors(code);

@@ -223,6 +223,7 @@ static int build_draft(struct rewrite *rewrite, struct context *ctx, struct outp
     file_release(image->file);
     add_trampolines(draft, copies);
     move_probes(draft, copies);
+    file_release(image->file);
     /* A pointer may lead to a copy, and moved data takes its patched pointers along. */
     TRY(patch_pointers(draft, plan, copies, &rewrite->relocs));
     TRY(hook_static_start(runtime, &rewrite->relocs));

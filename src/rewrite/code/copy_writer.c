@@ -1,6 +1,10 @@
 /* Writes the copies and their stubs. Each shard goes to the file as soon as it is done. */
 #include "rewrite/code/writer.h"
 
+enum {
+    SHARDS_IN_MEMORY = 64 /* Of the input's code. */
+};
+
 /* Bytes of the section that lie in a buffer. */
 struct stretch {
     uint64_t address, size;
@@ -226,8 +230,9 @@ static int store_shard(struct copies *copies, const struct buffer *out)
 
 static void collect_shard(void *argument, size_t shard, const struct buffer *out)
 {
-    (void)shard;
     struct job *job = argument;
+    if (shard % SHARDS_IN_MEMORY == SHARDS_IN_MEMORY - 1)
+        file_release(job->writer->program->image->file);
     job->status = job->status ? job->status : store_shard(job->writer->copies, out);
 }
 
