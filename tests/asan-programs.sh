@@ -49,7 +49,7 @@ expect_text names '^crypt_r$'
 sed 's/.*/int &(void) { return 1; }/' names >provider.c
 {
     sed 's/.*/int &(void);/' names
-    echo 'int printf(const char *, ...); int work(void) { return printf("%d\n", 0'
+    echo 'int printf(const char *, ...); int work(void) { return printf("%d", 0'
     sed 's/.*/+ &()/' names
     echo ') < 0; }'
 } >user.c

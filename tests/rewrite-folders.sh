@@ -36,7 +36,7 @@ expect_json out '.kind == "rewrite-files" and .failures == [] and
     [.left[].path] == ["tree/bin/go", "tree/bin/privileged"] and
     ([.unchecked_libraries[] | sub(".*/"; "")] | sort) == ["libdeep.so", "libm.so.6"]'
 for file in bin/{go,privileged,host.debug} lib/host.o host.c; do
-    cmp before/$file tree/$file
+    cmp "before/$file" "tree/$file"
 done
 [[ -u tree/bin/privileged && -L tree/lib/libexported.so ]]
 expect_status 0 tree/bin/host

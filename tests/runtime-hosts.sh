@@ -27,7 +27,7 @@ for host in plain trap clang-ubsan gcc-asan clang-asan asan; do
     diff expected out
     expect_no_text err .
     expect_status 0 ./$host touch_block 2 ./heap.san
-    [[ $host == *asan ]] && use_runtime asan || use_runtime trap
+    if [[ $host == *asan ]]; then use_runtime asan; else use_runtime trap; fi
     expect_report "global variable 'private_slots'" ./$host touch_private 6 ./libplugin.so
     expect_report "global variable 'name'" ./$host fill_name 13 ./heap.san
     [[ $host != *asan ]] || expect_report heap-buffer-overflow ./$host touch_block 3 ./heap.san

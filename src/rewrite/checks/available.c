@@ -131,7 +131,7 @@ struct job {
 struct node {
     struct facts facts, exit; /* On entry and at the end. */
     uint32_t block;
-    bool is_stacked, is_stale, is_entry;
+    bool is_stacked, is_stale;
 };
 
 struct solver {
@@ -236,7 +236,6 @@ static void solve_family(struct solver *solver)
     for (uint32_t entry = job->first_entry[solver->family]; entry > 1;
          entry = job->next_entry[entry - 2]) {
         arrive(solver, entry - 2, &nothing);
-        LAST(&solver->nodes)->is_entry = true;
     }
     while (solver->stack.count) {
         uint32_t block = solver->stack.at[--solver->stack.count];
@@ -248,7 +247,7 @@ static void solve_family(struct solver *solver)
     }
     EACH(const struct node, node, &solver->nodes) {
         const struct block *block = &job->code->blocks.at[node->block];
-        if (!node->is_entry && block->count && block->predecessor_count > 1)
+        if (!job->next_entry[node->block] && block->count && block->predecessor_count > 1)
             find_covered_by_jumps(solver, node);
     }
 }

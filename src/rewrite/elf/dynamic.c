@@ -55,13 +55,13 @@ static tag_vec make_tags(const struct draft *draft, const struct program *progra
     EACH(const struct string_tag, string, hooks->strings) /* ASan's library must come first. */
         if (!string->old)
             PUSH(ctx, &tags, (GElf_Dyn){string->tag, {string->offset}});
-    const size_t first = tags.count;
-    EACH(const GElf_Dyn, entry, &draft->image->dynamic)
-        PUSH(ctx, &tags, follow_table(draft, *entry));
-    EACH(const struct string_tag, string, hooks->strings)
-        if (string->old)
-            tags.at[first + (size_t)(string->old - draft->image->dynamic.at)].d_un.d_val =
-                string->offset;
+    EACH(const GElf_Dyn, entry, &draft->image->dynamic) {
+        GElf_Dyn tag = follow_table(draft, *entry);
+        EACH(const struct string_tag, string, hooks->strings)
+            if (string->old == entry)
+                tag.d_un.d_val = string->offset;
+        PUSH(ctx, &tags, tag);
+    }
     set_tag(ctx, &tags, DT_STRSZ, linkage->strings_size);
     set_tag(ctx, &tags, DT_RELA, linkage->rela);
     set_tag(ctx, &tags, DT_RELASZ, linkage->rela_size);

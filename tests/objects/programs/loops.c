@@ -36,7 +36,7 @@ LOOP void by_pairs(int *to, const int *from, int n)
         to[i] += from[i + 1];
 }
 
-LOOP void until_equal(char *to, const char *from, const char *end)
+LOOP void until_equal(unsigned char *to, const unsigned char *from, const unsigned char *end)
 {
     while (from != end)
         *to++ += *from++;
@@ -79,8 +79,8 @@ int main(int argc, char **argv)
         // bug pairs: global variable 'second'
         by_pairs(room, second, (int)length(round, "pairs"));
         // bug equal: global variable 'second'
-        until_equal((char *)room, (char *)second,
-                    (char *)second + 3L * COUNT + length(round, "equal"));
+        until_equal((unsigned char *)room, (unsigned char *)second,
+                    (unsigned char *)second + 3L * COUNT + length(round, "equal"));
         // bug count: global variable 'second'
         counting_down(second, room, (unsigned)length(round, "count"));
         // bug heap: heap-buffer-overflow
