@@ -62,6 +62,13 @@ int file_open(struct context *ctx, const char *path, const struct file **result)
     return 0;
 }
 
+const char *path_resolved(struct context *ctx, const char *path)
+{
+    char *absolute = realpath(path, NULL);
+    context_defer(ctx, free, absolute);
+    return absolute ? absolute : path;
+}
+
 const char *temporary_folder(void)
 {
     const char *folder = getenv("TMPDIR");

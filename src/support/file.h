@@ -22,6 +22,8 @@ int file_open(struct context *ctx, const char *path, const struct file **file);
  * what messages call it. Write to its descriptor, then call file_map(). */
 int file_create_temporary(struct context *ctx, const char *path, struct file **file);
 int file_map(struct context *ctx, struct file *file);
+/* The absolute path with no symbolic link, or `path` itself if it leads nowhere. */
+const char *path_resolved(struct context *ctx, const char *path);
 /* $TMPDIR, or the system's default. */
 const char *temporary_folder(void);
 

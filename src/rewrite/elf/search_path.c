@@ -58,16 +58,9 @@ struct substitute compare_folders(struct context *ctx, const char *folder, const
     return verdict;
 }
 
-static const char *resolved(struct context *ctx, const char *path)
-{
-    char *absolute = realpath(path, NULL);
-    context_defer(ctx, free, absolute);
-    return absolute ? absolute : path;
-}
-
 static const char *folder_of(struct context *ctx, const char *path)
 {
-    return resolved(ctx, dirname(context_copy(ctx, path, strlen(path) + 1)));
+    return path_resolved(ctx, dirname(context_copy(ctx, path, strlen(path) + 1)));
 }
 
 /* What follows a leading $ORIGIN, or NULL. */
@@ -142,7 +135,7 @@ static int follow_move(const struct input *input, const char *destination, strin
     /* The kernel resolves an executable's own link, but the loader does not a library's. */
     const struct move move = {
         ctx, image->path,
-        folder_of(ctx, input->is_library ? image->path : resolved(ctx, image->path)),
+        folder_of(ctx, input->is_library ? image->path : path_resolved(ctx, image->path)),
         folder_of(ctx, destination)};
     const size_t count = tags->count;
     EACH(const GElf_Dyn, entry, &image->dynamic) {

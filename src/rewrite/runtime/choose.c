@@ -130,11 +130,8 @@ int runtime_choose(const struct input *input, const struct rewrite_options *opti
     *choice = (struct runtime_choice){0};
     const bool is_open =
         options->runtime ? text_equal(options->runtime, "auto") : !options->runtime_path;
-    TRY(find_kind(ctx,
-                  is_open            ? preferred_kind(input)
-                  : options->runtime ? options->runtime
-                                     : "asan",
-                  &choice->kind));
+    const char *named = options->runtime ? options->runtime : "asan";
+    TRY(find_kind(ctx, is_open ? preferred_kind(input) : named, &choice->kind));
     if (choice->kind->asan == ASAN_IF_PRESENT && options->host_has_asan)
         choice->kind = &guest_of_asan;
     if (choice->kind->asan == ASAN_IF_PRESENT)

@@ -144,9 +144,7 @@ int asan_library_find(const struct input *input, const char *given, struct runti
     if (given) {
         const char *soname;
         TRY(inspect(input, given, &soname));
-        char *absolute = realpath(given, NULL);
-        context_defer(ctx, free, absolute);
-        name_library(input, absolute ? absolute : given, soname, choice);
+        name_library(input, path_resolved(ctx, given), soname, choice);
         return 0;
     }
     for (size_t i = 0; i < COUNT_OF(system_folders); i++)
