@@ -91,7 +91,7 @@ static void settle_wrappers(const struct process *process)
             settle(process, name);
     }
     EACH_NAME(name, UNFAITHFUL)
-    module_redefine(process->asan, name, 0);
+        module_redefine(process->asan, name, 0);
 }
 
 static const char *operator_named(const struct module *asan, uint32_t index)
@@ -134,9 +134,9 @@ static void yield_heap(const struct process *process)
 {
     uint64_t *slot = &runtime_state()->imports[IMPORT_MALLOC];
     EACH_NAME(name, LOADERS_ALLOCATOR)
-    *slot++ = definition_address(displaced(process, name));
+        *slot++ = definition_address(displaced(process, name));
     EACH_NAME(name, LOADERS_ALLOCATOR OTHER_ALLOCATION USERS_OF_ASANS_HEAP)
-    module_redefine(process->asan, name, 0);
+        module_redefine(process->asan, name, 0);
 }
 
 /* A plugin that is opened with RTLD_DEEPBIND, and dlsym on libc's handle, find libc's allocator
@@ -145,19 +145,19 @@ static void take_heap(const struct process *process, const struct module *libc)
 {
     module_redefine(process->asan, "aligned_alloc", module_address(process->asan, "memalign"));
     EACH_NAME(name, OTHER_ALLOCATION)
-    if (module_address(process->asan, name))
-        module_redefine(libc, name, module_address(process->asan, name));
+        if (module_address(process->asan, name))
+            module_redefine(libc, name, module_address(process->asan, name));
     module_redefine(libc, "__libc_memalign", module_address(process->asan, "memalign"));
     module_redefine(libc, "__libc_valloc", module_address(process->asan, "valloc"));
     module_redefine(libc, "__libc_pvalloc", module_address(process->asan, "pvalloc"));
     EACH_NAME(name, "malloc\0__libc_malloc\0")
-    module_redefine(libc, name, (uint64_t)runtime_malloc);
+        module_redefine(libc, name, (uint64_t)runtime_malloc);
     EACH_NAME(name, "calloc\0__libc_calloc\0")
-    module_redefine(libc, name, (uint64_t)runtime_calloc);
+        module_redefine(libc, name, (uint64_t)runtime_calloc);
     EACH_NAME(name, "realloc\0__libc_realloc\0")
-    module_redefine(libc, name, (uint64_t)runtime_realloc);
+        module_redefine(libc, name, (uint64_t)runtime_realloc);
     EACH_NAME(name, "free\0cfree\0__libc_free\0")
-    module_redefine(libc, name, (uint64_t)runtime_free);
+        module_redefine(libc, name, (uint64_t)runtime_free);
 }
 
 static void bind_again(const struct process *process, const struct module *module,

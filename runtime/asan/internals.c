@@ -23,8 +23,7 @@ static void take_symbol(const struct module *asan, const Elf64_Sym *symbol, cons
         *(uint32_t *)runtime_pointer(address) = 1;
     if (!text_after(name, "_ZN"))
         return;
-    EACH_NAME(wanted, LOCK_NAMES)
-    {
+    EACH_NAME(wanted, LOCK_NAMES) {
         if (text_equal(name, wanted))
             *step = address;
         step++;

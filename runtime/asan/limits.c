@@ -156,11 +156,11 @@ EACH_EXEC(DEFINE)
 void hold_back_limits(const struct module *libc)
 {
     EACH_NAME(name, "getrlimit\0getrlimit64\0")
-    module_redefine(libc, name, (uint64_t)before_getrlimit);
+        module_redefine(libc, name, (uint64_t)before_getrlimit);
     EACH_NAME(name, "setrlimit\0setrlimit64\0")
-    module_redefine(libc, name, (uint64_t)before_setrlimit);
+        module_redefine(libc, name, (uint64_t)before_setrlimit);
     EACH_NAME(name, "prlimit\0prlimit64\0")
-    module_redefine(libc, name, (uint64_t)before_prlimit);
+        module_redefine(libc, name, (uint64_t)before_prlimit);
 #define REPLACE(name)                                                    \
     runtime_state()->execs[NUMBER_##name] = module_address(libc, #name); \
     module_redefine(libc, #name, (uint64_t)before_##name);

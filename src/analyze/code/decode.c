@@ -83,8 +83,7 @@ static void decode_shard(void *argument, size_t shard, struct buffer *out)
     struct code *code = decoder->code;
     struct buffer starts = {.ctx = context_child(out->ctx)};
     struct insn_list list = {.base = code->insns.base};
-    EACH_IN_SHARD(struct function, function, code, shard)
-    {
+    EACH_IN_SHARD(struct function, function, code, shard) {
         starts.size = 0;
         decode_function(code, function, decoder->cache,
                         buffer_extend(&starts, function->end - function->start), starts.ctx, &list);
@@ -97,8 +96,7 @@ static void collect_shard(void *argument, size_t shard, const struct buffer *out
 {
     struct code *code = argument;
     uint32_t first = (uint32_t)code->insns.count;
-    EACH_IN_SHARD(struct function, function, code, shard)
-    {
+    EACH_IN_SHARD(struct function, function, code, shard) {
         function->first = first;
         first += function->count;
     }

@@ -40,8 +40,7 @@ static void survey_shard(void *argument, size_t shard, struct buffer *out)
     (void)out;
     const struct builder *builder = argument;
     struct code *code = builder->code;
-    EACH_IN_SHARD(struct function, function, code, shard)
-    {
+    EACH_IN_SHARD(struct function, function, code, shard) {
         bool leaves = !function->count || function->uncopyable.all;
         for (uint32_t i = function->first, end = i + function->count; i < end; i++) {
             const struct insn *insn = INSN(code, i);
@@ -157,9 +156,9 @@ static void link_shard(void *argument, size_t shard, struct buffer *out)
     const struct builder *builder = argument;
     struct code *code = builder->code;
     EACH_IN_SHARD(struct function, function, code, shard)
-    for (uint32_t i = function->first; i < function->first + function->count;
-         i += code->blocks.at[block_of(code, i)].count)
-        link_block(builder, &code->blocks.at[block_of(code, i)], out);
+        for (uint32_t i = function->first; i < function->first + function->count;
+             i += code->blocks.at[block_of(code, i)].count)
+            link_block(builder, &code->blocks.at[block_of(code, i)], out);
 }
 
 static void collect_shard(void *argument, size_t shard, const struct buffer *out)

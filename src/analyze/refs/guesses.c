@@ -21,22 +21,22 @@ static void guess_in_shard(void *argument, size_t shard, struct buffer *out)
 {
     const struct code *code = ((const struct guesser *)argument)->code;
     EACH_IN_SHARD(const struct function, function, code, shard)
-    for (uint32_t i = function->first; i < function->first + function->count; i++) {
-        const struct insn *insn = INSN(code, i);
-        if (insn->length <= sizeof(uint32_t) || insn_is_direct_branch(insn))
-            continue;
-        const uint8_t *bytes = insn_bytes(code, insn);
-        for (unsigned offset = 1; offset + sizeof(uint32_t) <= insn->length; offset++) {
-            enum field field;
-            uint64_t target;
-            if (!code->arch->read_field(insn, bytes, offset, &field, &target) ||
-                field == FIELD_PC_RELATIVE || !could_be_address(code, target))
+        for (uint32_t i = function->first; i < function->first + function->count; i++) {
+            const struct insn *insn = INSN(code, i);
+            if (insn->length <= sizeof(uint32_t) || insn_is_direct_branch(insn))
                 continue;
-            struct reference reference = operand_reference(code, i, field, target);
-            reference.is_guessed = true;
-            buffer_append(out, &reference, sizeof reference);
+            const uint8_t *bytes = insn_bytes(code, insn);
+            for (unsigned offset = 1; offset + sizeof(uint32_t) <= insn->length; offset++) {
+                enum field field;
+                uint64_t target;
+                if (!code->arch->read_field(insn, bytes, offset, &field, &target) ||
+                    field == FIELD_PC_RELATIVE || !could_be_address(code, target))
+                    continue;
+                struct reference reference = operand_reference(code, i, field, target);
+                reference.is_guessed = true;
+                buffer_append(out, &reference, sizeof reference);
+            }
         }
-    }
 }
 
 static void collect_shard(void *argument, size_t shard, const struct buffer *out)

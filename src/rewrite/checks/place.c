@@ -64,8 +64,7 @@ static void find_wanted(void *argument, size_t shard, struct buffer *out)
     (void)out;
     const struct chooser *chooser = argument;
     const struct program *program = chooser->program;
-    EACH_IN_SHARD(const struct function, function, program->code, shard)
-    {
+    EACH_IN_SHARD(const struct function, function, program->code, shard) {
         const uint32_t end = function->first + function->count;
         bool runs_downward = false;
         for (uint32_t i = function->first; i < end; i++)
@@ -374,8 +373,7 @@ static void choose_in_shard(void *argument, size_t shard, struct buffer *out)
     chooser.scratch = context_child(out->ctx);
     chooser.next_root = COUNT_BELOW(&bounds->roots, before, first);
     chooser.next_access = COUNT_BELOW(&bounds->accesses, insn, first);
-    EACH_IN_SHARD(const struct function, function, program->code, shard)
-    {
+    EACH_IN_SHARD(const struct function, function, program->code, shard) {
         if (!function->count || !function_is_checked(program, function))
             continue;
         for (uint32_t i = block_of(program->code, function->first);

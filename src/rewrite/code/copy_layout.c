@@ -149,8 +149,7 @@ static void lay_out_shard(void *argument, size_t shard, struct buffer *out)
     const struct writer *writer = argument;
     const struct code *code = writer->program->code;
     struct buffer room = {.ctx = context_child(out->ctx)};
-    EACH_IN_SHARD(const struct function, function, code, shard)
-    {
+    EACH_IN_SHARD(const struct function, function, code, shard) {
         if (!is_copied(writer->program, function))
             continue;
         measure_checks(writer, function);

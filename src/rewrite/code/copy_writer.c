@@ -198,8 +198,7 @@ static void write_shard(void *argument, size_t number, struct buffer *out)
     struct shard shard = {job, measure_shard(job, number), out};
     struct buffer room = {.ctx = context_child(out->ctx)};
     buffer_extend(out, sizeof shard.head + shard.head.code.size + shard.head.stubs.size);
-    EACH_IN_SHARD(const struct function, function, job->writer->program->code, number)
-    {
+    EACH_IN_SHARD(const struct function, function, job->writer->program->code, number) {
         if (!copies_has(job->writer->copies, function))
             continue;
         const struct workpiece piece = take_function(job->writer, function, &room);
