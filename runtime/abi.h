@@ -30,6 +30,8 @@
 #define LOOP_FLAG_DEPTH 120
 #define LOOP_LEAST_TRIPS 16 /* A shorter loop does not repay the call. */
 #define LOOP_NO_REGISTER 16
+#define LOOP_STACK_POINTER 4 /* Among the registers, as x86-64 numbers them. */
+#define LOOP_FRAME_POINTER 5
 #define LOOP_ROUTINE 4 /* ROUTINE_LOOP, for assembly. */
 
 /* How much of struct runtime_config the rewriter fills. */
@@ -106,7 +108,11 @@ struct runtime_zone {
 
 /* How far past a global's end a first access may lie, and be taken for an overflow. */
 #define BOUNDS_FIRST_REACH 32
-#define BOUNDS_TOUCHED_REACH 256 /* The same once it has touched the global. */
+#define BOUNDS_TOUCHED_REACH 256       /* The same once it has touched the global... */
+#define BOUNDS_LONGEST_REACH (1 << 18) /* ...and for the largest globals. */
+
+/* How far below what a screen tests an access may lie. */
+#define SCREEN_SLACK 4096
 
 enum bounds_kind {
     BOUNDS_REFERENCE,    /* An access whose address derives from one reference... */
@@ -185,11 +191,17 @@ enum loop_test {
 
 /* Its address on the first trip is base + index * scale + displacement. */
 struct runtime_loop_access {
-    int32_t displacement, stride;
+    int32_t displacement;
     uint32_t bounds; /* The number of its bounds check, or UINT32_MAX. */
+    /* From struct runtime_state to a zone that it may lie in with no look at the shadow: that of
+     * its reference's bounds, or one of `valid_ranges`. */
+    int32_t valid;
+    int16_t stride;
     uint8_t base, index, scale, size;
+    uint8_t reach; /* What it takes of that zone past its address. */
     uint8_t tests; /* enum loop_test */
 };
+#define VALID_RANGE_COUNT 64
 
 /* Functions that a runtime reaches through slots which the dynamic loader fills. */
 enum runtime_import {
@@ -259,10 +271,15 @@ struct input_call {
 /* The runtime's writable memory. */
 struct runtime_state {
     struct runtime_window window;
+    uint64_t
+        screen; /* No check of the window or of a pointer's bounds concerns a base above this. */
     struct runtime_zone pointers; /* The pointers that may lead to a global with pointer bounds. */
     struct runtime_zone ranges;   /* Where those globals and the runtime_texts lie. */
     struct runtime_zone everything;
     struct runtime_zone results; /* All results, once there has been an input_call. */
+    /* Memory that never has poison, where the accesses of loops last lay. They take turns at these.
+     */
+    struct runtime_zone valid_ranges[VALID_RANGE_COUNT];
     struct input_call input_calls[INPUT_CALL_COUNT];
     uint64_t inferred;            /* The manifest entry that the report in progress guesses at. */
     uint64_t advised;             /* The last one that the user was told of. */

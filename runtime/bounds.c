@@ -25,7 +25,6 @@ struct memory {
 
 enum {
     REACH_BELOW = 56, /* ASan names a global only for an address less than 64 bytes before it. */
-    LONGEST_REACH = 1 << 18,
     MOST_SIBLINGS = 32,
     BIAS_MARGIN = 1 << 20,
 };
@@ -56,7 +55,7 @@ static volatile bool *is_decoy(const struct manifest_entry *global)
 static struct memory recall(const struct bounds_zone *zone)
 {
     uint64_t word = __atomic_load_n(&zone->memory, __ATOMIC_RELAXED);
-    return (struct memory){(uint32_t)(word >> 32), remembered_global(word),
+    return (struct memory){(uint32_t)(word >> 32), runtime_entries() + ((uint32_t)word >> 2),
                            (enum certainty)(word & 3)};
 }
 
@@ -99,7 +98,7 @@ static uint64_t reach_of(const struct bounds_check *check, struct memory memory)
     if (memory.certainty == CERTAINTY_TOUCHED)
         reach = larger(larger(reach, runtime_config.least_redzone),
                        larger(BOUNDS_TOUCHED_REACH, memory.global->size / 4));
-    return reach < LONGEST_REACH ? reach : LONGEST_REACH;
+    return reach < BOUNDS_LONGEST_REACH ? reach : BOUNDS_LONGEST_REACH;
 }
 
 /* See is_harmless_load() in check.c. */
@@ -335,7 +334,7 @@ void runtime_open_bounds(void)
         if (!(entry->flags & ENTRY_POINTER_BOUNDED))
             continue;
         start = start < entry->address ? start : entry->address;
-        end = larger(end, end_of(entry) + LONGEST_REACH);
+        end = larger(end, end_of(entry) + BOUNDS_LONGEST_REACH);
     }
     if (!end)
         return;

@@ -12,9 +12,10 @@ static uint64_t count_trips(const struct runtime_loop *loop, const uint64_t *reg
     distance = loop->step < 0 ? 0 - distance : distance;
     distance = (loop->is_narrow ? (uint32_t)distance : distance);
     const uint32_t step = (uint32_t)(loop->step < 0 ? -loop->step : loop->step);
-    if (distance > LONGEST_RANGE || (loop->ending == LOOP_AT_LIMIT && (uint32_t)distance % step))
+    const uint32_t steps = (uint32_t)distance / step, rest = (uint32_t)distance % step;
+    if (distance > LONGEST_RANGE || (loop->ending == LOOP_AT_LIMIT && rest))
         return 0;
-    return ((uint32_t)distance + step - (loop->ending != LOOP_PAST_LIMIT)) / step + 1;
+    return steps + 1U + (rest || loop->ending == LOOP_PAST_LIMIT);
 }
 
 /* The last granule may be partly valid. The last word may overlap the one before. */
@@ -39,48 +40,113 @@ static bool is_unpoisoned(const struct runtime_window *window, uint64_t start, u
     return !*last || *last > (int8_t)((end - 1) % SHADOW_GRANULE);
 }
 
-static bool admits(const struct runtime_loop_access *access, const struct check_frame *frame,
-                   const struct runtime_window *window, uint64_t low, uint64_t high)
+/* The addresses at which an access starts, over all trips. */
+struct sweep {
+    uint64_t low, span;
+};
+
+static inline struct sweep sweep_of(const struct runtime_loop_access *access,
+                                    const uint64_t *registers, uint64_t trips)
 {
-    if (access->bounds != UINT32_MAX) {
-        const struct bounds_zone *zone = zone_numbered(access->bounds);
-        const uint64_t start = zone->start, size = zone->size;
-        if (access->tests & LOOP_TESTS_REFERENCE)
-            return low - start < size && high - start < size;
-        if (size && (low - start < size || start - low <= high - low) &&
-            !runtime_bounds_learn(frame, access->bounds, low, high))
-            return false;
-        /* No poison lies inside a global that has pointer bounds. */
-        const struct manifest_entry *global =
-            remembered_global(__atomic_load_n(&zone->memory, __ATOMIC_RELAXED));
-        const uint64_t offset = low - runtime_bias() - global->address;
-        if (global->flags & ENTRY_POINTER_BOUNDED && offset < global->size &&
-            high - low + access->size <= global->size - offset)
-            return true;
-    }
-    return !(access->tests & LOOP_TESTS_SHADOW) || is_unpoisoned(window, low, high + access->size);
+    const uint64_t first = registers[access->base] + registers[access->index] * access->scale +
+                           (uint64_t)access->displacement;
+    const uint64_t span = (trips - 1) * (uint64_t)access->stride;
+    return __builtin_expect(access->stride < 0, 0) ? (struct sweep){first + span, 0 - span}
+                                                   : (struct sweep){first, span};
 }
 
-void runtime_check_loop(const struct runtime_loop *loop, const uint64_t *registers,
-                        uint64_t stack_pointer, uint64_t frame_pointer)
+static inline struct runtime_zone *valid_zone(const struct runtime_loop_access *access)
 {
+    return runtime_pointer((uint64_t)runtime_state() + (uint64_t)access->valid);
+}
+
+static inline bool is_known_valid(const struct runtime_loop_access *access, struct sweep sweep)
+{
+    const struct runtime_zone *zone = valid_zone(access);
+    const uint64_t offset = sweep.low - zone->start;
+    return offset < zone->size && offset + sweep.span + access->reach < zone->size;
+}
+
+/* Whether it enters the zone of its pointer's bounds. */
+static inline bool is_watched(const struct runtime_loop_access *access, struct sweep sweep)
+{
+    if (!(access->tests & LOOP_TESTS_POINTER))
+        return false;
+    const struct bounds_zone *zone = zone_numbered(access->bounds);
+    return sweep.low - zone->start + sweep.span < zone->size + sweep.span && zone->size;
+}
+
+/* The memory around an address that never has poison: a global of this file, or all that lies above
+ * the window. It may be empty. */
+static struct runtime_zone lasting_range(uint64_t address)
+{
+    const struct runtime_window *window = &runtime_state()->window;
+    if (address >= window->start + window->size)
+        return (struct runtime_zone){window->start + window->size, ALL_POINTERS};
+    const uint64_t at = address - runtime_bias();
+    const struct manifest_entry *global = at < runtime_config.self ? runtime_global_at(at) : NULL;
+    return global ? (struct runtime_zone){runtime_bias() + global->address, global->size}
+                  : (struct runtime_zone){0};
+}
+
+/* Of two threads that meet here, neither may leave its size with the other's start. */
+static void store_zone(struct runtime_zone *zone, struct runtime_zone value)
+{
+    __atomic_store_n(&zone->size, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&zone->start, value.start, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&zone->size, value.size, __ATOMIC_SEQ_CST);
+    if (__atomic_load_n(&zone->start, __ATOMIC_SEQ_CST) != value.start)
+        __atomic_store_n(&zone->size, 0, __ATOMIC_RELAXED);
+}
+
+static bool admits(const struct runtime_loop_access *access, const uint64_t *registers,
+                   struct sweep sweep)
+{
+    const uint64_t high = sweep.low + sweep.span;
     struct check_frame frame;
-    frame.stack_pointer = stack_pointer;
-    frame.frame_pointer = frame_pointer;
+    frame.stack_pointer = registers[LOOP_STACK_POINTER];
+    frame.frame_pointer = registers[LOOP_FRAME_POINTER];
+    if (high < sweep.low || sweep.span > LONGEST_RANGE ||
+        (is_watched(access, sweep) &&
+         !runtime_bounds_learn(&frame, access->bounds, sweep.low, high)))
+        return false;
+    if (is_known_valid(access, sweep))
+        return true;
+    if (access->tests & LOOP_TESTS_REFERENCE)
+        return false;
+    const struct runtime_zone lasting = lasting_range(sweep.low);
+    if (lasting.size > sweep.span + access->reach + (sweep.low - lasting.start)) {
+        store_zone(valid_zone(access), lasting);
+        return true;
+    }
+    return !(access->tests & LOOP_TESTS_SHADOW) ||
+           is_unpoisoned(&runtime_state()->window, sweep.low, high + access->size);
+}
+
+/* It is kept apart, so that the common case needs few registers. */
+__attribute__((noinline)) static bool admits_all(const struct runtime_loop_access *access,
+                                                 const struct runtime_loop_access *end,
+                                                 const uint64_t *registers, uint64_t trips)
+{
+    if (!runtime_has_started())
+        return false;
+    for (; access < end; access++)
+        if (!admits(access, registers, sweep_of(access, registers, trips)))
+            return false;
+    return true;
+}
+
+bool runtime_check_loop(const struct runtime_loop *loop, const uint64_t *registers)
+{
     const uint64_t trips = count_trips(loop, registers);
-    if (trips < LOOP_LEAST_TRIPS / 2 || !runtime_has_started())
-        return;
-    const struct runtime_window window = runtime_state()->window;
+    if (trips < LOOP_LEAST_TRIPS / 2)
+        return false;
     const struct runtime_loop_access *access = (const struct runtime_loop_access *)(loop + 1);
     for (const struct runtime_loop_access *end = access + loop->access_count; access < end;
          access++) {
-        const uint64_t first = registers[access->base] + registers[access->index] * access->scale +
-                               (uint64_t)access->displacement;
-        const uint64_t last = first + (trips - 1) * (uint64_t)access->stride;
-        const uint64_t low = access->stride < 0 ? last : first,
-                       high = access->stride < 0 ? first : last;
-        if (low > high || high - low > LONGEST_RANGE || !admits(access, &frame, &window, low, high))
-            return;
+        const struct sweep sweep = sweep_of(access, registers, trips);
+        if (!is_known_valid(access, sweep) || is_watched(access, sweep))
+            return admits_all(access, end, registers, trips);
     }
-    *(volatile uint8_t *)runtime_pointer(stack_pointer - LOOP_FLAG_DEPTH) = 1;
+    return true;
 }

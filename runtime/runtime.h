@@ -77,9 +77,8 @@ void runtime_check_thread_local(const struct check_frame *frame, const struct bo
 /* Whether an address lies in one of this thread's globals, which `entry` then describes. */
 bool runtime_thread_local_at(uint64_t address, struct manifest_entry *entry);
 
-/* Each architecture's entry for stubs may call this in place of runtime_check(). */
-void runtime_check_loop(const struct runtime_loop *loop, const uint64_t *registers,
-                        uint64_t stack_pointer, uint64_t frame_pointer);
+/* Whether a loop's gate may open. The entry for stubs calls this in place of runtime_check(). */
+bool runtime_check_loop(const struct runtime_loop *loop, const uint64_t *registers);
 /* Whether a pointer's accesses, which start from `low` to `high`, would only teach its bounds check
  * their global. If so, it learns that. */
 bool runtime_bounds_learn(const struct check_frame *frame, uint32_t number, uint64_t low,
@@ -154,12 +153,6 @@ typedef uint64_t __attribute__((aligned(1), may_alias)) shadow_word;
 static inline struct bounds_zone *zone_numbered(uint64_t number)
 {
     return (struct bounds_zone *)runtime_at(runtime_config.bounds_zones) + number;
-}
-
-/* The global that a zone's `memory` names. Without a certainty, that is the first entry. */
-static inline const struct manifest_entry *remembered_global(uint64_t memory)
-{
-    return runtime_entries() + ((uint32_t)memory >> 2);
 }
 
 static inline bool runtime_has_started(void)

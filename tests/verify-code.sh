@@ -104,7 +104,7 @@ check_code 5
 check_pointers moved-global-changed
 expect_flips 'copy-changed|table-misplaced' "$(find_insn choose '\tjae ')" 17
 expect_flips table-misplaced "$(section_field app.san .postsan.switch address)" 12
-expect_flips 'copy-changed|check-changed' "$(find_insn load '\tjb ')" 6
+expect_flips 'copy-changed|check-changed' "$(find_insn load '\tjl ')" 6
 
 build gcc -fno-pie -no-pie
 check_pointers pointer-misplaced

@@ -21,6 +21,10 @@ void own_poison(void)
         poison(shadow, entry->address + entry->size - runtime_config.window_start, entry->redzone);
     open_window(runtime_bias() + runtime_config.window_start, runtime_config.window_size,
                 (uint64_t)shadow);
+    const struct runtime_window *window = &runtime_state()->window;
+    __atomic_store_n(&runtime_state()->screen,
+                     window->start + window->size + BOUNDS_LONGEST_REACH + SCREEN_SLACK,
+                     __ATOMIC_RELEASE);
 }
 
 void own_report(const struct violation *violation)

@@ -1,4 +1,4 @@
-/* The x86-64 entry for stubs, and the system call. src/arch/x86_64/check.c writes the stubs. */
+/* The x86-64 entry for stubs, and the system call. src/arch/x86_64/stub.c writes the stubs. */
 #include "runtime/abi.h"
 
 /* What a stub leaves above the return address: rdi, and the red zone. */
@@ -6,6 +6,7 @@
 /* What follows the jump at that address. */
 #define SITE 5
 #define REQUEST 9
+#define DIRECTION_FLAG 0x400
 
 /* A debugger finds the variables of the access's frame in these slots. */
 .macro save register
@@ -137,7 +138,11 @@ runtime_check_entry:
     restore_below %r10
     restore_below %r9
     restore_below %r8
-    popf
+    pop %rax /* popf is slow, and only the direction is yet to restore. */
+    test $DIRECTION_FLAG, %eax
+    jz 1f
+    std
+1:
     .cfi_def_cfa_register %rsp
     restore %rbx
     jmp .Lreturn
@@ -159,8 +164,8 @@ runtime_check_entry:
     push 16(%rbx)
     push 32(%rbx)
     mov %rsp, %rsi
-    mov %rbp, %rcx
     call runtime_check_loop
+    mov %al, 48 + STUB_FRAME - LOOP_FLAG_DEPTH(%rbx)
     jmp .Ljudged
     .cfi_endproc
 

@@ -62,8 +62,11 @@ enum shadow_kind {
 
 struct check_setup {
     enum shadow_kind shadow;
-    uint64_t window;                    /* The address of struct runtime_window. */
+    uint64_t state;                     /* The address of struct runtime_state... */
+    uint64_t window;                    /* ...and of its struct runtime_window. */
     uint64_t window_size;               /* Its `size`, or 0 if only start-up decides that. */
+    uint64_t screen;                    /* The address of the limit that screens test. */
+    bool has_screens;                   /* The heap and the stacks lie above the window. */
     uint64_t ranges;                    /* The zone of pointers whose ranges have bounds. */
     uint64_t everything;                /* A zone that takes in every pointer. */
     bool has_pointer_bounds, has_texts; /* What lies in `ranges`. */
@@ -72,20 +75,25 @@ struct check_setup {
     uint64_t handler;                   /* The runtime's entry for stubs. */
 };
 
+/* A screen is one comparison that passes all memory above the window. It tests this: */
+enum screen {
+    SCREEN_NONE,
+    SCREEN_BASE,
+    SCREEN_ADDRESS,
+};
+
 /* A check stands in two parts: a fast test inline, and a stub of fixed size that calls the
- * runtime for an exact answer and comes back. */
+ * runtime for an exact answer and comes back. A detour may lie between them. */
 struct check {
     const struct insn *access;
     int32_t displacement; /* The access's own, adjusted for any steps that the check precedes. */
     regset live;          /* Where the check stands. */
     uint8_t routine;      /* enum routine */
     bool has_free_slot;   /* The function leaves the red zone's last word alone. */
-    /* For a stub: the bytes that its inline test covered, or 0 if another stub leads to it, and
-     * where to go on when all of those prove valid. */
-    uint8_t test_size;
-    uint64_t test_end;
+    uint8_t screen;       /* enum screen */
     /* Follows a check with the same base, index and `live`, whose address it may reuse. */
-    const struct check *leader;
+    bool has_leader;
+    int32_t leader_displacement;
     /* The address of a struct runtime_zone, for a check that tests no shadow; else 0. It calls the
      * runtime for an address inside the zone or, with `zone_passes`, outside it. */
     uint64_t zone;
@@ -135,6 +143,16 @@ struct assembly {
 struct stub_unwind {
     uint8_t return_column;
     uint8_t return_address_bias; /* From an access to what stands for its return address. */
+    void (*describe)(struct buffer *instructions);
+};
+
+/* Under SHADOW_WINDOW, a test out of line that spares most valid accesses to the window their stub.
+ * Detours have one size, and form an array as the stubs do. */
+struct detours {
+    unsigned (*size)(const struct check_setup *setup); /* 0 if there are none. */
+    /* The flags must be dead, and a register too; after a screen, a free slot will do for that. */
+    void (*emit)(struct assembly *out, const struct check *check, const struct check_setup *setup,
+                 const struct detour_exits *exits, uint64_t site);
     void (*describe)(struct buffer *instructions, const struct check_setup *setup);
 };
 
@@ -264,9 +282,9 @@ struct arch {
     void (*emit_distant_branch)(struct assembly *out, const struct insn *insn, const uint8_t *bytes,
                                 uint64_t target, bool needs_landings);
     void (*emit_padding)(struct assembly *out, unsigned size);
+    /* `stub` is the check's detour, if it has one. */
     void (*emit_check)(struct assembly *out, const struct check *check,
                        const struct check_setup *setup, uint64_t stub);
-    /* `jump` is the bytes of the switch's jump. NULL where tables are compact. */
     /* Jumps to `target` if the runtime has admitted the loop that starts here. NULL where no loop
      * has a gate. */
     void (*emit_gate)(struct assembly *out, uint64_t target);
@@ -274,12 +292,14 @@ struct arch {
      * `is_narrow` and `ending`. Returns false for any other kind of test. */
     bool (*read_loop_test)(const struct insn *test, const uint8_t *bytes, const uint8_t *branch,
                            struct runtime_loop *loop);
+    /* `jump` is the bytes of the switch's jump. NULL where tables are compact. */
     void (*emit_lookup)(struct assembly *out, const struct lookup *lookup, const uint8_t *jump);
     /* `resume` is the end of the inline part, and `site` the copy of the access. */
     void (*emit_stub)(struct assembly *out, const struct check *check,
                       const struct check_setup *setup, uint64_t resume, uint64_t site);
-    unsigned (*stub_size)(const struct check_setup *setup);
-    bool chains_stubs; /* A stub's `resume` may be another stub. */
+    uint8_t stub_size;
+    bool chains_stubs;             /* A stub's `resume` may be another stub. */
+    const struct detours *detours; /* NULL where the inline part tests the window's shadow. */
     struct stub_unwind stub_unwind;
     const struct readback *readback;
 };

@@ -14,7 +14,10 @@ struct code_view {
 
 struct stub_exits {
     uint64_t handler, resume;
-    uint64_t shortcut; /* Where it goes back without a call; else the same as `resume`. */
+};
+
+struct detour_exits {
+    uint64_t pass, stub;
 };
 
 /* A switch finds the copy of its target in `count` words at `map`, for the addresses from `last`
@@ -40,6 +43,8 @@ struct readback {
                    struct lookup_range *range);
     /* A loop's gate, which may jump over checks; NULL where there are none. */
     bool (*gate)(struct code_view *code, uint64_t *target);
+    /* The code of a detour; NULL where there are none. */
+    bool (*detour)(struct code_view *code, struct detour_exits *exits);
 };
 
 static inline void view_skip(struct code_view *code, uint64_t size)

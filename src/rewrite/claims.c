@@ -55,7 +55,7 @@ void add_claims(struct draft *draft, const struct plan *plan, const struct copie
         .runtime_size = copies->head_size,
         .runtime_hash = bytes_hash(draft_content(draft, copies->section), copies->head_size),
         .handler = copies->setup.handler,
-        .stubs = copies->stubs,
+        .stubs = copies->stubs.start,
     };
     struct buffer out = {.ctx = draft->ctx};
     const struct encoded_runs runs = claim_copies(scratch, copies);

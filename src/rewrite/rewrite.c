@@ -143,6 +143,17 @@ static void place_data(struct rewrite *rewrite)
     add_workspace(runtime);
 }
 
+/* Linux puts the heap, the stacks and other mappings above an executable, but maps a static PIE
+ * among them. Where that does not hold, a screen costs time and no detection. */
+static bool has_screens(const struct rewrite *rewrite)
+{
+    const struct runtime_kind *kind = rewrite->runtime.kind;
+    const struct input *input = &rewrite->file;
+    return kind->shadow == SHADOW_WINDOW && !kind->asan && input->arch->detours &&
+           !input->is_library && (input->is_non_pie || !input->is_static) &&
+           !rewrite->options.unoptimized;
+}
+
 static int add_code(struct rewrite *rewrite)
 {
     struct draft *draft = rewrite->draft;
@@ -151,9 +162,12 @@ static int add_code(struct rewrite *rewrite)
     runtime->config.self = draft_next_address(draft, COPIES_ALIGN);
     const struct check_setup setup = {
         .shadow = rewrite->runtime.kind->shadow,
+        .state = state_address(runtime, 0),
         .window = state_address(runtime, offsetof(struct runtime_state, window)),
         .window_size =
             rewrite->runtime.kind->asan ? 0 : runtime->window.end - runtime->window.start,
+        .screen = state_address(runtime, offsetof(struct runtime_state, screen)),
+        .has_screens = has_screens(rewrite),
         .ranges = state_address(runtime, offsetof(struct runtime_state, ranges)),
         .has_pointer_bounds = rewrite->protection.has_pointer_bounds,
         .has_texts = rewrite->protection.texts.count != 0,
@@ -166,7 +180,7 @@ static int add_code(struct rewrite *rewrite)
         choose_sites(draft->ctx, &rewrite->operands, &rewrite->bounds, &rewrite->options, &setup);
     struct buffer head = {.ctx = draft->ctx};
     buffer_append(&head, rewrite->runtime.image, runtime->config.unwind_start);
-    describe_loops(&rewrite->operands, &rewrite->bounds, &sites, &head);
+    describe_loops(&rewrite->operands, &rewrite->bounds, &setup, &sites, &head);
     return copies_write(&rewrite->copies, sites, &setup, &head);
 }
 

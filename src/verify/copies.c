@@ -9,7 +9,7 @@
 enum {
     RUNS_PER_SHARD = 16384,
     SHARDS_IN_MEMORY = 16,
-    LONGEST_CHAIN = 4096, /* Of stubs that lead to each other. */
+    LONGEST_CHAIN = 4096, /* Of stubs or detours that lead to each other. */
 };
 
 struct fault {
@@ -66,27 +66,52 @@ static bool is_past_checks(const struct reader *reader, struct code_view code, u
     return code.address == address;
 }
 
+static struct code_view text_from(const struct comparison *c, uint64_t start)
+{
+    return text_between(c, start, c->text->address + c->text->size);
+}
+
+/* Follows stubs that lead to each other. Returns where the last one leads, or 0. */
+static uint64_t past_stubs(const struct reader *reader, uint64_t at)
+{
+    const struct comparison *c = reader->c;
+    for (unsigned count = 0; count < LONGEST_CHAIN; count++) {
+        struct code_view code = text_from(c, at);
+        struct stub_exits exits;
+        if (!is_among_stubs(c, at) || !reader->readback->stub(&code, &exits))
+            return count ? at : 0;
+        if (exits.handler != c->claims->handler)
+            break;
+        at = exits.resume;
+    }
+    return 0;
+}
+
+/* The same for detours, each of which must lead to one place with its stubs and without. */
+static uint64_t past_detours(const struct reader *reader, uint64_t at)
+{
+    for (unsigned count = 0; count < LONGEST_CHAIN && is_among_stubs(reader->c, at); count++) {
+        struct code_view code = text_from(reader->c, at);
+        struct detour_exits exits;
+        if (!reader->readback->detour || !reader->readback->detour(&code, &exits) ||
+            past_stubs(reader, exits.stub) != exits.pass)
+            return 0;
+        at = exits.pass;
+    }
+    return at;
+}
+
 /* `rest` follows a check before `insn`. The tests of a call's two arguments share a stub. */
 static bool stub_returns(const struct reader *reader, const struct insn *insn, uint64_t stub,
                          const struct code_view *rest)
 {
-    const struct comparison *c = reader->c;
     struct code_view second = *rest;
     uint64_t shared;
     const bool is_shared =
         insn->flow != FLOW_NEXT && take_check(reader, &second, &shared) && shared == stub;
-    const uint64_t end = is_shared ? second.address : rest->address;
-    for (unsigned i = 0; i < LONGEST_CHAIN && is_among_stubs(c, stub); i++) {
-        struct code_view code = text_between(c, stub, c->text->address + c->text->size);
-        struct stub_exits exits;
-        if (!reader->readback->stub(&code, &exits) || exits.handler != c->claims->handler ||
-            (exits.shortcut != exits.resume && exits.shortcut != end))
-            return false;
-        if (exits.resume != code.address)
-            return exits.resume == end;
-        stub = exits.resume;
-    }
-    return false;
+    const uint64_t resume = past_stubs(reader, stub);
+    return (resume ? resume : past_detours(reader, stub)) ==
+           (is_shared ? second.address : rest->address);
 }
 
 /* A branch into the middle of an instruction goes to the original. */

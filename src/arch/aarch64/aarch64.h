@@ -143,7 +143,6 @@ void a64_emit_check(struct assembly *out, const struct check *check,
                     const struct check_setup *setup, uint64_t stub);
 void a64_emit_stub(struct assembly *out, const struct check *check, const struct check_setup *setup,
                    uint64_t resume, uint64_t site);
-unsigned a64_stub_size(const struct check_setup *setup);
-void a64_describe_stubs(struct buffer *instructions, const struct check_setup *setup);
+void a64_describe_stubs(struct buffer *instructions);
 
 #endif

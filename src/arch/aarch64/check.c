@@ -183,12 +183,6 @@ void a64_emit_check(struct assembly *out, const struct check *check,
     }
 }
 
-unsigned a64_stub_size(const struct check_setup *setup)
-{
-    (void)setup;
-    return STUB_SIZE;
-}
-
 void a64_emit_stub(struct assembly *out, const struct check *check, const struct check_setup *setup,
                    uint64_t resume, uint64_t site)
 {
@@ -214,8 +208,7 @@ void a64_emit_stub(struct assembly *out, const struct check *check, const struct
 
 /* libgcc gives an expression no program counter here, so no one rule could serve all stubs. A trace
  * that starts in one ends there; the runtime's own rules lead past it, straight to the access. */
-void a64_describe_stubs(struct buffer *out, const struct check_setup *setup)
+void a64_describe_stubs(struct buffer *out)
 {
-    (void)setup;
     buffer_append(out, (const uint8_t[]){DW_CFA_def_cfa, A64_SP, 0, DW_CFA_undefined, A64_LR}, 5);
 }

@@ -116,7 +116,6 @@ static bool read_stub(struct code_view *code, struct stub_exits *exits)
     if (!take_branch(&in, A64_BL, &exits->handler) || !take(&in, 0xa8c17be0) ||
         !take_branch(&in, A64_B, &exits->resume))
         return false;
-    exits->shortcut = exits->resume;
     return view_commit(code, &in, take_masked(&in, 0, 0, &word));
 }
 
@@ -187,4 +186,4 @@ static bool read_copy(struct code_view *code, const struct insn *insn,
     return take(code, word);
 }
 
-const struct readback a64_readback = {read_check, read_stub, read_branch, read_copy, NULL, NULL};
+const struct readback a64_readback = {read_check, read_stub, read_branch, .copy = read_copy};

@@ -1,6 +1,7 @@
 #include <elf.h>
 
 #include "arch/aarch64/aarch64.h"
+#include "runtime/aarch64/stub.h"
 
 /* In AAELF64, but not yet in every <elf.h>. */
 enum {
@@ -158,7 +159,7 @@ const struct arch arch_aarch64 = {
     .emit_padding = a64_emit_padding,
     .emit_check = a64_emit_check,
     .emit_stub = a64_emit_stub,
-    .stub_size = a64_stub_size,
+    .stub_size = STUB_SIZE,
     .readback = &a64_readback,
     .stub_unwind = {.return_column = A64_LR,
                     .return_address_bias = 4,

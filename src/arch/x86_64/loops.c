@@ -15,9 +15,6 @@
 #include "arch/x86_64/x86_64.h"
 
 enum {
-    CONDITION_NOT_EQUAL = 0x5,
-    CONDITION_NOT_LESS = 0xd,
-    CONDITION_NOT_GREATER = 0xe,
     /* As sets of condition codes. */
     STRICT_ORDERS = 1 << 0x2 | 1 << 0x7 | 1 << 0xc | 1 << 0xf,
     LOOSE_ORDERS = 1 << 0x3 | 1 << 0x6 | 1 << 0xd | 1 << 0xe,

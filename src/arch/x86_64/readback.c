@@ -1,9 +1,11 @@
-/* Recognises checks, stubs and copied instructions. check.c shows their forms. */
+/* Recognises checks, detours, stubs and copied instructions. check.c shows their forms. */
 #include "arch/x86_64/x86_64.h"
 
 #define MATCH(code, text) view_match(code, text, sizeof(text) - 1)
 #define BELOW_RED_ZONE "\x48\x8d\x64\x24\x80"             /* lea -128(%rsp), %rsp */
 #define ABOVE_RED_ZONE "\x48\x8d\xa4\x24\x80\x00\x00\x00" /* lea 128(%rsp), %rsp */
+#define SPILL "\x48\x89\x44\x24\x80"                      /* mov %rax, -128(%rsp) */
+#define RELOAD "\x48\x8b\x44\x24\x80"
 
 /* An instruction that consists of prefixes, one opcode byte and a ModRM operand. */
 struct operation_form {
@@ -62,10 +64,9 @@ static bool take_address(struct code_view *code, uint8_t *to)
 static bool take_on_global(struct code_view *code, uint8_t opcode, uint8_t reg)
 {
     struct code_view in = *code;
-    struct operation_form form;
-    return view_commit(code, &in,
-                       take_operation(&in, &form) && form.is_wide && form.is_global &&
-                           form.opcode == opcode && form.reg == reg);
+    const uint8_t bytes[] = {(uint8_t)(0x48 | (reg >> 3) << 2), opcode,
+                             (uint8_t)((reg & 7) << 3 | RBP)};
+    return view_commit(code, &in, view_match(&in, bytes, sizeof bytes) && skip(&in, 4));
 }
 
 static bool take_on_register(struct code_view *code, uint8_t opcode, unsigned extension,
@@ -79,11 +80,13 @@ static bool take_on_register(struct code_view *code, uint8_t opcode, unsigned ex
 
 static bool take_division(struct code_view *code, uint8_t reg)
 {
-    return take_on_register(code, 0xc1, 5, reg) && view_match(code, &(uint8_t){SHADOW_SCALE}, 1);
+    struct operation_form form;
+    return take_operation(code, &form) && !form.is_memory && form.opcode == 0xc1 && form.reg == 5 &&
+           form.base == reg && view_match(code, &(uint8_t){SHADOW_SCALE}, 1);
 }
 
-/* cmp $0 with memory at `reg`, or at any register for NO_REGISTER. */
-static bool take_shadow_test(struct code_view *code, uint8_t reg)
+/* cmp of a constant with memory at `reg`, or at any register for NO_REGISTER. */
+static bool take_shadow_test(struct code_view *code, uint8_t reg, uint8_t against)
 {
     struct code_view in = *code;
     struct operation_form form;
@@ -91,24 +94,63 @@ static bool take_shadow_test(struct code_view *code, uint8_t reg)
     return view_commit(code, &in,
                        take_operation(&in, &form) && (form.opcode == 0x80 || form.opcode == 0x83) &&
                            form.reg == 7 && form.is_memory &&
-                           (reg == NO_REGISTER || form.base == reg) && MATCH(&in, "\0"));
+                           (reg == NO_REGISTER || form.base == reg) &&
+                           view_match(&in, &against, 1));
 }
 
-static bool take_test(struct code_view *code, uint8_t *reg, bool *is_range)
+static bool take_range_test(struct code_view *code, uint8_t reg)
+{
+    struct code_view in = *code;
+    return view_commit(code, &in,
+                       take_on_global(&in, 0x2b, reg) &&
+                           (take_on_global(&in, 0x3b, reg) ||
+                            (take_on_register(&in, 0x81, 7, reg) && skip(&in, 4))));
+}
+
+/* As sets of condition codes: those that may lead from each kind of test to the slow path. */
+enum {
+    AFTER_SHADOW = 1 << 0x5,
+    AFTER_RANGE = 1 << 0x2 | 1 << 0x3,
+    AFTER_SCREEN = 1 << 0xc,
+    AFTER_TRIPS = 1 << 0xd | 1 << 0xe,
+};
+
+static bool take_branch_on(struct code_view *code, unsigned conditions, uint64_t *target)
+{
+    uint64_t opcode;
+    return view_number(code, 2, &opcode) && (opcode & 0xf0ff) == 0x800f &&
+           conditions >> (opcode >> 8 & 0xf) & 1 && take_distance(code, 4, target);
+}
+
+/* A test that forms the address in `*reg`. Returns the conditions that may follow, or 0. */
+static unsigned take_test(struct code_view *code, uint8_t *reg)
 {
     if (!take_address(code, reg))
-        return false;
-    const uint8_t from_thread[] = {0x64, (uint8_t)(0x48 | (*reg >> 3) << 2),
-                                   0x2b, (uint8_t)((*reg & 7) << 3 | RSP),
-                                   0x25, 0,
-                                   0,    0,
-                                   0};
-    view_match(code, from_thread, sizeof from_thread);
-    *is_range = take_on_global(code, 0x2b, *reg);
-    if (*is_range)
-        return take_on_global(code, 0x3b, *reg) ||
-               (take_on_register(code, 0x81, 7, *reg) && skip(code, 4));
-    return take_division(code, *reg) && take_shadow_test(code, *reg);
+        return 0;
+    if (code->size && code->bytes[0] == 0x64) { /* sub %fs:0 */
+        const uint8_t from_thread[] = {0x64, (uint8_t)(0x48 | (*reg >> 3) << 2), 0x2b,
+                                       (uint8_t)((*reg & 7) << 3 | RSP), 0x25};
+        return view_match(code, from_thread, sizeof from_thread) && MATCH(code, "\0\0\0\0") &&
+                       take_range_test(code, *reg)
+                   ? AFTER_RANGE
+                   : 0;
+    }
+    if (take_range_test(code, *reg))
+        return AFTER_RANGE;
+    if (take_on_global(code, 0x3b, *reg))
+        return AFTER_SCREEN;
+    return take_division(code, *reg) && take_shadow_test(code, *reg, 0) ? AFTER_SHADOW : 0;
+}
+
+/* A test that needs no register of its own. */
+static unsigned take_bare_test(struct code_view *code)
+{
+    if (code->size < 3)
+        return 0;
+    if (take_on_global(code, 0x3b,
+                       (uint8_t)((code->bytes[0] & 4) << 1 | (code->bytes[2] >> 3 & 7))))
+        return AFTER_SCREEN;
+    return take_shadow_test(code, NO_REGISTER, 0) ? AFTER_SHADOW : 0;
 }
 
 /* It changes the flags, and may subtract one register from another that it then adds back. */
@@ -138,26 +180,23 @@ static bool read_gate(struct code_view *code, uint64_t *target)
 static bool read_check(struct code_view *code, uint64_t *stub)
 {
     struct code_view in = *code;
-    uint8_t reg;
-    bool is_range = false, tests;
+    uint8_t reg = RAX;
+    unsigned conditions;
     if (MATCH(&in, "\xe9"))
         return view_commit(code, &in, take_distance(&in, 4, stub));
-    if (MATCH(&in, "\xc6\x44\x24\x88\0")) /* movb $0, -120(%rsp) */
-        return view_commit(code, &in,
-                           take_trip_test(&in) &&
-                               (MATCH(&in, "\x0f\x8d") || MATCH(&in, "\x0f\x8e")) &&
-                               take_distance(&in, 4, stub));
-    if (MATCH(&in, "\x48\x89\x44\x24\x80")) /* mov %rax, -128(%rsp) */
-        tests = take_test(&in, &reg, &is_range) && reg == RAX && MATCH(&in, "\x48\x8b\x44\x24\x80");
-    else if (MATCH(&in, BELOW_RED_ZONE "\x50"))
-        tests = take_test(&in, &reg, &is_range) && reg == RAX && MATCH(&in, "\x58" ABOVE_RED_ZONE);
-    else
-        tests = take_shadow_test(&in, NO_REGISTER) || take_test(&in, &reg, &is_range);
-    return view_commit(code, &in,
-                       tests &&
-                           (is_range ? MATCH(&in, "\x0f\x82") || MATCH(&in, "\x0f\x83")
-                                     : MATCH(&in, "\x0f\x85")) &&
-                           take_distance(&in, 4, stub));
+    if (MATCH(&in, "\xc6\x44\x24\x88\0")) { /* movb $0, -120(%rsp) */
+        conditions = take_trip_test(&in) ? AFTER_TRIPS : 0;
+    } else if (MATCH(&in, SPILL)) {
+        conditions = take_test(&in, &reg);
+        conditions = reg == RAX && MATCH(&in, RELOAD) ? conditions : 0;
+    } else if (MATCH(&in, BELOW_RED_ZONE "\x50")) {
+        conditions = take_test(&in, &reg);
+        conditions = reg == RAX && MATCH(&in, "\x58" ABOVE_RED_ZONE) ? conditions : 0;
+    } else {
+        conditions = take_bare_test(&in);
+        conditions = conditions ? conditions : take_test(&in, &reg);
+    }
+    return view_commit(code, &in, take_branch_on(&in, conditions, stub));
 }
 
 static bool take_no_op(struct code_view *code)
@@ -170,36 +209,52 @@ static bool take_no_op(struct code_view *code)
                                               form.opcode == 0x1f));
 }
 
-static bool take_window_test(struct code_view *code, uint64_t *shortcut)
+static bool take_window_shadow(struct code_view *code, uint8_t reg, uint8_t against)
+{
+    return take_division(code, reg) && take_on_global(code, 0x03, reg) &&
+           take_shadow_test(code, reg, against);
+}
+
+/* What follows a screen: the test of a zone, or those of the window and of its shadow. */
+static bool take_screened_test(struct code_view *code)
+{
+    const bool spills = MATCH(code, SPILL);
+    uint8_t reg;
+    uint64_t outside;
+    return take_address(code, &reg) && take_range_test(code, reg) &&
+           (!MATCH(code, "\x73") ||
+            (take_distance(code, 1, &outside) && take_window_shadow(code, reg, 1) &&
+             MATCH(code, "\xf5") && outside == code->address)) &&
+           (!spills || (reg == RAX && MATCH(code, RELOAD)));
+}
+
+static bool read_detour(struct code_view *code, struct detour_exits *exits)
 {
     struct code_view in = *code;
     if (in.size < 3)
         return false;
-    uint8_t reg = (uint8_t)((in.bytes[0] & 1) << 3 | (in.bytes[2] & 7));
+    const uint8_t reg = (uint8_t)((in.bytes[0] & 1) << 3 | (in.bytes[2] & 7));
+    const bool tests = in.bytes[1] == 0xc1
+                           ? X86_SCRATCH & register_bit(reg) && take_window_shadow(&in, reg, 0) &&
+                                 MATCH(&in, "\x0f\x84")
+                           : take_screened_test(&in) && MATCH(&in, "\x0f\x83");
     return view_commit(code, &in,
-                       take_division(&in, reg) && take_on_global(&in, 0x03, reg) &&
-                           take_shadow_test(&in, reg) && MATCH(&in, "\x0f\x84") &&
-                           take_distance(&in, 4, shortcut));
+                       tests && take_distance(&in, 4, &exits->pass) && MATCH(&in, "\xe9") &&
+                           take_distance(&in, 4, &exits->stub));
 }
 
 static bool read_stub(struct code_view *code, struct stub_exits *exits)
 {
     struct code_view in = *code;
     uint8_t reg = RDI;
-    bool has_shortcut = take_window_test(&in, &exits->shortcut);
-    while (take_no_op(&in))
-        continue;
     if (!MATCH(&in, BELOW_RED_ZONE "\x57"))
         return false;
     take_no_op(&in);
     if (!MATCH(&in, "\xe8") && !(take_address(&in, &reg) && reg == RDI && MATCH(&in, "\xe8")))
         return false;
-    if (!take_distance(&in, 4, &exits->handler) || !MATCH(&in, "\xe9") ||
-        !take_distance(&in, 4, &exits->resume))
-        return false;
-    if (!has_shortcut)
-        exits->shortcut = exits->resume;
-    return view_commit(code, &in, skip(&in, 8));
+    return view_commit(code, &in,
+                       take_distance(&in, 4, &exits->handler) && MATCH(&in, "\xe9") &&
+                           take_distance(&in, 4, &exits->resume) && skip(&in, 8));
 }
 
 static bool take_conditional(struct code_view *code, const struct insn *insn, const uint8_t *bytes,
@@ -334,5 +389,5 @@ static bool read_lookup(struct code_view *code, const struct insn *insn, const u
                            (!spills || take_spill(&in, 0x8b, reg, -128)));
 }
 
-const struct readback x86_readback = {read_check, read_stub,   read_branch,
-                                      read_copy,  read_lookup, read_gate};
+const struct readback x86_readback = {read_check,  read_stub, read_branch, read_copy,
+                                      read_lookup, read_gate, read_detour};

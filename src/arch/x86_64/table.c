@@ -128,8 +128,9 @@ const struct arch arch_x86_64 = {
     .read_loop_test = x86_read_loop_test,
     .emit_lookup = x86_emit_lookup,
     .emit_stub = x86_emit_stub,
-    .stub_size = x86_stub_size,
+    .stub_size = X86_STUB_SIZE,
     .chains_stubs = true,
+    .detours = &(const struct detours){x86_detour_size, x86_emit_detour, x86_describe_detours},
     .readback = &x86_readback,
     .stub_unwind = {.return_column = 16, .return_address_bias = 1, .describe = x86_describe_stubs},
 };

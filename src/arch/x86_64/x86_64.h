@@ -38,6 +38,16 @@ enum {
 #define X86_SCRATCH \
     ((regset)(1 << RAX | 1 << RCX | 1 << RDX | 1 << RSI | 1 << RDI | 0xf << R8) | X86_SAVED_SCRATCH)
 
+enum {
+    CONDITION_BELOW = 0x2,
+    CONDITION_NOT_BELOW = 0x3,
+    CONDITION_EQUAL = 0x4,
+    CONDITION_NOT_EQUAL = 0x5,
+    CONDITION_LESS = 0xc,
+    CONDITION_NOT_LESS = 0xd,
+    CONDITION_NOT_GREATER = 0xe,
+};
+
 /* insn.detail: the offsets of the two fields (0 when absent), and the immediate's width. */
 enum {
     DISPLACEMENT_AT,
@@ -78,9 +88,14 @@ bool x86_read_loop_test(const struct insn *test, const uint8_t *bytes, const uin
 void x86_emit_lookup(struct assembly *out, const struct lookup *lookup, const uint8_t *jump);
 void x86_emit_stub(struct assembly *out, const struct check *check, const struct check_setup *setup,
                    uint64_t resume, uint64_t site);
-unsigned x86_stub_size(const struct check_setup *setup);
-void x86_describe_stubs(struct buffer *instructions, const struct check_setup *setup);
+void x86_describe_stubs(struct buffer *instructions);
+void x86_emit_detour(struct assembly *out, const struct check *check,
+                     const struct check_setup *setup, const struct detour_exits *exits,
+                     uint64_t site);
+unsigned x86_detour_size(const struct check_setup *setup);
+void x86_describe_detours(struct buffer *instructions, const struct check_setup *setup);
 
+#define X86_STUB_SIZE 32
 #define X86_RED_ZONE 128
 #define X86_SHADOW_OFFSET 0x7fff8000
 

@@ -173,8 +173,8 @@ static uint8_t numbered(uint8_t number)
 
 /* The checks of one instruction, which are for its bounds and for the shadow, share a record. */
 static void describe_accesses(const struct patched_operands *operands, const struct bounds *bounds,
-                              const struct steps *steps, const struct site *sites, size_t count,
-                              struct buffer *out)
+                              const struct check_setup *setup, const struct steps *steps,
+                              const struct site *sites, size_t count, struct buffer *out)
 {
     bool is_done[BATCH_LIMIT] = {0};
     for (size_t i = 0; i < count; i++) {
@@ -193,18 +193,27 @@ static void describe_accesses(const struct patched_operands *operands, const str
                                 : LOOP_TESTS_REFERENCE;
         }
         record.displacement = sites[i].displacement;
-        record.stride = (int32_t)stride_of(steps, access);
+        record.stride = (int16_t)stride_of(steps, access);
         record.base = numbered(access->base);
         record.index = numbered(access->index);
         record.scale = (uint8_t)access->scale;
         record.size = (uint8_t)access->size;
+        if (record.tests & LOOP_TESTS_REFERENCE) {
+            record.valid =
+                (int32_t)(setup->zones + record.bounds * sizeof(struct bounds_zone) - setup->state);
+        } else {
+            record.valid = (int32_t)(offsetof(struct runtime_state, valid_ranges) +
+                                     out->size / sizeof record % VALID_RANGE_COUNT *
+                                         sizeof(struct runtime_zone));
+            record.reach = (uint8_t)(MAX(record.size, 1) - 1);
+        }
         if (record.tests)
             buffer_append(out, &record, sizeof record);
     }
 }
 
 void describe_loops(const struct patched_operands *operands, const struct bounds *bounds,
-                    site_vec *sites, struct buffer *out)
+                    const struct check_setup *setup, site_vec *sites, struct buffer *out)
 {
     const struct code *code = operands->program->code;
     EACH(struct site, gate, sites) {
@@ -217,7 +226,7 @@ void describe_loops(const struct patched_operands *operands, const struct bounds
         buffer_align(out, _Alignof(struct runtime_loop));
         const size_t start = out->size;
         buffer_extend(out, sizeof loop);
-        describe_accesses(operands, bounds, &steps, gate + 1, gated_after(sites, gate), out);
+        describe_accesses(operands, bounds, setup, &steps, gate + 1, gated_after(sites, gate), out);
         loop.limit = numbered(loop.limit);
         loop.access_count =
             (uint32_t)((out->size - start - sizeof loop) / sizeof(struct runtime_loop_access));

@@ -14,6 +14,6 @@ void gate_loop(struct context *ctx, const struct patched_operands *operands,
 
 /* Appends a struct runtime_loop for each gate, and leaves its offset in the site's displacement. */
 void describe_loops(const struct patched_operands *operands, const struct bounds *bounds,
-                    site_vec *sites, struct buffer *out);
+                    const struct check_setup *setup, site_vec *sites, struct buffer *out);
 
 #endif

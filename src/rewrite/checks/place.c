@@ -4,6 +4,7 @@
 #include "rewrite/checks/available.h"
 #include "rewrite/checks/coalesce.h"
 #include "rewrite/checks/loops.h"
+#include "rewrite/checks/screens.h"
 #include "runtime/abi.h"
 
 /* How many instructions a check may stand before its access. */
@@ -22,6 +23,7 @@ struct chooser {
     const struct rewrite_options *options;
     const struct bounds *bounds;
     const struct check_setup *setup;
+    struct screener screener;
     struct context *scratch;
     uint8_t *needs;    /* By instruction: enum need. */
     VEC(regset) live;  /* Before each instruction of the block in hand. */
@@ -71,9 +73,9 @@ static void find_wanted(void *argument, size_t shard, struct buffer *out)
             runs_downward |= (INSN(program->code, i)->traits & TRAIT_DOWNWARD) != 0;
         for (uint32_t i = function->first; i < end && function_is_checked(program, function); i++) {
             const struct insn *insn = INSN(program->code, i);
-            chooser->needs[i] = wants_check(chooser, insn, runs_downward) &&
-                                !insn_is_exempt(program, i) &&
-                                (insn->base != NO_REGISTER || insn->index != NO_REGISTER);
+            if (wants_check(chooser, insn, runs_downward) && !insn_is_exempt(program, i) &&
+                (insn->base != NO_REGISTER || insn->index != NO_REGISTER))
+                chooser->needs[i] = NEED_CHECK;
         }
     }
 }
@@ -90,7 +92,7 @@ static void want_bounded_accesses(struct chooser *chooser)
         if (check->kind == BOUNDS_THREAD_LOCAL ||
             (check->flags & BOUNDS_CONSTANT &&
              wants_check(chooser, INSN(program->code, index), false)))
-            chooser->needs[index] = !insn_is_exempt(program, index);
+            chooser->needs[index] = insn_is_exempt(program, index) ? NEED_NONE : NEED_CHECK;
     }
 }
 
@@ -160,12 +162,16 @@ static void place(struct chooser *chooser, const struct block *block, struct sit
     struct site best = site;
     size_t next = sites->count, best_at = next; /* The first site that stands after this one. */
     while (!site.routine && !chooser->options->unoptimized &&
-           (site.bounds == NONE || cost_of(abi, best.live)) && hoist(chooser, block, &site)) {
+           (site.bounds == NONE || cost_of(abi, best.live) || chooser->setup->has_screens) &&
+           hoist(chooser, block, &site)) {
         while (next && sites->at[next - 1].before > site.before)
             next--;
         for (size_t i = next; i-- && sites->at[i].before == site.before;) {
+            if (site_root(chooser->bounds, &sites->at[i]) && site.bounds != NONE)
+                break; /* It may be this site's own. */
             if (cost_of(abi, site.live) <= cost_of(abi, best.live) &&
-                are_alike(chooser->program, &sites->at[i], &site)) {
+                (are_alike(chooser->program, &sites->at[i], &site) ||
+                 may_share_screen(&chooser->screener, &sites->at[i], &site))) {
                 insert(chooser, i + 1, site);
                 return;
             }
@@ -361,6 +367,9 @@ static void choose_in_block(struct chooser *chooser, const struct block *block)
         gate_loop(chooser->scratch, chooser->operands, chooser->bounds, block, chooser->live.at[0],
                   &chooser->sites, chooser->first_site);
     arrange_batches(chooser, chooser->first_site);
+    if (chooser->sites.count && chooser->setup->shadow == SHADOW_WINDOW && program->arch->detours)
+        assign_detours(&chooser->screener, chooser->sites.at + chooser->first_site,
+                       chooser->sites.count - chooser->first_site);
 }
 
 /* Works in a copy of the chooser, with memory of its own. */
@@ -407,11 +416,15 @@ site_vec choose_sites(struct context *ctx, const struct patched_operands *operan
     const struct program *program = operands->program;
     struct context *scratch = context_child(program->ctx);
     site_vec result = {0};
-    struct chooser chooser = {
-        program,    operands,
-        options,    bounds,
-        setup,      .needs = NEW(scratch, uint8_t, program->code->insns.count),
-        .ctx = ctx, .result = &result};
+    struct chooser chooser = {program,
+                              operands,
+                              options,
+                              bounds,
+                              setup,
+                              {program, bounds, setup},
+                              .needs = NEW(scratch, uint8_t, program->code->insns.count),
+                              .ctx = ctx,
+                              .result = &result};
     for_each_shard(program->code, (struct parallel_work){"finding accesses", .produce = find_wanted,
                                                          .argument = &chooser});
     want_bounded_accesses(&chooser);

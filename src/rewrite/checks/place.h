@@ -15,7 +15,10 @@ struct site {
     bool has_free_slot : 1;
     bool is_skipped : 1; /* By jumps within its function. Such sites come first. */
     bool is_gated : 1;   /* It follows a site of ROUTINE_LOOP, whose gate may skip it. */
-    uint8_t leader;      /* How many sites back its leader stands, or 0. */
+    bool has_detour : 1;
+    bool is_behind_screen : 1; /* It has no inline part: the detour before leads on to its own. */
+    uint8_t screen : 2;        /* enum screen */
+    uint8_t leader;            /* How many sites back its leader stands, or 0. */
     /* What the inline test covers. A site of size 0 has none: the stub before leads on to its own.
      */
     uint8_t test_size;

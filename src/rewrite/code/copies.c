@@ -63,6 +63,20 @@ static void fill_maps(const struct copies *copies)
     }
 }
 
+static void place_slow_paths(const struct writer *writer, uint64_t at)
+{
+    struct copies *copies = writer->copies;
+    uint64_t stubs = copies->bounds->checks.count, detours = 0;
+    EACH(const struct site, site, &copies->sites) {
+        stubs += site->bounds == NONE;
+        detours += site->has_detour;
+    }
+    copies->stubs.start = align_up(at, COPIES_ALIGN);
+    copies->stubs.end = copies->stubs.start + stubs * writer->arch->stub_size;
+    copies->detours.start = align_up(copies->stubs.end, detours ? COPIES_ALIGN : 1);
+    copies->detours.end = copies->detours.start + detours * writer->detour_size;
+}
+
 int copies_write(struct copies *copies, site_vec sites, const struct check_setup *setup,
                  const struct buffer *head)
 {
@@ -83,18 +97,15 @@ int copies_write(struct copies *copies, site_vec sites, const struct check_setup
         .arch = program->arch,
         .forms = NEW(scratch, uint8_t, program->code->insns.count),
         .check_sizes = NEW(scratch, uint8_t, sites.count),
+        .detour_size = program->arch->detours ? program->arch->detours->size(setup) : 0,
         .is_distant = needs_veneers(program, start),
         .start = start,
         .head = head->bytes,
     };
 
-    copies->stubs = align_up(lay_out_copies(&writer, start + head->size), COPIES_ALIGN);
-    size_t stub_count = copies->bounds->checks.count;
-    EACH(const struct site, site, &copies->sites)
-        stub_count += site->bounds == NONE;
-    copies->stubs_size = stub_count * program->arch->stub_size(setup);
+    place_slow_paths(&writer, lay_out_copies(&writer, start + head->size));
     copies->section = draft_add_streamed(draft, OWN_SECTION_PREFIX "text", COPIES_ALIGN,
-                                         copies->stubs + copies->stubs_size - start, head->size);
+                                         copies->detours.end - start, head->size);
     draft_section(draft, copies->section)->flags |= SHF_EXECINSTR;
     memcpy(draft_content(draft, copies->section), head->bytes, head->size);
     TRY(write_copies(&writer));

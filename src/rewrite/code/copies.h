@@ -1,5 +1,5 @@
 /* The checked copies of functions. One section holds the runtime, the copies in their original
- * order, and then the stubs of all checks. */
+ * order, and then the stubs and the detours of all checks. */
 #ifndef REWRITE_CODE_COPIES_H
 #define REWRITE_CODE_COPIES_H
 
@@ -7,12 +7,12 @@
 #include "rewrite/code/case_maps.h"
 #include "rewrite/elf/output_file.h"
 
-#define COPIES_ALIGN 64 /* The section's; enough for any stub. */
+#define COPIES_ALIGN 64 /* The section's; enough for any stub or detour. */
 
 struct copy {
     uint64_t address;
     uint32_t size; /* 0 when the function has no copy. */
-    uint32_t first_site;
+    uint32_t first_site, first_detour;
 };
 
 /* From `address` on, a check keeps the stack pointer `depth` bytes below where the program has it.
@@ -44,7 +44,7 @@ struct copies {
     regset *lookup_clobbers; /* The same by lookup. */
     struct check_setup setup;
     uint64_t head_size; /* Of the runtime and its table of loops. */
-    uint64_t stubs, stubs_size;
+    struct extent stubs, detours;
     VEC(struct depth_change) depth_changes; /* By address. */
     VEC(struct own_bytes) own_bytes;        /* By origin. */
 };

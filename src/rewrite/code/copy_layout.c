@@ -78,9 +78,10 @@ static uint32_t assign_offsets(const struct workpiece *piece)
     uint64_t at = 0;
     for (uint32_t i = 0; i < piece->function->count; i++) {
         const struct slot *slot = &piece->slots[i];
+        /* What is aligned is where the loop's branch arrives, or else where its gate leads. */
+        const unsigned lead = slot->has_gate ? slot->check_size : slot->skipped_size;
         if (slot->is_aligned)
-            at = align_up(at + slot->skipped_size, piece->writer->arch->code_align) -
-                 slot->skipped_size;
+            at = align_up(at + lead, piece->writer->arch->code_align) - lead;
         offsets[i] = (uint32_t)at;
         at += slot->check_size + slot->size + (unsigned)slot->jump_size;
     }
@@ -118,9 +119,15 @@ static void measure_checks(const struct writer *writer, const struct function *f
              copies->of_function[function_number(writer->program->code, function)].first_site;
          i < copies->sites.count && copies->sites.at[i].before < function->first + function->count;
          i++) {
+        const struct site *site = &copies->sites.at[i];
+        if (!has_inline_part(site))
+            continue;
+        struct insn operand, span;
+        const struct check check = check_at(writer, site, &operand);
+        const struct check test = test_at(site, &check, &span);
         struct assembly out;
         assembly_start(&out, writer->start);
-        emit_check(writer, &out, &copies->sites.at[i], writer->start);
+        writer->arch->emit_check(&out, &test, &copies->setup, writer->start);
         writer->check_sizes[i] = out.size;
     }
 }
@@ -177,12 +184,13 @@ uint64_t lay_out_copies(const struct writer *writer, uint64_t at)
 {
     struct copies *copies = writer->copies;
     const struct program *program = writer->program;
-    uint32_t site = 0;
+    uint32_t site = 0, detour = 0;
     for (size_t f = 0; f < program->code->functions.count; f++) {
         while (site < copies->sites.count &&
                copies->sites.at[site].before < program->code->functions.at[f].first)
-            site++;
+            detour += copies->sites.at[site++].has_detour;
         copies->of_function[f].first_site = site;
+        copies->of_function[f].first_detour = detour;
     }
     for_each_shard(program->code,
                    (struct parallel_work){"laying out checked code", .produce = lay_out_shard,

@@ -16,7 +16,8 @@ struct check check_at(const struct writer *writer, const struct site *site, stru
                           .displacement = site->displacement,
                           .live = site->live,
                           .routine = site->routine,
-                          .has_free_slot = site->has_free_slot};
+                          .has_free_slot = site->has_free_slot,
+                          .screen = site->screen};
     *operand = patched_insn(copies->operands, site->access);
     if (root && root->base != NO_REGISTER) {
         *operand = (struct insn){.base = root->base, .index = NO_REGISTER, .size = 1};
@@ -53,20 +54,18 @@ struct check check_at(const struct writer *writer, const struct site *site, stru
 }
 
 /* A test of the shadow is made as if for one access that spans all of those which it serves. */
-void emit_check(const struct writer *writer, struct assembly *out, const struct site *site,
-                uint64_t stub)
+struct check test_at(const struct site *site, const struct check *check, struct insn *span)
 {
-    if (!site->test_size)
-        return;
-    struct insn span;
-    struct check check = check_at(writer, site, &span);
-    struct check leader = {.displacement = site[-site->leader].test_displacement};
-    if (!check.zone) {
-        span.size = site->test_size;
-        check.displacement = site->test_displacement;
-        check.leader = site->leader ? &leader : NULL;
+    struct check test = *check;
+    if (!check->zone) {
+        *span = *check->access;
+        span->size = site->test_size;
+        test.access = span;
+        test.displacement = site->test_displacement;
+        test.has_leader = site->leader;
+        test.leader_displacement = site[-site->leader].test_displacement;
     }
-    writer->arch->emit_check(out, &check, &writer->copies->setup, stub);
+    return test;
 }
 
 struct assembly gate_after(const struct writer *writer, const struct site *site, uint64_t at)
@@ -129,9 +128,11 @@ struct workpiece take_function(const struct writer *writer, const struct functio
         if (site->is_skipped)
             slot_of(&piece, site->before)->skipped_size += writer->check_sizes[i];
         slot_of(&piece, site->before)->check_size += writer->check_sizes[i];
-        if (site->routine == ROUTINE_LOOP)
+        if (site->routine == ROUTINE_LOOP) {
             slot_of(&piece, site->before)->check_size +=
                 gate_after(writer, site, writer->start).size;
+            slot_of(&piece, site->before)->has_gate = true;
+        }
     }
     const struct planned_lookup *lookups = copies->case_maps.lookups.at;
     for (size_t i = first_lookup(writer, function->first);

@@ -1,4 +1,5 @@
-/* Writes the copies and their stubs. Each shard goes to the file as soon as it is done. */
+/* Writes the copies, their stubs and their detours. Each shard goes to the file as soon as it is
+ * done. */
 #include "rewrite/code/writer.h"
 
 enum {
@@ -10,15 +11,21 @@ struct stretch {
     uint64_t address, size;
 };
 
-/* What a shard writes first. The two stretches follow, and then the depth changes. */
+enum part {
+    PART_CODE,
+    PART_STUBS,
+    PART_DETOURS,
+    PART_COUNT
+};
+
+/* What a shard writes first. The parts follow, and then the depth changes. */
 struct shard_head {
-    struct stretch code, stubs;
+    struct stretch parts[PART_COUNT];
     uint64_t failure; /* An instruction whose copy cannot reach its target, or 0. */
 };
 
 struct job {
     const struct writer *writer;
-    unsigned stub_size;
     uint8_t *bounds_stubs; /* They are numbered across all shards, and so are written last. */
     int status;
 };
@@ -27,17 +34,17 @@ struct shard {
     const struct job *job;
     struct shard_head head;
     struct buffer *out;
+    uint64_t next_detour;
 };
 
 static uint8_t *place_of(const struct shard *shard, uint64_t address)
 {
-    const struct shard_head *head = &shard->head;
-    uint8_t *bytes = shard->out->bytes + sizeof *head;
-    if (address - head->code.address < head->code.size)
-        return bytes + (address - head->code.address);
-    if (address - head->stubs.address < head->stubs.size)
-        return bytes + head->code.size + (address - head->stubs.address);
-    return shard->job->bounds_stubs + (address - shard->job->writer->copies->stubs);
+    uint8_t *bytes = shard->out->bytes + sizeof shard->head;
+    for (const struct stretch *part = shard->head.parts; part < shard->head.parts + PART_COUNT;
+         bytes += part++->size)
+        if (address - part->address < part->size)
+            return bytes + (address - part->address);
+    return shard->job->bounds_stubs + (address - shard->job->writer->copies->stubs.start);
 }
 
 static void store(struct shard *shard, const struct assembly *out, uint32_t index)
@@ -51,32 +58,59 @@ static void store(struct shard *shard, const struct assembly *out, uint32_t inde
                       sizeof(struct depth_change));
 }
 
-/* Writes a check at `at` with its stub, and returns where it ends. */
+static uint64_t stub_of(const struct writer *writer, const struct site *site)
+{
+    return writer->copies->stubs.start + (uint64_t)site->stub * writer->arch->stub_size;
+}
+
+/* Where to go on once a site is settled, with all that its test covers. `end` is that of the inline
+ * part. */
+static uint64_t after_test(const struct shard *shard, const struct site *site, uint64_t end)
+{
+    const struct site *last = LAST(&shard->job->writer->copies->sites);
+    while (site != last && !site[1].test_size)
+        site++;
+    return site != last && site[1].is_behind_screen ? shard->next_detour : end;
+}
+
+/* Writes a check at `at` with its detour and its stub, and returns where it ends. */
 static uint64_t write_check(struct shard *shard, const struct workpiece *piece,
                             const struct site *site, uint64_t at)
 {
     const struct writer *writer = piece->writer;
     struct copies *copies = writer->copies;
-    const unsigned stub_size = shard->job->stub_size;
-    struct insn operand;
-    struct check check = check_at(writer, site, &operand);
-    struct assembly test, stub;
-    assembly_start(&test, at);
-    bool leads_on = site != LAST(&copies->sites) && !site[1].test_size;
-    assembly_start(&stub, copies->stubs + (uint64_t)site->stub * stub_size);
-    emit_check(writer, &test, site, stub.address);
-    copies->clobbers[site - copies->sites.at] = test.clobbers;
-    check.test_size = site->test_size;
-    check.test_end = assembly_here(&test);
-    writer->arch->emit_stub(&stub, &check, &copies->setup,
-                            leads_on ? stub.address + stub_size : check.test_end,
-                            piece->copy->address + copies->offset_of[site->access] +
-                                slot_of(piece, site->access)->check_size);
-    store(shard, &test, site->access);
-    store(shard, &stub, site->access);
+    const uint64_t stub = stub_of(writer, site), detour = shard->next_detour;
+    const uint64_t access = piece->copy->address + copies->offset_of[site->access] +
+                            slot_of(piece, site->access)->check_size;
+    struct insn operand, span;
+    const struct check check = check_at(writer, site, &operand);
+    const struct check test = test_at(site, &check, &span);
+    struct assembly out;
+    assembly_start(&out, at);
+    if (has_inline_part(site))
+        writer->arch->emit_check(&out, &test, &copies->setup, site->has_detour ? detour : stub);
+    store(shard, &out, site->access);
+    regset clobbers = out.clobbers;
+    const uint64_t end = assembly_here(&out);
+
+    shard->next_detour += site->has_detour ? writer->detour_size : 0;
+    const struct detour_exits exits = {after_test(shard, site, end), stub};
+    if (site->has_detour) {
+        assembly_start(&out, detour);
+        writer->arch->detours->emit(&out, &test, &copies->setup, &exits, access);
+        store(shard, &out, site->access);
+        clobbers |= out.clobbers;
+    }
+    copies->clobbers[site - copies->sites.at] = clobbers;
+
+    const bool leads_on = site != LAST(&copies->sites) && !site[1].test_size;
+    assembly_start(&out, stub);
+    writer->arch->emit_stub(&out, &check, &copies->setup,
+                            leads_on ? stub_of(writer, site + 1) : exits.pass, access);
+    store(shard, &out, site->access);
     if (site->routine != ROUTINE_LOOP)
-        return check.test_end;
-    const struct assembly gate = gate_after(writer, site, check.test_end);
+        return end;
+    const struct assembly gate = gate_after(writer, site, end);
     store(shard, &gate, site->access);
     return assembly_here(&gate);
 }
@@ -180,14 +214,19 @@ static struct shard_head measure_shard(const struct job *job, size_t shard)
     for (const struct copy *copy = &copies->of_function[first]; copy < &copies->of_function[end];
          copy++)
         if (copy->size)
-            extend(&head.code, copy->address,
+            extend(&head.parts[PART_CODE], copy->address,
                    align_up(copy->address + copy->size, code->arch->code_align));
     const size_t sites_end =
         end < code->functions.count ? copies->of_function[end].first_site : copies->sites.count;
+    head.parts[PART_DETOURS].address =
+        copies->detours.start +
+        (uint64_t)copies->of_function[first].first_detour * job->writer->detour_size;
     for (size_t i = copies->of_function[first].first_site; i < sites_end; i++) {
-        const uint64_t stub = copies->stubs + (uint64_t)copies->sites.at[i].stub * job->stub_size;
-        if (copies->sites.at[i].bounds == NONE)
-            extend(&head.stubs, stub, stub + job->stub_size);
+        const struct site *site = &copies->sites.at[i];
+        const uint64_t stub = stub_of(job->writer, site);
+        if (site->bounds == NONE)
+            extend(&head.parts[PART_STUBS], stub, stub + code->arch->stub_size);
+        head.parts[PART_DETOURS].size += site->has_detour ? job->writer->detour_size : 0;
     }
     return head;
 }
@@ -195,9 +234,12 @@ static struct shard_head measure_shard(const struct job *job, size_t shard)
 static void write_shard(void *argument, size_t number, struct buffer *out)
 {
     const struct job *job = argument;
-    struct shard shard = {job, measure_shard(job, number), out};
+    struct shard shard = {job, measure_shard(job, number), .out = out};
+    const struct stretch *parts = shard.head.parts;
     struct buffer room = {.ctx = context_child(out->ctx)};
-    buffer_extend(out, sizeof shard.head + shard.head.code.size + shard.head.stubs.size);
+    shard.next_detour = parts[PART_DETOURS].address;
+    buffer_extend(out, sizeof shard.head + parts[PART_CODE].size + parts[PART_STUBS].size +
+                           parts[PART_DETOURS].size);
     EACH_IN_SHARD(const struct function, function, job->writer->program->code, number) {
         if (!copies_has(job->writer->copies, function))
             continue;
@@ -218,13 +260,14 @@ static int stream(const struct copies *copies, struct stretch stretch, const uin
 static int store_shard(struct copies *copies, const struct buffer *out)
 {
     const struct shard_head *head = (const struct shard_head *)out->bytes;
-    const size_t stubs = sizeof *head + head->code.size, rest = stubs + head->stubs.size;
     if (head->failure)
         return out_of_reach(copies->draft, head->failure);
-    const struct buffer changes = {.bytes = out->bytes + rest, .size = out->size - rest};
+    size_t at = sizeof *head;
+    for (size_t part = 0; part < PART_COUNT; at += head->parts[part++].size)
+        TRY(stream(copies, head->parts[part], out->bytes + at));
+    const struct buffer changes = {.bytes = out->bytes + at, .size = out->size - at};
     COLLECT(copies->draft->ctx, &copies->depth_changes, &changes);
-    TRY(stream(copies, head->code, out->bytes + sizeof *head));
-    return stream(copies, head->stubs, out->bytes + stubs);
+    return 0;
 }
 
 static void collect_shard(void *argument, size_t shard, const struct buffer *out)
@@ -239,9 +282,9 @@ int write_copies(const struct writer *writer)
 {
     const struct copies *copies = writer->copies;
     struct context *scratch = context_child(copies->draft->ctx);
-    struct job job = {writer, .stub_size = writer->arch->stub_size(&copies->setup)};
-    const struct stretch bounds_stubs = {copies->stubs,
-                                         copies->bounds->checks.count * job.stub_size};
+    struct job job = {.writer = writer};
+    const struct stretch bounds_stubs = {copies->stubs.start,
+                                         copies->bounds->checks.count * writer->arch->stub_size};
     job.bounds_stubs = NEW(scratch, uint8_t, bounds_stubs.size);
     for_each_shard(writer->program->code,
                    (struct parallel_work){"writing checked code", .produce = write_shard,

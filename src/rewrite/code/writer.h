@@ -20,6 +20,7 @@ struct slot {
     uint8_t size;          /* Of the instruction; 0 if it is left out. */
     uint8_t jump_size;
     bool is_aligned;
+    bool has_gate;
 };
 
 struct writer {
@@ -28,9 +29,10 @@ struct writer {
     const struct arch *arch;
     uint8_t *forms;       /* By instruction: enum copy_form. */
     uint8_t *check_sizes; /* By site. */
-    bool is_distant;      /* The original code may lie beyond the reach of a branch. */
-    uint64_t start;       /* Of the section... */
-    const uint8_t *head;  /* ...and what it starts with. */
+    unsigned detour_size;
+    bool is_distant;     /* The original code may lie beyond the reach of a branch. */
+    uint64_t start;      /* Of the section... */
+    const uint8_t *head; /* ...and what it starts with. */
 };
 
 /* The function that one thread has in hand. */
@@ -59,8 +61,13 @@ struct workpiece take_function(const struct writer *writer, const struct functio
 bool is_copied(const struct program *program, const struct function *function);
 /* `operand` takes what the check addresses, and must outlive it. */
 struct check check_at(const struct writer *writer, const struct site *site, struct insn *operand);
-void emit_check(const struct writer *writer, struct assembly *out, const struct site *site,
-                uint64_t stub);
+/* What a site's test is made on, given its check. `span` is like `operand`. */
+struct check test_at(const struct site *site, const struct check *check, struct insn *span);
+
+static inline bool has_inline_part(const struct site *site)
+{
+    return site->test_size && !site->is_behind_screen;
+}
 /* The gate that follows a site of ROUTINE_LOOP, where the loop's branch arrives. */
 struct assembly gate_after(const struct writer *writer, const struct site *site, uint64_t at);
 /* The first of the lookups that stand before an instruction or after it. */

@@ -174,8 +174,8 @@ void configure_runtime(struct embedded_runtime *runtime, const struct plan *plan
     config->window_size = runtime->window.end - runtime->window.start;
     config->bounds_zones = draft_section(draft, runtime->zones)->address;
     config->bounds_count = copies->bounds->checks.count;
-    config->stubs = copies->stubs;
-    config->stub_shift = (unsigned)__builtin_ctz(runtime->program->arch->stub_size(&copies->setup));
+    config->stubs = copies->stubs.start;
+    config->stub_shift = (unsigned)__builtin_ctz(runtime->program->arch->stub_size);
     config->image_start =
         runtime->program->image->sections.at[runtime->program->image->loaded.at[0]].address;
     config->least_redzone = options->redzone;

@@ -145,10 +145,15 @@ static void put_stubs(struct frames *frames, const struct copies *copies)
     buffer_uleb(out, 1);
     buffer_uint(out, 1, cie.fde_encoding);
     end_record(frames, cie_offset);
-    size_t start =
-        begin_fde(frames, &cie, cie_offset,
-                  (struct fde){.start = copies->stubs, .end = copies->stubs + copies->stubs_size});
-    unwind->describe(out, &copies->setup);
+    size_t start = begin_fde(frames, &cie, cie_offset,
+                             (struct fde){.start = copies->stubs.start, .end = copies->stubs.end});
+    unwind->describe(out);
+    end_record(frames, start);
+    if (copies->detours.start == copies->detours.end)
+        return;
+    start = begin_fde(frames, &cie, cie_offset,
+                      (struct fde){.start = copies->detours.start, .end = copies->detours.end});
+    copies->program->arch->detours->describe(out, &copies->setup);
     end_record(frames, start);
 }
 
@@ -205,7 +210,7 @@ int add_unwind_tables(struct draft *draft, const struct copies *copies,
     const uint64_t *lsdas = add_exception_tables(draft, copies, &frames);
     frames.address = draft_next_address(draft, 8);
     put_copies(&frames, copies, put_table(&frames, &copies->program->input->unwind), lsdas);
-    if (copies->stubs_size)
+    if (copies->stubs.start != copies->stubs.end)
         put_stubs(&frames, copies);
     struct unwind_table runtime = {0};
     unwind_read(frames.scratch, runtime_frames, &runtime);
