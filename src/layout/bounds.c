@@ -116,7 +116,7 @@ static struct bounds_check check_of(const struct program *program,
         .flags = (uint8_t)((access->is_in_loop ? BOUNDS_IN_LOOP : 0) |
                            (access->is_downward ? BOUNDS_DOWNWARD : 0) |
                            (access->frame.uses_frame_pointer ? BOUNDS_BY_FRAME_POINTER : 0)),
-        .size = (uint8_t)INSN(program->code, access->insn)->size,
+        .size = (uint8_t)SHAPE(program->code, access->insn)->size,
         .step = access->step,
         .depth = access->frame.depth,
         .offset = access->offset,
@@ -166,7 +166,7 @@ static void add_stray(struct planner *planner, const struct stray *stray)
     PUSH(planner->ctx, &planner->bounds.checks,
          (struct bounds_check){.kind = BOUNDS_REFERENCE,
                                .flags = BOUNDS_CONSTANT | (stray->is_proven ? BOUNDS_PROVEN : 0),
-                               .size = (uint8_t)INSN(planner->program->code, stray->insn)->size,
+                               .size = (uint8_t)SHAPE(planner->program->code, stray->insn)->size,
                                .global = stray->object,
                                .either = NONE});
 }
@@ -175,7 +175,7 @@ static void add_stray(struct planner *planner, const struct stray *stray)
 static bool follows_test(const struct code *code, uint32_t index)
 {
     const struct function *function = function_of(code, index);
-    while (index > function->first && INSN(code, index - 1)->flow != FLOW_BRANCH)
+    while (index > function->first && SHAPE(code, index - 1)->flow != FLOW_BRANCH)
         index--;
     return index > function->first || function != &code->functions.at[function->family];
 }

@@ -18,7 +18,7 @@ static bool *find_addressed(struct context *scratch, const struct program *progr
         is_addressed[reference->owner] |=
             reference->kind != REFERENCE_ACCESS ||
             !range_fits(reference->target - owner->start,
-                        INSN(program->code, reference->insn)->size, owner->end - owner->start);
+                        SHAPE(program->code, reference->insn)->size, owner->end - owner->start);
     }
     EACH(const struct symbol, symbol, &program->image->dynamic_symbols)
         if (symbol_in_section(symbol) && symbol->type != STT_TLS)

@@ -38,9 +38,9 @@ static bool is_compared_whole(const struct program *program, uint32_t index)
     uint32_t use = index;
     if (load->operation == OP_LOAD || (load->operation == OP_NUMBER && !(load->reads & result))) {
         const uint32_t end = MIN(block->first + block->count, index + 1 + FARTHEST_USE);
-        for (use++; use < end && !((INSN(code, use)->reads | INSN(code, use)->changes) & result);)
+        for (use++; use < end && !((SHAPE(code, use)->reads | SHAPE(code, use)->changes) & result);)
             use++;
-        if (use == end || INSN(code, use)->access)
+        if (use == end || SHAPE(code, use)->access)
             return false;
     }
     return program->arch->compared_size &&

@@ -64,8 +64,7 @@ static uint64_t new_target(const struct plan *plan, const marker_vec *markers,
 static struct insn *edit_insn(struct patched_operands *operands, uint32_t index)
 {
     if (!operands->number_of[index]) {
-        PUSH(operands->program->ctx, &operands->insns,
-             insns_get(&operands->program->code->insns, index));
+        PUSH(operands->program->ctx, &operands->insns, *INSN(operands->program->code, index));
         operands->number_of[index] = (uint32_t)operands->insns.count;
     }
     return &operands->insns.at[operands->number_of[index] - 1];

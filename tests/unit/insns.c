@@ -50,7 +50,8 @@ static void reads_alike(struct context *ctx)
     insns_collect(ctx, &whole, &written);
     CHECK(whole.count == INSNS + 1);
     for (size_t i = 0; i < INSNS; i++) {
-        const struct insn unpacked = insns_get(&whole, i + 1);
+        struct insn unpacked;
+        insns_unpack(&whole, i + 1, &unpacked);
         CHECK(are_equal(&unpacked, &expected.at[i]));
     }
 }

@@ -21,16 +21,16 @@ static bool may_switch(const struct program *program, const struct block *block)
     const struct insn *last = INSN(code, block_last(block));
     const bool moves_stack = block->changes & register_bit(program->arch->abi.stack_pointer);
     for (uint32_t i = block->first; moves_stack && i <= block_last(block); i++) {
-        const struct insn *insn = INSN(code, i);
+        const struct insn *insn = SHAPE(code, i);
         if (insn->result == program->arch->abi.stack_pointer &&
             (insn->operation != OP_LINEAR || (insn->base != program->arch->abi.stack_pointer &&
                                               insn->base != program->arch->abi.frame_pointer)))
             return true;
     }
+    const struct function *own = &code->functions.at[block->function];
     bool leaves = insn_is_call(last) ||
                   (last->flow == FLOW_JUMP_INDIRECT && !block_jumps_by_table(code, block)) ||
-                  (insn_is_direct_branch(last) &&
-                   function_at(code, last->target) != &code->functions.at[block->function]);
+                  (insn_is_direct_branch(last) && function_near(code, own, last->target) != own);
     return leaves && !is_plain_library_call(import_called(code, last));
 }
 

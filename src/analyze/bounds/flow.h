@@ -99,6 +99,12 @@ struct callee {
     bool returns_twice;
 };
 
+/* The bits 1 << FRAME_ENTRY and 1 << FRAME_MOVED say that a frame has been exposed. */
+enum news {
+    NEWS_ARGUMENT = 1 << (FRAME_MOVED + 1), /* A word above the frame has become a slot. */
+    NEWS_SUBTRACTION = NEWS_ARGUMENT << 1,
+};
+
 struct dataflow {
     struct context *scratch;
     const struct program *program;
@@ -106,31 +112,60 @@ struct dataflow {
     bool follows_threads;
     const struct callee *callees; /* By function. */
 
-    /* Facts of the whole function. When one changes, the flow is solved again. */
+    /* Facts of the whole function. When one changes, the blocks that it concerns are solved again.
+     */
     struct slot slots[SLOT_LIMIT];
     unsigned slot_count;
     int32_t exposed_from[FRAME_MOVED + 1]; /* Other code may write the slots from here up. */
-    bool trusts_slots[FRAME_MOVED + 1];    /* A pass has kept one where other code could run. */
     bool subtracts_reference;
-    bool has_new_facts;
+    unsigned news;           /* Which of them the blocks in hand have changed: enum news. */
+    unsigned trusted_frames; /* They have kept a slot of these where other code could run. */
 
-    /* What the latest pass found. */
+    /* What all passes have found. Each node knows its own latest part. */
     VEC(struct found_access) accesses;
     VEC(struct address_use) uses;
     VEC(struct thread_access) thread_accesses;
 };
 
+static inline const struct value *value_at(const struct state *state, unsigned location)
+{
+    static const struct value unknown;
+    return location < LOCATION_COUNT && state->known >> location & 1 ? &state->at[location]
+                                                                     : &unknown;
+}
+
 static inline struct value value_in(const struct state *state, unsigned location)
 {
-    return location < LOCATION_COUNT && state->known >> location & 1 ? state->at[location]
-                                                                     : (struct value){0};
+    return *value_at(state, location);
+}
+
+static inline void value_forget(struct state *state, unsigned location)
+{
+    state->known &= ~((location_set)1 << location);
+}
+
+/* Follows a write of a value in place. */
+static inline void value_settle(struct state *state, unsigned location)
+{
+    value_forget(state, location);
+    state->known |= (location_set)(state->at[location].kind != VALUE_UNKNOWN) << location;
 }
 
 static inline void value_set(struct state *state, unsigned location, struct value value)
 {
     state->at[location] = value;
-    state->known &= ~((location_set)1 << location);
-    state->known |= (location_set)(value.kind != VALUE_UNKNOWN) << location;
+    value_settle(state, location);
+}
+
+/* value_add() of a constant to a pointer or to an address in the frame. It may work in place. */
+static inline void value_shift(struct value *sum, const struct value *value, int32_t constant)
+{
+    const int32_t offset = (int32_t)((uint32_t)value->offset + (uint32_t)constant);
+    const uint16_t flags = value->flags & (uint16_t) ~(constant ? VALUE_ACCESSED | VALUE_ENTRY : 0);
+    if (sum != value)
+        *sum = *value;
+    sum->offset = offset;
+    sum->flags = flags;
 }
 
 static inline struct value value_constant(int32_t constant)
@@ -170,9 +205,25 @@ struct value value_either(struct dataflow *flow, struct value a, struct value b)
 bool values_share_origin(const struct dataflow *flow, const struct value *a, const struct value *b);
 /* Whether it is a pointer as the source made it, or null. */
 bool value_is_plain(const struct dataflow *flow, const struct value *value);
+void value_record_use(struct dataflow *flow, const struct value *value, bool escapes);
+
 /* Record that memory is accessed through a value, or that it goes out of sight. */
-void value_use(struct dataflow *flow, const struct value *value);
-void value_escape(struct dataflow *flow, const struct value *value);
+static inline void value_use(struct dataflow *flow, const struct value *value)
+{
+    if (value->kind == VALUE_STATIC)
+        value_record_use(flow, value, false);
+}
+
+static inline void value_escape(struct dataflow *flow, const struct value *value)
+{
+    if (value->kind == VALUE_STATIC) {
+        value_record_use(flow, value, true);
+    } else if (value->kind == VALUE_FRAME && flow->exposed_from[value->root] != INT32_MIN) {
+        /* It may be an end pointer, a later member or a static link, and so lead downward too. */
+        flow->exposed_from[value->root] = INT32_MIN;
+        flow->news |= 1U << value->root;
+    }
+}
 
 /* callees.c */
 struct callee *describe_callees(struct context *ctx, const struct program *program);
@@ -195,13 +246,26 @@ struct packed_state {
     bool is_set;
 };
 
+/* Where the findings of a chain start or end in the lists of struct dataflow. */
+struct finding_marks {
+    uint32_t accesses, uses, thread_accesses;
+};
+
+/* A chain is a run of nodes in which each has no other predecessor than the one before. It is
+ * solved as a whole. */
 struct node {
     struct packed_state out;
     uint32_t block, first_reference, first_frame;
-    regset live_in;
+    regset wanted;        /* The registers that matter on entry... */
+    regset wanted_later;  /* ...and to the successors that read `out`, or 0 if none does. */
     location_set carried; /* What comes round a loop was made from what went in. */
     location_set merged;
-    bool is_entry;
+    bool is_entry, extends_chain;
+
+    /* These are set on a chain's first node. */
+    bool is_stale;
+    uint8_t trusted_frames;
+    struct finding_marks first, end;
 };
 
 struct graph {
@@ -211,10 +275,16 @@ struct graph {
     bool is_settling; /* Values no longer come out of a merge, so that the passes end. */
 };
 
-/* The state at a block's start, from what its predecessors left. */
-void merge_into(struct dataflow *flow, struct graph *graph, uint32_t block, struct state *state);
-/* Keeps the state at a block's end, and returns whether it changed. */
-bool store_state(struct context *ctx, struct graph *graph, uint32_t block,
+/* The state at a node's start, from what its predecessors left. */
+void merge_into(struct dataflow *flow, struct graph *graph, struct node *node, struct state *state);
+/* Keeps the state at a node's end, and returns whether it changed. */
+bool store_state(struct context *ctx, struct graph *graph, struct node *node,
                  const struct state *state);
+
+/* All slots, and some registers. */
+static inline location_set locations_with(regset registers)
+{
+    return ~(location_set)UINT32_MAX | registers;
+}
 
 #endif

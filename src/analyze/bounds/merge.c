@@ -13,33 +13,35 @@ struct merge {
     location_set lost, impure; /* Of the lost ones: a path brings no plain pointer. */
 };
 
-static struct value packed_value(const struct graph *graph, const struct packed_state *packed,
-                                 unsigned location)
+static const struct value *packed_value(const struct graph *graph,
+                                        const struct packed_state *packed, unsigned location)
 {
+    static const struct value unknown;
     location_set bit = (location_set)1 << location;
     return packed->known & bit
-               ? graph->values.at[packed->first + count_bits(packed->known & (bit - 1))]
-               : (struct value){0};
+               ? &graph->values.at[packed->first + count_bits(packed->known & (bit - 1))]
+               : &unknown;
 }
 
-bool store_state(struct context *ctx, struct graph *graph, uint32_t block,
+bool store_state(struct context *ctx, struct graph *graph, struct node *node,
                  const struct state *state)
 {
-    struct packed_state *out = &graph->nodes.at[graph->order[block]].out;
-    uint8_t count = (uint8_t)count_bits(state->known);
-    bool has_changed = !out->is_set || out->known != state->known;
+    struct packed_state *out = &node->out;
+    const location_set known = state->known & locations_with(node->wanted_later);
+    uint8_t count = (uint8_t)count_bits(known);
+    bool has_changed = !out->is_set || out->known != known;
     if (count > out->room) {
         RESERVE(ctx, &graph->values, count);
         out->first = (uint32_t)graph->values.count;
         graph->values.count += out->room = count;
     }
     uint32_t next = out->first;
-    for (location_set rest = state->known; rest; rest &= rest - 1, next++) {
+    for (location_set rest = known; rest; rest &= rest - 1, next++) {
         const struct value *value = &state->at[__builtin_ctzll(rest)];
         has_changed = has_changed || !values_equal(&graph->values.at[next], value);
         graph->values.at[next] = *value;
     }
-    out->known = state->known;
+    out->known = known;
     out->is_set = true;
     return has_changed;
 }
@@ -64,35 +66,37 @@ static void enter(const struct merge *m, struct state *state)
             value_pointer(root_id(ROOT_ARGUMENT, m->block->first, abi->arguments[i], true), 0));
 }
 
-static void lose(struct merge *m, struct state *state, unsigned location, struct value other)
+static void lose(struct merge *m, struct state *state, unsigned location, const struct value *other)
 {
-    struct value mine = value_in(state, location);
+    const struct value *mine = value_at(state, location);
     location_set bit = (location_set)1 << location;
-    if (!value_is_plain(m->flow, &other) || (!(m->lost & bit) && !value_is_plain(m->flow, &mine)))
+    if (!(m->impure & bit) &&
+        (!value_is_plain(m->flow, other) || (!(m->lost & bit) && !value_is_plain(m->flow, mine))))
         m->impure |= bit;
-    value_escape(m->flow, &mine);
-    value_escape(m->flow, &other);
-    bool is_unknown = !mine.kind || !other.kind;
+    value_escape(m->flow, mine);
+    value_escape(m->flow, other);
+    const bool is_unknown = !mine->kind || !other->kind;
+    const unsigned flags = (is_unknown ? VALUE_DISTANCE : 0) |
+                           ((mine->flags | other->flags) & (VALUE_DISTANCE | VALUE_STEPPED));
     /* Most slots that some path leaves unknown are dead. */
-    value_set(state, location,
-              is_unknown && location >= REGISTER_COUNT
-                  ? (struct value){0}
-                  : value_pointer(
-                        0, (is_unknown ? VALUE_DISTANCE : 0) |
-                               ((mine.flags | other.flags) & (VALUE_DISTANCE | VALUE_STEPPED))));
+    if (is_unknown && location >= REGISTER_COUNT)
+        value_forget(state, location);
+    else
+        value_set(state, location, value_pointer(0, flags));
     m->lost |= bit;
 }
 
 /* Compiled code has one depth of stack at each place, unless it has moved its stack pointer. */
-static bool join_stack_pointer(struct state *state, unsigned location, struct value other)
+static bool join_stack_pointer(struct state *state, unsigned location, const struct value *other)
 {
-    struct value mine = value_in(state, location);
-    if (!mine.kind || !other.kind || values_equal(&mine, &other)) {
-        value_set(state, location, mine.kind ? mine : other);
-        return true;
+    const struct value *mine = value_at(state, location);
+    if (!mine->kind)
+        value_set(state, location, *other);
+    else if (other->kind && !values_equal(mine, other)) {
+        value_set(state, location, (struct value){FRAME_MOVED, .kind = VALUE_FRAME});
+        return false;
     }
-    value_set(state, location, (struct value){FRAME_MOVED, .kind = VALUE_FRAME});
-    return false;
+    return true;
 }
 
 static void join_forward(struct merge *m, struct state *state, const struct packed_state *from)
@@ -100,17 +104,19 @@ static void join_forward(struct merge *m, struct state *state, const struct pack
     const uint8_t sp = m->flow->program->arch->abi.stack_pointer;
     for (location_set rest = (state->known | from->known) & m->wanted; rest; rest &= rest - 1) {
         unsigned location = (unsigned)__builtin_ctzll(rest);
-        struct value mine = value_in(state, location);
-        struct value other = packed_value(m->graph, from, location);
+        const struct value *mine = value_at(state, location);
+        const struct value *other = packed_value(m->graph, from, location);
+        if (values_equal(mine, other))
+            continue;
         if (location == sp) {
             if (!join_stack_pointer(state, sp, other))
                 m->wanted &= UINT32_MAX;
-        } else if (!mine.kind && location >= REGISTER_COUNT) {
-            value_escape(m->flow, &other);
-        } else if (!values_share_origin(m->flow, &mine, &other)) {
+        } else if (!mine->kind && location >= REGISTER_COUNT) {
+            value_escape(m->flow, other);
+        } else if (!values_share_origin(m->flow, mine, other)) {
             lose(m, state, location, other);
-        } else if (!values_equal(&mine, &other)) {
-            state->at[location] = value_either(m->flow, mine, other);
+        } else {
+            state->at[location] = value_either(m->flow, *mine, *other);
         }
     }
 }
@@ -152,14 +158,15 @@ static void join_back(struct merge *m, struct state *state, const struct packed_
     for (location_set rest = state->known & m->wanted; rest; rest &= rest - 1) {
         unsigned location = (unsigned)__builtin_ctzll(rest);
         location_set bit = (location_set)1 << location;
-        struct value *mine = &state->at[location], back = packed_value(m->graph, from, location);
+        struct value *mine = &state->at[location];
+        const struct value *back = packed_value(m->graph, from, location);
         uint64_t own = own_root(m, location);
-        bool is_own = back.kind == VALUE_POINTER && (back.root == own || back.other == own);
+        bool is_own = back->kind == VALUE_POINTER && (back->root == own || back->other == own);
         *carried &= is_own ? UINT64_MAX : ~bit;
         if (location == sp) {
             if (!join_stack_pointer(state, sp, back))
                 m->wanted &= UINT32_MAX;
-        } else if (m->lost & bit || !comes_round(m, mine, &back, bit, is_own)) {
+        } else if (m->lost & bit || !comes_round(m, mine, back, bit, is_own)) {
             lose(m, state, location, back);
         }
         if (state->known & bit && mine->kind == VALUE_FRAME && mine->step)
@@ -176,28 +183,20 @@ static void start_from(const struct graph *graph, const struct packed_state *fro
     state->known = from->known & wanted;
 }
 
-void merge_into(struct dataflow *flow, struct graph *graph, uint32_t index, struct state *state)
+void merge_into(struct dataflow *flow, struct graph *graph, struct node *node, struct state *state)
 {
     const struct program *program = flow->program;
-    const struct block *block = &program->code->blocks.at[index];
+    const struct block *block = &program->code->blocks.at[node->block];
     const uint32_t family = program->code->functions.at[block->function].family;
-    const struct abi *abi = &program->arch->abi;
-    struct node *node = &graph->nodes.at[graph->order[index]];
-    struct merge m = {flow,
-                      graph,
-                      block,
-                      index,
-                      node,
-                      .wanted = ~(location_set)UINT32_MAX | node->live_in |
-                                register_bit(abi->stack_pointer) |
-                                register_bit(abi->frame_pointer)};
+    struct merge m = {flow,        graph, block,
+                      node->block, node,  .wanted = locations_with(node->wanted)};
     bool has_start = node->is_entry, is_loop = false;
     location_set carried = UINT64_MAX;
     bool has_come_round = false;
     state->known = 0;
     if (node->is_entry)
         enter(&m, state);
-    for (int is_back = 0; is_back < 2; is_back++) {
+    for (int is_back = 0; is_back <= is_loop; is_back++) {
         for (uint32_t i = 0; i < block->predecessor_count; i++) {
             uint32_t from = block_predecessor(program->code, block, i);
             if (program->code->functions.at[program->code->blocks.at[from].function].family !=
@@ -221,7 +220,7 @@ void merge_into(struct dataflow *flow, struct graph *graph, uint32_t index, stru
     state->known &= m.wanted;
     for (location_set rest = graph->is_settling ? node->merged & state->known & ~m.lost : 0; rest;
          rest &= rest - 1)
-        lose(&m, state, (unsigned)__builtin_ctzll(rest), state->at[__builtin_ctzll(rest)]);
+        lose(&m, state, (unsigned)__builtin_ctzll(rest), &state->at[__builtin_ctzll(rest)]);
     node->merged = m.lost;
     for (location_set rest = m.lost & state->known; rest; rest &= rest - 1) {
         unsigned location = (unsigned)__builtin_ctzll(rest);

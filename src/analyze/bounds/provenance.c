@@ -32,6 +32,7 @@ struct solver {
     VEC(struct visit) path;
     VEC(struct frame_base) frames; /* Of the instructions of each node. */
     size_t recent_reference;
+    VEC(struct found_access) accesses;
     address_vec ids;
     struct provenance found;
 };
@@ -101,6 +102,7 @@ static void add_node(struct solver *solver, uint32_t index)
 {
     const struct program *program = solver->flow.program;
     const struct block *block = &program->code->blocks.at[index];
+    const struct abi *abi = &program->arch->abi;
     const struct node node = {
         .block = index,
         .first_reference =
@@ -109,8 +111,14 @@ static void add_node(struct solver *solver, uint32_t index)
                                                       &solver->recent_reference)
                          : 0,
         .first_frame = (uint32_t)solver->frames.count,
-        .live_in = live_into(program->code, block, program->live_out[index]),
+        .wanted = live_into(program->code, block, program->live_out[index]) |
+                  register_bit(abi->stack_pointer) | register_bit(abi->frame_pointer),
         .is_entry = solver->job->is_entry[index],
+        .extends_chain =
+            !solver->job->is_entry[index] && block->predecessor_count == 1 &&
+            solver->graph.nodes.count > 1 &&
+            block_predecessor(program->code, block, 0) == LAST(&solver->graph.nodes)->block,
+        .is_stale = true,
     };
     solver->graph.order[index] = (uint32_t)solver->graph.nodes.count;
     PUSH(solver->flow.scratch, &solver->graph.nodes, node);
@@ -144,37 +152,78 @@ static void order_blocks(struct solver *solver, uint32_t family)
         add_node(solver, solver->postorder.at[i]);
 }
 
-static bool leads_back(const struct solver *solver, uint32_t index, uint32_t family)
+/* The node of a block's successor, unless that lies in another family. */
+static struct node *successor_of(const struct solver *solver, const struct block *block, uint32_t i)
 {
-    const struct program *program = solver->flow.program;
-    const struct block *block = &program->code->blocks.at[index];
-    for (uint32_t i = 0; i < block->successor_count; i++) {
-        uint32_t next = program->code->successors[block->first_successor + i];
-        if (family_at(program, next) == family &&
-            solver->graph.order[next] <= solver->graph.order[index])
-            return true;
-    }
-    return false;
+    const struct code *code = solver->flow.program->code;
+    const uint32_t next = code->successors[block->first_successor + i];
+    const uint32_t function = code->blocks.at[next].function;
+    return function == block->function ||
+                   code->functions.at[function].family == code->functions.at[block->function].family
+               ? &solver->graph.nodes.at[solver->graph.order[next]]
+               : NULL;
 }
 
-/* Returns whether another pass is needed. */
-static bool run_pass(struct solver *solver, uint32_t family)
+static void find_wanted_later(const struct solver *solver)
+{
+    for (struct node *node = solver->graph.nodes.at + 1; node <= LAST(&solver->graph.nodes);
+         node++) {
+        const struct block *block = &solver->flow.program->code->blocks.at[node->block];
+        for (uint32_t i = 0; i < block->successor_count; i++) {
+            const struct node *next = successor_of(solver, block, i);
+            node->wanted_later |= next && !next->extends_chain ? next->wanted : 0;
+        }
+    }
+}
+
+static struct finding_marks marks_of(const struct dataflow *flow)
+{
+    return (struct finding_marks){(uint32_t)flow->accesses.count, (uint32_t)flow->uses.count,
+                                  (uint32_t)flow->thread_accesses.count};
+}
+
+static void solve_chain(struct solver *solver, struct node *head)
 {
     struct dataflow *flow = &solver->flow;
     struct state state;
-    bool has_changed = false;
-    flow->accesses.count = flow->uses.count = flow->thread_accesses.count = 0;
-    flow->has_new_facts = false;
-    for (const struct node *node = solver->graph.nodes.at + 1; node <= LAST(&solver->graph.nodes);
-         node++) {
-        const uint32_t block = node->block;
-        merge_into(flow, &solver->graph, block, &state);
-        transfer_block(flow, &flow->program->code->blocks.at[block], node->first_reference,
-                       solver->frames.at + node->first_frame, &state);
-        if (store_state(flow->scratch, &solver->graph, block, &state))
-            has_changed = has_changed || leads_back(solver, block, family);
+    head->is_stale = false;
+    head->first = marks_of(flow);
+    flow->trusted_frames = 0;
+    merge_into(flow, &solver->graph, head, &state);
+    for (struct node *node = head;; state.known &= locations_with((++node)->wanted)) {
+        const struct block *block = &flow->program->code->blocks.at[node->block];
+        transfer_block(flow, block, node->first_reference, solver->frames.at + node->first_frame,
+                       &state);
+        const bool has_changed =
+            node->wanted_later && store_state(flow->scratch, &solver->graph, node, &state);
+        for (uint32_t i = 0; has_changed && i < block->successor_count; i++) {
+            struct node *next = successor_of(solver, block, i);
+            if (next)
+                next->is_stale = true;
+        }
+        if (node == LAST(&solver->graph.nodes) || !node[1].extends_chain)
+            break;
     }
-    return has_changed || (flow->has_new_facts && (flow->slot_count || flow->subtracts_reference));
+    head->end = marks_of(flow);
+    head->trusted_frames = (uint8_t)flow->trusted_frames;
+}
+
+/* Solves the chains whose input has changed. Returns whether that leaves any such. */
+static bool run_pass(struct solver *solver)
+{
+    struct dataflow *flow = &solver->flow;
+    struct node *const first = solver->graph.nodes.at + 1, *const last = LAST(&solver->graph.nodes);
+    flow->news = 0;
+    for (struct node *node = first; node <= last; node++)
+        if (!node->extends_chain && (node->is_stale || solver->graph.is_settling))
+            solve_chain(solver, node);
+    bool is_unsettled = false;
+    for (struct node *node = first; node <= last; node++) {
+        node->is_stale |=
+            (flow->news & (node->trusted_frames | NEWS_ARGUMENT | NEWS_SUBTRACTION)) != 0;
+        is_unsettled |= node->is_stale && !node->extends_chain;
+    }
+    return is_unsettled;
 }
 
 /* The first instruction from `index` on that a check may precede, if the register lasts till then.
@@ -182,7 +231,7 @@ static bool run_pass(struct solver *solver, uint32_t family)
 static uint32_t checkable_from(const struct program *program, uint32_t index, uint8_t number)
 {
     const struct function *function = function_of(program->code, index);
-    while (INSN(program->code, index)->traits & TRAIT_NO_INSERT) {
+    while (SHAPE(program->code, index)->traits & TRAIT_NO_INSERT) {
         const struct insn *insn = INSN(program->code, index);
         if (insn->changes & register_bit(number) || insn->access || insn->flow != FLOW_NEXT ||
             ++index == function->first + function->count)
@@ -244,7 +293,7 @@ static void keep_accesses(struct solver *solver)
     address_vec *ids = &solver->ids;
     struct pointer_root root;
     ids->count = 0;
-    EACH(struct found_access, item, &flow->accesses) {
+    EACH(struct found_access, item, &solver->accesses) {
         bool is_usable = item->access.reference != NONE || item->access.frame.is_known;
         for (size_t i = 0; i < COUNT_OF(item->roots); i++)
             is_usable &= !item->roots[i] || describe_root(solver, item->roots[i], &root);
@@ -259,7 +308,7 @@ static void keep_accesses(struct solver *solver)
         describe_root(solver, *id, &root);
         PUSH(flow->scratch, &found->roots, root);
     }
-    EACH(struct found_access, item, &flow->accesses) {
+    EACH(struct found_access, item, &solver->accesses) {
         if (item->access.insn == NONE)
             continue;
         for (size_t i = 0; i < COUNT_OF(item->roots); i++)
@@ -270,10 +319,21 @@ static void keep_accesses(struct solver *solver)
                     : NONE;
         PUSH(flow->scratch, &found->accesses, item->access);
     }
-    EACH(const struct address_use, use, &flow->uses)
-        PUSH(flow->scratch, &found->uses, *use);
-    EACH(const struct thread_access, access, &flow->thread_accesses)
-        PUSH(flow->scratch, &found->thread_accesses, *access);
+}
+
+/* Takes what each chain found when it was last solved. */
+static void gather_findings(struct solver *solver)
+{
+    const struct dataflow *flow = &solver->flow;
+    solver->accesses.count = 0;
+    EACH(const struct node, node, &solver->graph.nodes) {
+        for (uint32_t i = node->first.accesses; i < node->end.accesses; i++)
+            PUSH(flow->scratch, &solver->accesses, flow->accesses.at[i]);
+        for (uint32_t i = node->first.uses; i < node->end.uses; i++)
+            PUSH(flow->scratch, &solver->found.uses, flow->uses.at[i]);
+        for (uint32_t i = node->first.thread_accesses; i < node->end.thread_accesses; i++)
+            PUSH(flow->scratch, &solver->found.thread_accesses, flow->thread_accesses.at[i]);
+    }
 }
 
 /* Returns false if the passes do not settle. */
@@ -283,13 +343,15 @@ static bool solve_family(struct solver *solver, uint32_t family)
     memset(flow->slots, 0, sizeof flow->slots);
     flow->slot_count = 0;
     flow->exposed_from[FRAME_ENTRY] = flow->exposed_from[FRAME_MOVED] = INT32_MAX;
-    flow->subtracts_reference = flow->trusts_slots[FRAME_ENTRY] = flow->trusts_slots[FRAME_MOVED] =
-        false;
+    flow->subtracts_reference = false;
+    flow->accesses.count = flow->uses.count = flow->thread_accesses.count = 0;
     solver->graph.values.count = 0;
     order_blocks(solver, family);
+    find_wanted_later(solver);
     for (unsigned pass = 0; pass < PASS_LIMIT; pass++) {
         solver->graph.is_settling = pass >= SETTLING_PASS;
-        if (!run_pass(solver, family)) {
+        if (!run_pass(solver)) {
+            gather_findings(solver);
             keep_accesses(solver);
             return true;
         }
@@ -356,7 +418,7 @@ static void add_unfollowed_uses(struct job *job)
         const struct reference *reference = &program->references->at[i];
         uint32_t insn = reference->insn;
         if (reference->kind == REFERENCE_ACCESS ||
-            (insn != NONE && (INSN(program->code, insn)->traits & TRAIT_HIGH_HALF ||
+            (insn != NONE && (SHAPE(program->code, insn)->traits & TRAIT_HIGH_HALF ||
                               (job->is_followed[function_of(program->code, insn)->family] &&
                                job->order[block_of(program->code, insn)]))))
             continue;

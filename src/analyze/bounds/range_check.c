@@ -54,7 +54,7 @@ static uint32_t previous_insn(const struct program *program, uint32_t insn)
 static int64_t range_check_at(const struct program *program, uint32_t index)
 {
     const struct block *block = &program->code->blocks.at[block_of(program->code, index)];
-    uint8_t difference = INSN(program->code, index)->result;
+    uint8_t difference = SHAPE(program->code, index)->result;
     int64_t floor = -(int64_t)INSN(program->code, index)->displacement;
     for (uint32_t i = index + 1; i < MIN(block->first + block->count, index + CHECK_LENGTH); i++) {
         const struct insn *insn = INSN(program->code, i);

@@ -11,9 +11,10 @@ struct step {
     const struct program *program;
     const struct abi *abi;
     struct state *state;
+    const struct block *block;
     uint32_t index;
     const struct insn *insn;
-    struct frame_base *frame; /* Before it. */
+    struct frame_base frame; /* Before it. */
     /* The addresses that the instruction itself holds, in its operand and in its immediate. */
     struct value in_operand, in_immediate;
     struct value address; /* Of its access. */
@@ -27,26 +28,38 @@ static struct value register_value(const struct step *s, uint8_t number)
     return value_in(s->state, number);
 }
 
-/* Gives a pointer whose origin is lost a root of its own. */
-static void set_register(const struct step *s, uint8_t number, struct value value)
+static void move_frame(const struct step *s)
 {
-    if (value.kind == VALUE_POINTER && !value.root)
-        value.root = root_id(ROOT_RESULT, s->index, number, false);
-    if (value.kind == VALUE_THREAD && !value.root && value.offset)
-        value.root = (uint64_t)s->index + 1;
-    if (number == s->abi->stack_pointer && (value.kind != VALUE_FRAME || value.step)) {
-        value = (struct value){FRAME_MOVED, .kind = VALUE_FRAME};
-        for (unsigned i = 0; i < LOCATION_COUNT; i++)
-            if (i < REGISTER_COUNT ? value_in(s->state, i).kind == VALUE_FRAME &&
-                                         s->state->at[i].root == FRAME_MOVED
-                                   : s->flow->slots[i - REGISTER_COUNT].frame == FRAME_MOVED)
-                value_set(s->state, i, (struct value){0});
-    }
-    if (value.kind == VALUE_FRAME && number != s->abi->stack_pointer &&
+    for (unsigned i = 0; i < LOCATION_COUNT; i++)
+        if (i < REGISTER_COUNT
+                ? value_at(s->state, i)->kind == VALUE_FRAME && s->state->at[i].root == FRAME_MOVED
+                : s->flow->slots[i - REGISTER_COUNT].frame == FRAME_MOVED)
+            value_forget(s->state, i);
+    s->state->at[s->abi->stack_pointer] = (struct value){FRAME_MOVED, .kind = VALUE_FRAME};
+}
+
+/* Follows a write of a register's value. A pointer whose origin is lost gets a root of its own. */
+static void settle_register(const struct step *s, uint8_t number)
+{
+    struct value *value = &s->state->at[number];
+    if (value->kind == VALUE_POINTER && !value->root)
+        value->root = root_id(ROOT_RESULT, s->index, number, false);
+    if (value->kind == VALUE_THREAD && !value->root && value->offset)
+        value->root = (uint64_t)s->index + 1;
+    if (number == s->abi->stack_pointer && (value->kind != VALUE_FRAME || value->step))
+        move_frame(s);
+    if (value->kind == VALUE_FRAME && number != s->abi->stack_pointer &&
         number != s->abi->frame_pointer)
-        value_escape(s->flow, &value);
-    if (number < REGISTER_COUNT)
-        value_set(s->state, number, value);
+        value_escape(s->flow, value);
+    value_settle(s->state, number);
+}
+
+static inline void set_register(const struct step *s, uint8_t number, struct value value)
+{
+    if (number < REGISTER_COUNT) {
+        s->state->at[number] = value;
+        settle_register(s, number);
+    }
 }
 
 static struct value new_pointer(const struct step *s, uint8_t number, bool is_trusted)
@@ -82,7 +95,7 @@ static struct value add_register(const struct step *s, struct value sum, uint8_t
 }
 
 /* base + index * scale + displacement */
-static struct value evaluate(const struct step *s)
+static struct value add_terms(const struct step *s)
 {
     const struct insn *insn = s->insn;
     bool is_product = insn->base == insn->index;
@@ -99,6 +112,21 @@ static struct value evaluate(const struct step *s)
                : value_add(s->flow, sum, value_constant(insn->displacement));
 }
 
+/* Most operands are a constant, or add one to a pointer. */
+static inline void evaluate(const struct step *s, struct value *sum)
+{
+    const struct insn *insn = s->insn;
+    const struct value *base = value_at(s->state, insn->base);
+    const bool is_plain = insn->index == NO_REGISTER && !(insn->traits & TRAIT_PC_RELATIVE) &&
+                          !s->in_operand.kind && !s->thread.kind;
+    if (is_plain && insn->base == NO_REGISTER)
+        *sum = value_constant(insn->displacement);
+    else if (is_plain && (base->kind == VALUE_POINTER || base->kind == VALUE_FRAME))
+        value_shift(sum, base, insn->displacement);
+    else
+        *sum = add_terms(s);
+}
+
 static bool is_fixed_in_frame(const struct value *address)
 {
     return address->kind == VALUE_FRAME && !address->step;
@@ -111,8 +139,10 @@ static unsigned find_slot(struct dataflow *flow, const struct value *address, bo
     while (i < flow->slot_count &&
            (flow->slots[i].offset != address->offset || flow->slots[i].frame != address->root))
         i++;
-    if (i == flow->slot_count && may_add && i < SLOT_LIMIT)
+    if (i == flow->slot_count && may_add && i < SLOT_LIMIT) {
         flow->slots[flow->slot_count++] = (struct slot){address->offset, (uint8_t)address->root};
+        flow->news |= address->root == FRAME_ENTRY && address->offset >= 0 ? NEWS_ARGUMENT : 0;
+    }
     return i < flow->slot_count ? REGISTER_COUNT + i : LOCATION_COUNT;
 }
 
@@ -124,19 +154,22 @@ static struct value word_after(struct value address, unsigned words)
 
 /* Compilers keep biased pointers and distances in the frame, and nowhere else in memory. Above the
  * frame lie arguments. */
-static struct value load_word(const struct step *s, const struct value *address, uint64_t root)
+static inline void load_word(const struct step *s, const struct value *address, uint64_t root,
+                             struct value *word)
 {
-    if (!is_fixed_in_frame(address))
-        return (struct value){root | ROOT_TRUSTED, .via = value_tag(address),
-                              .kind = VALUE_POINTER};
-    unsigned slot = find_slot(s->flow, address, false);
-    struct value kept = value_in(s->state, slot);
-    if (kept.kind)
-        return kept;
-    bool is_argument = address->root == FRAME_ENTRY && address->offset >= 0;
-    return is_argument && slot == LOCATION_COUNT
-               ? value_pointer(root | ROOT_TRUSTED, 0)
-               : value_pointer(root, VALUE_DISTANCE | VALUE_STEPPED);
+    if (!is_fixed_in_frame(address)) {
+        *word =
+            (struct value){root | ROOT_TRUSTED, .via = value_tag(address), .kind = VALUE_POINTER};
+        return;
+    }
+    const unsigned slot = find_slot(s->flow, address, false);
+    const struct value *kept = value_at(s->state, slot);
+    if (kept->kind)
+        *word = *kept;
+    else if (address->root == FRAME_ENTRY && address->offset >= 0 && slot == LOCATION_COUNT)
+        *word = value_pointer(root | ROOT_TRUSTED, 0);
+    else
+        *word = value_pointer(root, VALUE_DISTANCE | VALUE_STEPPED);
 }
 
 static void forget_slots(const struct step *s, const struct value *address, int64_t size)
@@ -149,9 +182,9 @@ static void forget_slots(const struct step *s, const struct value *address, int6
                     : slot->offset >= s->flow->exposed_from[slot->frame]) {
             if (!address)
                 value_escape(s->flow, &s->state->at[REGISTER_COUNT + i]);
-            value_set(s->state, REGISTER_COUNT + i, (struct value){0});
+            value_forget(s->state, REGISTER_COUNT + i);
         } else if (!address) {
-            s->flow->trusts_slots[slot->frame] = true;
+            s->flow->trusted_frames |= 1U << slot->frame;
         }
     }
 }
@@ -178,20 +211,21 @@ static void escape_slots_read(const struct step *s)
 /* What is stored by the stack pointer just before a call may be in a struct passed by value. */
 static bool may_be_argument(const struct step *s)
 {
-    const struct block *block = &s->program->code->blocks.at[block_of(s->program->code, s->index)];
     return s->insn->base == s->abi->stack_pointer &&
-           insn_is_call(INSN(s->program->code, block_last(block)));
+           insn_is_call(SHAPE(s->program->code, block_last(s->block)));
 }
 
-static void store_word(const struct step *s, const struct value *address, struct value value)
+/* `address` is NULL if the value is not stored as a word of its own. */
+static void store_word(const struct step *s, const struct value *address, const struct value *value)
 {
-    bool is_followed = value.kind && (value.kind != VALUE_POINTER || value.root);
-    unsigned slot = is_fixed_in_frame(address) && is_followed ? find_slot(s->flow, address, true)
-                                                              : LOCATION_COUNT;
-    if (slot == LOCATION_COUNT || value.kind == VALUE_FRAME || may_be_argument(s))
-        value_escape(s->flow, &value);
+    bool is_followed = value->kind && (value->kind != VALUE_POINTER || value->root);
+    unsigned slot = address && is_fixed_in_frame(address) && is_followed
+                        ? find_slot(s->flow, address, true)
+                        : LOCATION_COUNT;
+    if (slot == LOCATION_COUNT || value->kind == VALUE_FRAME || may_be_argument(s))
+        value_escape(s->flow, value);
     if (slot != LOCATION_COUNT)
-        value_set(s->state, slot, value);
+        value_set(s->state, slot, *value);
 }
 
 static struct value stored_value(const struct step *s)
@@ -215,18 +249,23 @@ static void write_memory(const struct step *s)
     const struct insn *insn = s->insn;
     bool has_value = insn->operation == OP_STORE || insn->operation == OP_ADD_STORED ||
                      insn->operation == OP_SUB_STORED;
-    struct value first = has_value ? stored_value(s) : (struct value){0};
-    struct value second = insn->operation == OP_STORE && insn->second != NO_REGISTER
-                              ? register_value(s, insn->second)
-                              : (struct value){0};
+    const bool holds_words = insn->size == (insn->second == NO_REGISTER ? WORD : 2 * WORD);
+    const bool copies = insn->operation == OP_STORE && insn->source < REGISTER_COUNT;
+    struct value computed;
+    if (has_value && !copies)
+        computed = stored_value(s);
     if (is_fixed_in_frame(&s->address) && !(insn->traits & TRAIT_BLOCK))
         forget_slots(s, &s->address, insn->size);
     else if (s->address.kind != VALUE_STATIC && !(insn->traits & TRAIT_PC_RELATIVE))
         forget_slots(s, NULL, 0);
-    struct value next = word_after(s->address, 1);
-    bool holds_words = insn->size == (insn->second == NO_REGISTER ? WORD : 2 * WORD);
-    store_word(s, holds_words ? &s->address : &(struct value){0}, first);
-    store_word(s, holds_words ? &next : &(struct value){0}, second);
+    if (has_value)
+        store_word(s, holds_words ? &s->address : NULL,
+                   copies ? value_at(s->state, insn->source) : &computed);
+    if (insn->operation == OP_STORE && insn->second != NO_REGISTER) {
+        const struct value next = word_after(s->address, 1),
+                           second = register_value(s, insn->second);
+        store_word(s, holds_words ? &next : NULL, &second);
+    }
 }
 
 /* Whether an access at a constant offset leaves what the linker's records give its reference, or
@@ -274,7 +313,7 @@ static void note_access(const struct step *s)
         .starts_at_offset = !(address->flags & VALUE_INDEXED),
         .is_downward = address->flags & VALUE_DOWNWARD,
         .is_biased = address->flags & VALUE_BIASED,
-        .frame = *s->frame,
+        .frame = s->frame,
     };
     PUSH(s->flow->scratch, &s->flow->accesses,
          (struct found_access){access, {is_static ? 0 : address->root, address->other}});
@@ -315,35 +354,43 @@ static void escape_registers(const struct step *s, regset registers)
 }
 
 /* A 32-bit value is a number, but for an address that position-dependent code spells out. */
-static struct value narrowed(const struct step *s, struct value value)
+static void narrow(const struct step *s, struct value *value)
 {
-    if (value.kind == VALUE_NUMBER || (value.kind == VALUE_STATIC && s->in_operand.kind))
-        return value;
-    if (value.kind == VALUE_STATIC)
-        value_escape(s->flow, &value);
-    struct value number = value_number();
-    number.flags |= value.flags & (VALUE_STEPPED | VALUE_DOWNWARD);
-    number.offset = value.kind == VALUE_POINTER ? value.offset : 0;
-    return number;
+    if (value->kind == VALUE_NUMBER || (value->kind == VALUE_STATIC && s->in_operand.kind))
+        return;
+    if (value->kind == VALUE_STATIC)
+        value_escape(s->flow, value);
+    const uint16_t flags = value->flags & (VALUE_STEPPED | VALUE_DOWNWARD);
+    const int32_t offset = value->kind == VALUE_POINTER ? value->offset : 0;
+    *value = value_number();
+    value->flags |= flags;
+    value->offset = offset;
 }
 
-static struct value loaded(const struct step *s, uint64_t root, unsigned words)
+static inline void load(const struct step *s, uint64_t root, unsigned words, struct value *value)
 {
-    if (s->insn->size == words * WORD)
-        return load_word(s, &s->address, root);
-    struct value number = value_number();
-    if (s->insn->size == sizeof(int32_t) && s->address.kind >= VALUE_STATIC) {
-        number.root = s->address.root;
-        number.flags |= VALUE_ENTRY;
+    if (s->insn->size == words * WORD) {
+        load_word(s, &s->address, root, value);
+        return;
     }
-    return number;
+    *value = value_number();
+    if (s->insn->size == sizeof(int32_t) && s->address.kind >= VALUE_STATIC) {
+        value->root = s->address.root;
+        value->flags |= VALUE_ENTRY;
+    }
+}
+
+static struct value loaded_operand(const struct step *s)
+{
+    struct value value;
+    load(s, root_id(ROOT_OPERAND, s->index, 0, false), 1, &value);
+    return value;
 }
 
 static struct value selected(const struct step *s)
 {
     const struct insn *insn = s->insn;
-    struct value a = insn->access ? loaded(s, root_id(ROOT_OPERAND, s->index, 0, false), 1)
-                                  : register_value(s, insn->source);
+    struct value a = insn->access ? loaded_operand(s) : register_value(s, insn->source);
     struct value b = register_value(s, insn->second), either = value_either(s->flow, a, b);
     return either.kind == VALUE_POINTER && !either.root && value_is_plain(s->flow, &a) &&
                    value_is_plain(s->flow, &b)
@@ -351,42 +398,44 @@ static struct value selected(const struct step *s)
                : either;
 }
 
-/* What the instruction leaves in `result`, and in `second` if it loads a pair. */
-static struct value compute(const struct step *s, uint8_t second, struct value *second_value)
+/* What the instruction leaves in `result`, which may be that register's own value. */
+static void compute(const struct step *s, bool loads_pair, struct value *result)
 {
     const struct insn *insn = s->insn;
-    struct value next = word_after(s->address, 1);
-    const struct value thread = {.kind = VALUE_THREAD};
-    if (s->thread.kind == THREAD_LOADED)
-        return thread;
-    if (s->thread.kind == THREAD_ADDED)
-        return value_add(s->flow, thread, register_value(s, insn->result));
+    if (s->thread.kind == THREAD_LOADED || s->thread.kind == THREAD_ADDED) {
+        const struct value thread = {.kind = VALUE_THREAD};
+        *result = s->thread.kind == THREAD_LOADED
+                      ? thread
+                      : value_add(s->flow, thread, register_value(s, insn->result));
+        return;
+    }
     switch (insn->operation) {
     case OP_LINEAR:
-        return evaluate(s);
+        evaluate(s, result);
+        break;
     case OP_LOAD:
-        if (second != NO_REGISTER)
-            *second_value = insn->size == 2 * WORD
-                                ? load_word(s, &next, root_id(ROOT_RESULT, s->index, second, false))
-                                : value_number();
-        return loaded(s, root_id(ROOT_RESULT, s->index, insn->result, false),
-                      second == NO_REGISTER ? 1 : 2);
+        load(s, root_id(ROOT_RESULT, s->index, insn->result, false), loads_pair ? 2 : 1, result);
+        break;
     case OP_ADD_LOADED:
     case OP_SUB_LOADED:
-        return (insn->operation == OP_ADD_LOADED ? value_add : value_subtract)(
-            s->flow, register_value(s, insn->result),
-            loaded(s, root_id(ROOT_OPERAND, s->index, 0, false), 1));
+        *result = (insn->operation == OP_ADD_LOADED ? value_add : value_subtract)(
+            s->flow, register_value(s, insn->result), loaded_operand(s));
+        break;
     case OP_SELECT:
-        return selected(s);
+        *result = selected(s);
+        break;
     case OP_ROUND:
-        return value_add(s->flow, register_value(s, insn->source), value_number());
+        *result = value_add(s->flow, register_value(s, insn->source), value_number());
+        break;
     case OP_POP:
-        return (struct value){0};
+        *result = (struct value){0};
+        break;
     case OP_TOP_BITS:
     case OP_NUMBER:
-        return value_number();
+        *result = value_number();
+        break;
     default:
-        return new_pointer(s, insn->result, false);
+        *result = new_pointer(s, insn->result, false);
     }
 }
 
@@ -403,27 +452,31 @@ static regset consumed_by(const struct insn *insn)
     return insn->operation == OP_OTHER && has_effect ? insn->reads & ~addressing : 0;
 }
 
-static void move_stack(const struct step *s, int32_t distance)
+static void add_constant(const struct step *s, uint8_t number, int32_t constant)
 {
-    uint8_t sp = s->abi->stack_pointer;
-    set_register(s, sp, value_add(s->flow, register_value(s, sp), value_constant(distance)));
+    if (value_at(s->state, number)->kind == VALUE_FRAME) {
+        value_shift(&s->state->at[number], &s->state->at[number], constant);
+        settle_register(s, number);
+    } else {
+        set_register(s, number,
+                     value_add(s->flow, register_value(s, number), value_constant(constant)));
+    }
 }
 
-static void compute_registers(const struct step *s)
+/* Sets the registers that an instruction changes beside its result. */
+static void compute_others(const struct step *s, regset others, uint8_t second)
 {
     const struct insn *insn = s->insn;
-    regset others = insn->changes & ~s->abi->flags & ~register_bit(insn->result);
-    regset pair = insn->operation == OP_LOAD ? others & insn->kills : 0;
-    uint8_t second = pair ? (uint8_t)__builtin_ctz(pair) : NO_REGISTER;
-    struct value second_value = {0}, result = {0};
-    if (insn->result != NO_REGISTER)
-        result = compute(s, second, &second_value);
+    struct value second_value = value_number();
+    if (second != NO_REGISTER && insn->size == 2 * WORD) {
+        const struct value next = word_after(s->address, 1);
+        load_word(s, &next, root_id(ROOT_RESULT, s->index, second, false), &second_value);
+    }
     if (insn->operation == OP_PUSH || insn->operation == OP_POP) {
-        move_stack(s, insn->operation == OP_PUSH ? -WORD : WORD);
+        add_constant(s, s->abi->stack_pointer, insn->operation == OP_PUSH ? -WORD : WORD);
         others &= ~register_bit(s->abi->stack_pointer);
     } else if (insn->step) {
-        set_register(s, insn->base,
-                     value_add(s->flow, register_value(s, insn->base), value_constant(insn->step)));
+        add_constant(s, insn->base, insn->step);
         others &= ~register_bit(insn->base);
     }
     for (; others; others &= others - 1) {
@@ -433,8 +486,28 @@ static void compute_registers(const struct step *s)
                      : insn->operation == OP_NUMBER ? value_number()
                                                     : new_pointer(s, number, false));
     }
-    if (insn->result != NO_REGISTER)
-        set_register(s, insn->result, insn->traits & TRAIT_NARROW ? narrowed(s, result) : result);
+}
+
+static void compute_registers(const struct step *s)
+{
+    const struct insn *insn = s->insn;
+    const regset others = insn->changes & ~s->abi->flags & ~register_bit(insn->result);
+    const regset pair = insn->operation == OP_LOAD ? others & insn->kills : 0;
+    const bool has_result = insn->result < REGISTER_COUNT;
+    const bool has_others = others || insn->step || insn->operation == OP_POP;
+    struct value apart;
+    struct value *result = has_others || !has_result ? &apart : &s->state->at[insn->result];
+    if (has_result)
+        compute(s, pair, result);
+    if (has_others)
+        compute_others(s, others, pair ? (uint8_t)__builtin_ctz(pair) : NO_REGISTER);
+    if (!has_result)
+        return;
+    if (insn->traits & TRAIT_NARROW)
+        narrow(s, result);
+    if (has_others)
+        s->state->at[insn->result] = apart;
+    settle_register(s, insn->result);
 }
 
 /* gcc keeps values in scratch registers across a call to a function that it can see. That may be
@@ -443,20 +516,17 @@ static void call(const struct step *s, const struct block *block)
 {
     const struct abi *abi = s->abi;
     uint8_t result = (uint8_t)__builtin_ctz(abi->results);
-    struct value before = register_value(s, result);
+    const struct value *before = value_at(s->state, result);
     const struct callee callee = describe_call(s->flow, block, s->insn);
-    bool may_be_kept = block->callee != NONE && before.kind >= VALUE_STATIC &&
-                       !value_is_plain(s->flow, &before) &&
-                       !(callee.changes & register_bit(result));
+    bool may_be_kept = block->callee != NONE && !(callee.changes & register_bit(result)) &&
+                       before->kind >= VALUE_STATIC && !value_is_plain(s->flow, before);
     escape_registers(s,
                      abi->call_inputs & live_after_block(s->program, block) & ~abi->callee_saved);
     /* Arguments past the registers' lie at the bottom of the frame. */
     struct value bottom = register_value(s, abi->stack_pointer);
     for (unsigned slot; (slot = find_slot(s->flow, &bottom, false)) != LOCATION_COUNT;
-         bottom = word_after(bottom, 1)) {
-        struct value argument = value_in(s->state, slot);
-        value_escape(s->flow, &argument);
-    }
+         bottom.offset = (int32_t)((uint32_t)bottom.offset + WORD))
+        value_escape(s->flow, value_at(s->state, slot));
     /* By its second return, any volatile local may have changed. */
     if (callee.returns_twice)
         for (uint64_t frame = FRAME_ENTRY; frame <= FRAME_MOVED; frame++)
@@ -484,15 +554,16 @@ static void leave(const struct step *s, const struct block *block)
     if (insn->flow == FLOW_RETURN) {
         regset returned = first_result;
         for (uint32_t i = block->first; i < s->index; i++) {
-            const struct insn *at = INSN(program->code, i);
+            const struct insn *at = SHAPE(program->code, i);
             returned = (returned & ~at->reads) | (at->changes & s->abi->results) | first_result;
         }
         escape_registers(s, returned);
     } else if (insn->flow == FLOW_JUMP_INDIRECT) {
         escape_registers(s, block_jumps_by_table(program->code, block) ? 0 : s->abi->call_inputs);
     } else if (insn->flow == FLOW_JUMP || insn->flow == FLOW_BRANCH) {
-        const struct function *target = function_at(program->code, insn->target);
-        if (!target || target->family != program->code->functions.at[block->function].family)
+        const struct function *own = &program->code->functions.at[block->function];
+        const struct function *target = function_near(program->code, own, insn->target);
+        if (!target || target->family != own->family)
             escape_registers(s, s->abi->call_inputs & live_after_block(s->program, block));
     }
 }
@@ -513,7 +584,8 @@ static struct frame_base frame_base_in(const struct state *state, const struct a
 static void read_references(struct step *s, size_t *next)
 {
     const struct program *program = s->program;
-    s->in_operand = s->in_immediate = (struct value){0};
+    if (s->in_operand.kind || s->in_immediate.kind)
+        s->in_operand = s->in_immediate = (struct value){0};
     for (; *next < program->references->count &&
            program->references->at[*next].site <= s->insn->address;
          ++*next) {
@@ -533,7 +605,7 @@ static void follow_thread_pointer(struct step *s)
 {
     s->thread = s->program->arch->thread_use(s->insn, insn_bytes(s->program->code, s->insn));
     if (s->thread.kind == THREAD_ACCESS) {
-        const struct value address = evaluate(s);
+        const struct value address = add_terms(s);
         note_thread_access(s, &address);
     } else if (s->insn->flow != FLOW_NEXT && s->insn->flow != FLOW_BRANCH) {
         note_thread_call(s);
@@ -543,13 +615,12 @@ static void follow_thread_pointer(struct step *s)
 static void transfer(struct step *s, const struct block *block)
 {
     const struct insn *insn = s->insn;
-    *s->frame = frame_base_in(s->state, s->abi);
-    s->address = (struct value){0};
     if (s->flow->follows_threads)
         follow_thread_pointer(s);
     if (insn->access) {
-        s->address = evaluate(s);
-        note_thread_access(s, &s->address);
+        evaluate(s, &s->address);
+        if (s->address.kind == VALUE_THREAD)
+            note_thread_access(s, &s->address);
         note_access(s);
         if (insn->access & ACCESS_READ || insn->traits & TRAIT_BLOCK)
             escape_slots_read(s);
@@ -573,11 +644,25 @@ void transfer_block(struct dataflow *flow, const struct block *block, size_t ref
                     struct frame_base *frames, struct state *state)
 {
     const struct program *program = flow->program;
-    struct step s = {flow, program, &program->arch->abi, .state = state};
+    const struct abi *abi = &program->arch->abi;
+    const regset bases = register_bit(abi->stack_pointer) | register_bit(abi->frame_pointer);
+    struct insn insn;
+    struct step s; /* An initializer would zero all of it, for each block. */
+    s.flow = flow;
+    s.program = program;
+    s.abi = abi;
+    s.state = state;
+    s.block = block;
+    s.insn = &insn;
+    s.frame = frame_base_in(state, abi);
+    s.in_operand = s.in_immediate = s.address = (struct value){0};
+    s.thread = (struct thread_use){0};
     for (s.index = block->first; s.index < block->first + block->count; s.index++) {
-        s.insn = INSN(program->code, s.index);
-        s.frame = frames++;
+        insns_unpack(&program->code->insns, s.index, &insn);
+        *frames++ = s.frame;
         read_references(&s, &reference);
         transfer(&s, block);
+        if (insn.changes & bases)
+            s.frame = frame_base_in(state, abi);
     }
 }

@@ -4,6 +4,8 @@
 uint16_t step_shared(uint16_t step, int64_t other)
 {
     uint64_t a = step, b = (uint64_t)(other < 0 ? -other : other);
+    if (a == 1 || b == 1)
+        return 1;
     while (b) {
         uint64_t rest = a % b;
         a = b;
@@ -12,30 +14,13 @@ uint16_t step_shared(uint16_t step, int64_t other)
     return (uint16_t)MIN(a, UINT16_MAX);
 }
 
-static void record_use(struct dataflow *flow, const struct value *value, bool escapes)
+void value_record_use(struct dataflow *flow, const struct value *value, bool escapes)
 {
     const struct program *program = flow->program;
     uint64_t offset = program->arch->anchor_reach ? (uint64_t)(int64_t)value->offset : 0;
     struct address_use use = {program->references->at[value->root].target + offset,
                               (uint32_t)value->root, escapes};
     PUSH(flow->scratch, &flow->uses, use);
-}
-
-void value_use(struct dataflow *flow, const struct value *value)
-{
-    if (value->kind == VALUE_STATIC)
-        record_use(flow, value, false);
-}
-
-void value_escape(struct dataflow *flow, const struct value *value)
-{
-    if (value->kind == VALUE_STATIC) {
-        record_use(flow, value, true);
-    } else if (value->kind == VALUE_FRAME && flow->exposed_from[value->root] != INT32_MIN) {
-        /* It may be an end pointer, a later member or a static link, and so lead downward too. */
-        flow->exposed_from[value->root] = INT32_MIN;
-        flow->has_new_facts |= flow->trusts_slots[value->root];
-    }
 }
 
 static struct value lose(struct dataflow *flow, const struct value *a, const struct value *b,
@@ -117,8 +102,11 @@ struct value value_add(struct dataflow *flow, struct value a, struct value b)
 
 static void note_subtraction(struct dataflow *flow, const struct value *value)
 {
-    if ((value->kind == VALUE_STATIC || value->kind == VALUE_THREAD) && !flow->subtracts_reference)
-        flow->subtracts_reference = flow->has_new_facts = true;
+    if ((value->kind == VALUE_STATIC || value->kind == VALUE_THREAD) &&
+        !flow->subtracts_reference) {
+        flow->subtracts_reference = true;
+        flow->news |= NEWS_SUBTRACTION;
+    }
 }
 
 struct value value_scale(struct dataflow *flow, struct value value, int factor)

@@ -18,6 +18,15 @@ void for_each_shard(const struct code *code, struct parallel_work work)
     parallel_run(code->ctx, &work);
 }
 
+struct block_range blocks_in_shard(const struct code *code, size_t shard)
+{
+    const struct function *first = &code->functions.at[code->shards.at[shard]];
+    const struct function *last = &code->functions.at[code->shards.at[shard + 1] - 1];
+    return (struct block_range){
+        (uint32_t)key_index_count_below(&code->block_index, first->first),
+        (uint32_t)key_index_count_below(&code->block_index, last->first + last->count)};
+}
+
 const struct jump_table *table_starting_at(const struct code *code, uint64_t address)
 {
     size_t i = COUNT_BELOW(&code->tables, address, address);
@@ -42,8 +51,10 @@ const struct import *import_called(const struct code *code, const struct insn *i
         uint64_t offset = insn->target - plt->address;
         slot = code->arch->plt_slot(plt->bytes + offset, plt->size - offset, insn->target);
     }
+    if (!slot)
+        return NULL;
     size_t i = COUNT_BELOW(&code->input->imports, slot, slot);
-    bool found = slot && i < code->input->imports.count && code->input->imports.at[i].slot == slot;
+    bool found = i < code->input->imports.count && code->input->imports.at[i].slot == slot;
     return found ? &code->input->imports.at[i] : NULL;
 }
 

@@ -92,7 +92,10 @@ struct code {
 
 /* A pointer to a copy of an instruction. It lasts to the end of the enclosing block, and has no
  * neighbours in memory. */
-#define INSN(code, index) ((const struct insn[]){insns_get(&(code)->insns, index)})
+#define INSN(code, index) \
+    ((const struct insn *)insns_unpack(&(code)->insns, index, &(struct insn){0}))
+/* Quicker, for a reader that needs no address, target or displacement. */
+#define SHAPE(code, index) insns_shape(&(code)->insns, index)
 
 static inline uint64_t insn_address(const struct code *code, size_t index)
 {
@@ -119,6 +122,13 @@ const struct import *import_called(const struct code *code, const struct insn *i
 /* Its name, or that of the function which the instruction enters directly. */
 const char *name_called(const struct code *code, const struct insn *insn);
 
+/* function_at() for an address that mostly lies in `likely`. */
+static inline const struct function *function_near(const struct code *code,
+                                                   const struct function *likely, uint64_t address)
+{
+    return address >= likely->start && address < likely->end ? likely : function_at(code, address);
+}
+
 /* Runs `work` once for each of the code's shards. */
 void for_each_shard(const struct code *code, struct parallel_work work);
 
@@ -127,6 +137,12 @@ void for_each_shard(const struct code *code, struct parallel_work work);
     for (type *item = &(code)->functions.at[(code)->shards.at[shard]]; \
          item < &(code)->functions.at[(code)->shards.at[(shard) + 1]]; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+/* The blocks of one shard, without its dispatch nodes. */
+struct block_range {
+    uint32_t first, end;
+};
+struct block_range blocks_in_shard(const struct code *code, size_t shard);
 
 /* Whether a block ends in a jump that one known table feeds. */
 bool block_jumps_by_table(const struct code *code, const struct block *block);

@@ -192,7 +192,7 @@ void find_resumed_code(struct code *code)
         return;
     EACH(const struct function, function, &code->functions) {
         for (uint32_t i = function->first + 2; i < function->first + function->count; i++) {
-            if (insn_is_call(INSN(code, i - 2)) && INSN(code, i - 1)->flow == FLOW_RETURN)
+            if (insn_is_call(SHAPE(code, i - 2)) && SHAPE(code, i - 1)->flow == FLOW_RETURN)
                 PUSH(code->ctx, &code->entries, insn_address(code, i));
         }
     }
@@ -205,7 +205,7 @@ void mark_probes(struct code *code)
         uint32_t index = insn_starting_at(code, probe->address);
         if (index == NONE)
             continue;
-        struct insn insn = insns_get(&code->insns, index);
+        struct insn insn = *INSN(code, index);
         insn.traits &= (uint16_t)~TRAIT_NO_EFFECT;
         insn.reads |= ~code->arch->abi.flags;
         insns_replace(code->ctx, &code->insns, index, &insn);

@@ -1,29 +1,51 @@
 #include "analyze/code/insns.h"
 
 enum {
-    SHAPE_SIZE = offsetof(struct insn, detail) + sizeof((struct insn){0}.detail),
     FIRST_TABLE_SIZE = 4096,
+    /* What follows the displacement: two words and a half. */
+    REST = offsetof(struct insn, scale),
+    REST_SIZE = offsetof(struct insn, detail) + sizeof((struct insn){0}.detail) - REST,
 };
-_Static_assert(sizeof(struct insn) - SHAPE_SIZE < sizeof(uint64_t),
-               "only padding follows `detail`");
+_Static_assert(REST_SIZE == 20 && sizeof(struct insn) - REST - REST_SIZE < sizeof(uint64_t),
+               "shape_of() takes in every member");
 
-static size_t hash_of(const struct insn *shape)
+/* A shape as words, to hash and to compare. */
+struct shape {
+    uint64_t target, registers, changes, rest[3];
+};
+
+static inline struct shape shape_of(const struct insn *insn, bool is_distance)
 {
-    uint64_t hash = 0;
-    for (size_t at = 0; at < SHAPE_SIZE; at += sizeof hash) {
-        const uint64_t word =
-            load_le((const uint8_t *)shape + MIN(at, SHAPE_SIZE - sizeof hash), sizeof hash);
-        hash = (hash << 23 | hash >> 41) + word * UINT64_C(0x9e3779b97f4a7c15);
-    }
-    return (hash ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+    const uint8_t *rest = (const uint8_t *)insn + REST;
+    return (struct shape){is_distance ? (uint32_t)insn->displacement : insn->target,
+                          insn->reads | (uint64_t)insn->kills << 32,
+                          insn->changes | (uint64_t)is_distance << 32,
+                          {load_le(rest, 8), load_le(rest + 8, 8), load_le(rest + 16, 4)}};
 }
 
-/* The entry of the table that holds a shape, or the empty one that would. */
-static uint32_t *entry_for(const struct insn_list *list, const struct insn *shape)
+static inline size_t hash_of(struct shape shape)
 {
+    const uint64_t factor = UINT64_C(0x9e3779b97f4a7c15);
+    const uint64_t hash = (shape.target + (shape.changes << 29)) * factor +
+                          (shape.registers + (shape.rest[2] << 7)) * (factor << 2 | 1) +
+                          shape.rest[0] * (factor >> 2 | 1) + shape.rest[1] * (factor >> 5 | 1);
+    return (hash ^ hash >> 32) * factor >> 32;
+}
+
+static inline bool shapes_equal(struct shape a, struct shape b)
+{
+    return !((a.target ^ b.target) | (a.registers ^ b.registers) | (a.changes ^ b.changes) |
+             (a.rest[0] ^ b.rest[0]) | (a.rest[1] ^ b.rest[1]) | (a.rest[2] ^ b.rest[2]));
+}
+
+/* The entry of the table that holds an instruction's shape, or the empty one that would. */
+static uint32_t *entry_for(const struct insn_list *list, const struct insn *insn, bool is_distance)
+{
+    const struct shape shape = shape_of(insn, is_distance);
     for (size_t at = hash_of(shape);; at++) {
         uint32_t *entry = &list->table.at[at & (list->table.count - 1)];
-        if (!*entry || memcmp(&list->shapes.at[*entry - 1], shape, SHAPE_SIZE) == 0)
+        const struct insn *known = *entry ? &list->shapes.at[*entry - 1] : NULL;
+        if (!known || shapes_equal(shape_of(known, known->address), shape))
             return entry;
     }
 }
@@ -35,16 +57,21 @@ static void grow_table(struct context *ctx, struct insn_list *list)
     list->table.count = size;
     memset(list->table.at, 0, size * sizeof *list->table.at);
     for (uint32_t i = 0; i < list->shapes.count; i++)
-        *entry_for(list, &list->shapes.at[i]) = i + 1;
+        *entry_for(list, &list->shapes.at[i], list->shapes.at[i].address) = i + 1;
 }
 
-static uint32_t number_of(struct context *ctx, struct insn_list *list, const struct insn *shape)
+static uint32_t number_of(struct context *ctx, struct insn_list *list, const struct insn *insn,
+                          bool is_distance)
 {
     if (2 * list->shapes.count >= list->table.count)
         grow_table(ctx, list);
-    uint32_t *entry = entry_for(list, shape);
+    uint32_t *entry = entry_for(list, insn, is_distance);
     if (!*entry) {
-        PUSH(ctx, &list->shapes, *shape);
+        PUSH(ctx, &list->shapes, *insn);
+        struct insn *shape = LAST(&list->shapes);
+        shape->address = is_distance ? UINT64_MAX : 0;
+        shape->target = is_distance ? 0 : insn->target;
+        shape->displacement = is_distance ? insn->displacement : 0;
         *entry = (uint32_t)list->shapes.count;
     }
     return *entry - 1;
@@ -53,16 +80,12 @@ static uint32_t number_of(struct context *ctx, struct insn_list *list, const str
 void insns_replace(struct context *ctx, struct insn_list *list, uint32_t index,
                    const struct insn *insn)
 {
-    struct insn shape = *insn;
     const int64_t distance = (int64_t)(insn->target - insn->address);
     const bool is_distance = (insn_is_direct_branch(insn) || insn->traits & TRAIT_PC_RELATIVE) &&
                              distance == (int32_t)distance;
-    shape.address = is_distance ? UINT64_MAX : 0;
-    shape.target = is_distance ? 0 : insn->target;
-    shape.displacement = is_distance ? insn->displacement : 0;
-    list->packed[index] =
-        (struct packed_insn){(uint32_t)(insn->address - list->base), number_of(ctx, list, &shape),
-                             is_distance ? (int32_t)distance : insn->displacement};
+    list->packed[index] = (struct packed_insn){
+        (uint32_t)(insn->address - list->base), number_of(ctx, list, insn, is_distance),
+        is_distance ? (int32_t)distance : insn->displacement};
 }
 
 static void reserve(struct context *ctx, struct insn_list *list, size_t more)
@@ -95,7 +118,7 @@ void insns_collect(struct context *ctx, struct insn_list *list, const struct buf
         (size_t)((const struct packed_insn *)(written->bytes + written->size) - packed);
     uint32_t *numbers = context_resize(ctx, NULL, shape_count + 1, sizeof *numbers);
     for (size_t i = 0; i < shape_count; i++)
-        numbers[i] = number_of(ctx, list, &shapes[i]);
+        numbers[i] = number_of(ctx, list, &shapes[i], shapes[i].address);
     reserve(ctx, list, count);
     for (size_t i = 0; i < count; i++)
         list->packed[list->count++] =

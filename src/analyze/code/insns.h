@@ -35,15 +35,26 @@ static inline uint64_t insns_address(const struct insn_list *list, size_t index)
     return list->base + list->packed[index].offset;
 }
 
-static inline struct insn insns_get(const struct insn_list *list, size_t index)
+/* All of an instruction but its address, its target and its displacement, which mean nothing here.
+ */
+static inline const struct insn *insns_shape(const struct insn_list *list, size_t index)
+{
+    return &list->shapes.at[list->packed[index].shape];
+}
+
+/* It writes in place, since a processor stalls on copying a structure that it has just patched. */
+static inline struct insn *insns_unpack(const struct insn_list *list, size_t index, struct insn *to)
 {
     const struct packed_insn packed = list->packed[index];
-    struct insn insn = list->shapes.at[packed.shape];
-    const uint64_t is_distance = insn.address;
-    insn.address = list->base + packed.offset;
-    insn.target += (insn.address + (uint64_t)packed.operand) & is_distance;
-    insn.displacement += packed.operand & ~(int32_t)is_distance;
-    return insn;
+    const struct insn *shape = &list->shapes.at[packed.shape];
+    const uint64_t address = list->base + packed.offset, is_distance = shape->address;
+    const uint64_t target = shape->target + ((address + (uint64_t)packed.operand) & is_distance);
+    const int32_t displacement = shape->displacement + (packed.operand & ~(int32_t)is_distance);
+    *to = *shape;
+    to->address = address;
+    to->target = target;
+    to->displacement = displacement;
+    return to;
 }
 
 /* Unpacks a few neighbours into an array. */
@@ -51,7 +62,7 @@ static inline void insns_read(const struct insn_list *list, size_t first, size_t
                               struct insn *to)
 {
     for (size_t i = 0; i < count; i++)
-        to[i] = insns_get(list, first + i);
+        insns_unpack(list, first + i, &to[i]);
 }
 
 #endif

@@ -22,19 +22,6 @@ struct solver {
     VEC(struct use) uses;
 };
 
-regset live_before(const struct insn *insn, regset live_after)
-{
-    return (live_after & ~insn->kills) | insn->reads;
-}
-
-regset live_into(const struct code *code, const struct block *block, regset live_out)
-{
-    regset live = live_out;
-    for (uint32_t i = block->first + block->count; i-- > block->first;)
-        live = live_before(INSN(code, i), live);
-    return live;
-}
-
 static void depends(struct solver *solver, uint32_t user, uint32_t source)
 {
     PUSH(solver->scratch, &solver->uses, (struct use){user, solver->nodes[source].first_user});
@@ -123,8 +110,8 @@ static void describe_block(struct solver *solver, uint32_t index)
     }
     node->kills = lost_in_plt(code, block);
     for (uint32_t i = block->first + block->count; i-- > block->first;) {
-        node->live_in = live_before(INSN(code, i), node->live_in);
-        node->kills |= INSN(code, i)->kills;
+        node->live_in = live_before(SHAPE(code, i), node->live_in);
+        node->kills |= SHAPE(code, i)->kills;
     }
 }
 

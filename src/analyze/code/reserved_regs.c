@@ -66,7 +66,7 @@ static void observe_frame(struct register_usage *usage, const struct code *code,
     const struct abi *abi = &code->arch->abi;
     regset changed = 0, restored = 0;
     for (uint32_t i = block->first; i <= block_last(block); i++) {
-        const struct insn *insn = INSN(code, i);
+        const struct insn *insn = SHAPE(code, i);
         usage->saves |= stacked_by(abi, insn) & ~changed;
         usage->pushes |= pushed_by(abi, insn) & ~changed;
         usage->has_frame |=
@@ -74,7 +74,7 @@ static void observe_frame(struct register_usage *usage, const struct code *code,
         changed |= insn->changes;
         restored = (restored & ~insn->reads & ~insn->changes) | unstacked_by(abi, insn);
     }
-    usage->restores |= insn_is_call(INSN(code, block_last(block))) ? 0 : restored;
+    usage->restores |= insn_is_call(SHAPE(code, block_last(block))) ? 0 : restored;
 }
 
 static void observe(struct register_usage *usage, const struct code *code,
@@ -83,8 +83,12 @@ static void observe(struct register_usage *usage, const struct code *code,
     const struct abi *abi = &code->arch->abi;
     const struct insn *last = INSN(code, block_last(block));
     for (uint32_t i = block->first; i <= block_last(block); i++) {
+        const struct insn *shape = SHAPE(code, i);
+        usage->changes |= shape->changes;
+        if (shape->base != abi->stack_pointer &&
+            !((shape->reads | shape->changes) & register_bit(abi->stack_pointer)))
+            continue;
         const struct insn *insn = INSN(code, i);
-        usage->changes |= insn->changes;
         usage->endangers_slot |= endangers_slot(abi, insn);
         usage->reaches_deep |= reaches_deep(abi, insn);
         usage->computes_stack_address |= computes_stack_address(abi, insn);

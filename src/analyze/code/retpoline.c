@@ -24,7 +24,7 @@ bool insn_jumps_anywhere(const struct code *code, const struct insn *insn)
         return false;
     /* Its last instruction but for the padding that stops speculation. */
     for (uint32_t i = thunk->first + thunk->count; i-- > thunk->first;)
-        if (!(INSN(code, i)->traits & TRAIT_PADDING))
+        if (!(SHAPE(code, i)->traits & TRAIT_PADDING))
             return insn_is_disguised_jump(code, INSN(code, i));
     return false;
 }

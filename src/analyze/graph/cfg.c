@@ -43,11 +43,16 @@ static void survey_shard(void *argument, size_t shard, struct buffer *out)
     EACH_IN_SHARD(struct function, function, code, shard) {
         bool leaves = !function->count || function->uncopyable.all;
         for (uint32_t i = function->first, end = i + function->count; i < end; i++) {
+            const struct insn *before = i == function->first ? NULL : SHAPE(code, i - 1);
+            builder->is_cut_off[i] =
+                !before || before->flow != FLOW_NEXT ||
+                insn_address(code, i - 1) + before->length != insn_address(code, i);
+            builder->goes_to[i] = NONE;
+            if (SHAPE(code, i)->flow == FLOW_NEXT && i + 1 < end)
+                continue;
             const struct insn *insn = INSN(code, i);
-            builder->goes_to[i] =
-                insn_is_direct_branch(insn) ? insn_starting_at(code, insn->target) : NONE;
-            builder->is_cut_off[i] = i == function->first || INSN(code, i - 1)->flow != FLOW_NEXT ||
-                                     insn_end(INSN(code, i - 1)) != insn->address;
+            if (insn_is_direct_branch(insn))
+                builder->goes_to[i] = insn_starting_at(code, insn->target);
             leaves = leaves || may_leave(function, insn, i + 1 == end);
         }
         function->never_returns = !leaves;
@@ -98,11 +103,11 @@ static bool continues(const struct code *code, const struct block *block, uint32
         return false;
     if (!insn_is_call(insn))
         return true;
-    if (function_of(code, last + 1) != function_of(code, last))
+    if (block[1].function != block->function)
         return false;
     /* What follows a call that never returns is another path's code. If it is nobody's, the edge
      * costs nothing, and keeps that code safe should the call return after all. */
-    if (!block[1].is_target && !(INSN(code, last + 1)->traits & TRAIT_PADDING))
+    if (!block[1].is_target && !(SHAPE(code, last + 1)->traits & TRAIT_PADDING))
         return true;
     if (block->callee != NONE)
         return !code->functions.at[code->blocks.at[block->callee].function].never_returns;
@@ -135,7 +140,7 @@ static void link_block(const struct builder *builder, struct block *block, struc
     if (insn->flow == FLOW_CALL && target != NONE)
         block->callee = block_of(code, target);
     if (continues(code, block, last))
-        add_successor(block, out, block_of(code, last + 1));
+        add_successor(block, out, (uint32_t)(block + 1 - code->blocks.at));
     block->is_plain = !(falls && !block->successor_count) &&
                       !(insn_is_direct_branch(insn) && target == NONE) &&
                       !insn_calls_inward(&code->functions.at[block->function], insn);
@@ -146,8 +151,8 @@ static void link_block(const struct builder *builder, struct block *block, struc
                       builder->dispatch_nodes[code->functions.at[block->function].family]);
     block->changes = insn_is_call(insn) ? code->arch->abi.results : 0;
     for (uint32_t i = block->first; i <= last; i++) {
-        block->is_plain &= !(INSN(code, i)->traits & (TRAIT_IMMOVABLE | TRAIT_SCALABLE));
-        block->changes |= INSN(code, i)->changes;
+        block->is_plain &= !(SHAPE(code, i)->traits & (TRAIT_IMMOVABLE | TRAIT_SCALABLE));
+        block->changes |= SHAPE(code, i)->changes;
     }
 }
 
@@ -155,10 +160,9 @@ static void link_shard(void *argument, size_t shard, struct buffer *out)
 {
     const struct builder *builder = argument;
     struct code *code = builder->code;
-    EACH_IN_SHARD(struct function, function, code, shard)
-        for (uint32_t i = function->first; i < function->first + function->count;
-             i += code->blocks.at[block_of(code, i)].count)
-            link_block(builder, &code->blocks.at[block_of(code, i)], out);
+    const struct block_range range = blocks_in_shard(code, shard);
+    for (uint32_t i = range.first; i < range.end; i++)
+        link_block(builder, &code->blocks.at[i], out);
 }
 
 static void collect_shard(void *argument, size_t shard, const struct buffer *out)

@@ -153,7 +153,7 @@ void infer_functions(struct code *code)
     struct sweeper sweeper = {code, .ctx = context_child(code->ctx)};
     add_header_entries(sweeper.ctx, code->image, &sweeper.starts);
     for (size_t i = 0; i < code->insns.count; i++)
-        if (INSN(code, i)->flow == FLOW_CALL && !function_at(code, INSN(code, i)->target))
+        if (SHAPE(code, i)->flow == FLOW_CALL && !function_at(code, INSN(code, i)->target))
             PUSH(sweeper.ctx, &sweeper.starts, INSN(code, i)->target);
     const extent_vec gaps = gaps_between_functions(sweeper.ctx, code);
     /* The first sweep finds the calls that divide the functions of the second. */

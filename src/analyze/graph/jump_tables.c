@@ -38,6 +38,8 @@ static void find_families(struct code *code)
 {
     EACH(struct function, function, &code->functions) {
         for (uint32_t i = function->first; i < function->first + function->count; i++) {
+            if (SHAPE(code, i)->flow == FLOW_NEXT || insn_is_call(SHAPE(code, i)))
+                continue;
             const struct insn *insn = INSN(code, i);
             if (insn_jumps_anywhere(code, insn))
                 code->functions.at[family_of(code, function)].jumps_indirectly = true;

@@ -33,7 +33,7 @@ static uint64_t sure_table(const struct code *code, const struct function *funct
         const struct insn *insn = INSN(code, i);
         if (!insn_falls_through(insn) || insn_is_call(insn))
             break;
-        if (!(insn->changes & register_bit(INSN(code, load)->base)))
+        if (!(insn->changes & register_bit(SHAPE(code, load)->base)))
             continue;
         bool is_sure = takes_unnamed_constant(code, insn) &&
                        !is_branch_target(code, function, insn->address, insn_address(code, load));
@@ -69,7 +69,7 @@ static void guess_tables(struct code *code, const struct function *function,
     table.is_confirmed = false;
     for (int any_register = 0; any_register < 2 && !found; any_register++)
         for (uint32_t i = function->first; i < function->first + function->count; i++)
-            if ((any_register || INSN(code, i)->result == load->base) &&
+            if ((any_register || SHAPE(code, i)->result == load->base) &&
                 takes_unnamed_constant(code, INSN(code, i)))
                 found |= add_table(code, table, INSN(code, i)->target);
     suspect_hidden_targets(code, table.family);
@@ -78,12 +78,12 @@ static void guess_tables(struct code *code, const struct function *function,
 static void read_switch(struct code *code, const struct function *function, uint32_t jump,
                         address_vec *bases)
 {
-    const uint8_t target = INSN(code, jump)->source;
+    const uint8_t target = SHAPE(code, jump)->source;
     uint32_t sum = jump - 1;
-    while (sum > function->first && INSN(code, sum)->flow == FLOW_NEXT &&
-           !(INSN(code, sum)->changes & register_bit(target)))
+    while (sum > function->first && SHAPE(code, sum)->flow == FLOW_NEXT &&
+           !(SHAPE(code, sum)->changes & register_bit(target)))
         sum--;
-    if (sum - function->first + 1 < DISPATCH_LENGTH || INSN(code, sum)->result != target)
+    if (sum - function->first + 1 < DISPATCH_LENGTH || SHAPE(code, sum)->result != target)
         return;
     const uint32_t first = sum + 1 - DISPATCH_LENGTH;
     struct insn insns[DISPATCH_LENGTH];
@@ -127,7 +127,7 @@ address_vec find_compact_tables(struct code *code)
     address_vec bases = {0};
     EACH(const struct function, function, &code->functions)
         for (uint32_t i = function->first + 1; i < function->first + function->count; i++)
-            if (INSN(code, i)->flow == FLOW_JUMP_INDIRECT)
+            if (SHAPE(code, i)->flow == FLOW_JUMP_INDIRECT)
                 read_switch(code, function, i, &bases);
 
     SORT(&code->tables, by_address);

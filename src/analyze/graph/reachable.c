@@ -69,7 +69,7 @@ static void leave_block(struct walk *walk, const struct block *block)
 static bool block_holds_only_filler(const struct code *code, const struct block *block)
 {
     for (uint32_t i = block->first; i < block->first + block->count; i++)
-        if (!(INSN(code, i)->traits & TRAIT_PADDING))
+        if (!(SHAPE(code, i)->traits & TRAIT_PADDING))
             return false;
     return true;
 }

@@ -54,9 +54,10 @@ static void tie_callees(const struct ties *ties, const struct function *function
 {
     const struct code *code = ties->code;
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
+        if (SHAPE(code, i)->flow == FLOW_NEXT)
+            continue;
         const struct insn *insn = INSN(code, i);
-        if (insn->flow == FLOW_NEXT ||
-            (insn->target >= function->start && insn->target < function->end))
+        if (insn->target >= function->start && insn->target < function->end)
             continue;
         if (!function->has_unwind && import_called(code, insn))
             tie(ties, function, NULL);

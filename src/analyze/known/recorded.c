@@ -59,7 +59,7 @@ static uint32_t sled_at(const struct code *code, uint64_t address)
         return NONE;
     const struct insn *insn = INSN(code, index);
     bool skips_one = insn->flow == FLOW_JUMP && index + 1 < code->insns.count &&
-                     INSN(code, index + 1)->traits & TRAIT_NO_EFFECT &&
+                     SHAPE(code, index + 1)->traits & TRAIT_NO_EFFECT &&
                      insn->target > insn_end(insn) && insn->target < function_of(code, index)->end;
     return insn->traits & TRAIT_NO_EFFECT || skips_one ? index : NONE;
 }
@@ -88,7 +88,7 @@ static void find_uses(struct context *ctx, struct finder *finder)
         if (family != NONE && code->functions.at[family].jumps_indirectly)
             PUSH(ctx, &finder->uses,
                  (struct use){reference->target, family,
-                              INSN(code, reference->insn)->index != NO_REGISTER});
+                              SHAPE(code, reference->insn)->index != NO_REGISTER});
     }
     SORT(&finder->uses, by_address);
 }

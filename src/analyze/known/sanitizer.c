@@ -88,7 +88,7 @@ static void find_static_runtime(const struct code *code, const reference_vec *re
             add_to_runtime(&search, references->at[i].target);
         for (size_t i = key_index_count_below(&code->insn_index, extent.start);
              i < code->insns.count && insn_address(code, i) < extent.end; i++)
-            if (insn_is_direct_branch(INSN(code, i)))
+            if (insn_is_direct_branch(SHAPE(code, i)))
                 add_to_runtime(&search, INSN(code, i)->target);
     }
     context_free(search.scratch);

@@ -46,7 +46,7 @@ static bool tests_flags(const struct code *code, const struct function *function
     };
     for (uint32_t i = read; i < MIN(read + TEST_DISTANCE, function->first + function->count); i++) {
         const struct insn *insn = INSN(code, i);
-        if ((i == read || insn->reads & INSN(code, read)->changes) &&
+        if ((i == read || insn->reads & SHAPE(code, read)->changes) &&
             means_writable(code->arch->mask_of(insn, insn_bytes(code, insn))))
             return true;
     }

@@ -105,7 +105,7 @@ static bool is_not_data(const struct owners *owners, const struct reference *ref
     return slot < owners->references->count &&
            owners->references->at[slot].site == reference->target &&
            owners->references->at[slot].is_label && !object_at(code->objects, reference->target) &&
-           reference->insn != NONE && INSN(code, reference->insn)->flow == FLOW_JUMP_INDIRECT;
+           reference->insn != NONE && SHAPE(code, reference->insn)->flow == FLOW_JUMP_INDIRECT;
 }
 
 static bool has_static_reloc(const struct code *code, uint64_t address)

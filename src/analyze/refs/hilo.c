@@ -9,9 +9,9 @@ static bool complete(struct code *code, uint32_t index, enum address_half half, 
     if (index == NONE)
         return false;
     /* A relaxed pair is completed together with the no-op before it. */
-    struct insn pair[2] = {[1] = insns_get(&code->insns, index)};
+    struct insn pair[2] = {[1] = *INSN(code, index)};
     if (half == HALF_RELAXED && index)
-        pair[0] = insns_get(&code->insns, index - 1);
+        pair[0] = *INSN(code, index - 1);
     if (half == HALF_RELAXED &&
         (!index || insn_end(pair) != pair[1].address ||
          !image_bytes_at(code->image, pair->address, insn_end(&pair[1]) - pair->address)))
@@ -52,7 +52,7 @@ static bool complete_relaxed(struct code *code, half_vec *halves, const struct r
 static void complete_got_load(struct code *code, half_vec *halves, const struct reloc *reloc,
                               uint32_t index, uint64_t target)
 {
-    if (index == NONE || !index || INSN(code, index)->access ||
+    if (index == NONE || !index || SHAPE(code, index)->access ||
         complete_relaxed(code, halves, reloc, index, target))
         return;
     bool has_high = complete(code, index - 1, HALF_HIGH, target);
@@ -65,7 +65,7 @@ static void complete_half(struct code *code, half_vec *halves, const struct relo
 {
     uint64_t target = code->image->symbols.at[reloc->symbol].value + (uint64_t)reloc->addend;
     uint32_t index = insn_starting_at(code, reloc->address);
-    const struct insn insn = index == NONE ? (struct insn){0} : insns_get(&code->insns, index);
+    const struct insn insn = index == NONE ? (struct insn){0} : *INSN(code, index);
     if (form.kind == RELOC_VIA_GOT) {
         if (form.half == HALF_LOW)
             complete_got_load(code, halves, reloc, index, target);
@@ -103,7 +103,7 @@ static void follow_page(struct page_search *search, const struct function *funct
         LONGEST_SEARCH = 4096
     };
     struct code *code = search->code;
-    const uint8_t holder = INSN(code, high)->result;
+    const uint8_t holder = SHAPE(code, high)->result;
     const uint64_t page = align_down(INSN(code, high)->target, code->arch->split->page);
     unsigned budget = LONGEST_SEARCH;
     search->pending.count = 0;
@@ -135,7 +135,7 @@ static void guess_halves(struct code *code)
     search.visited = NEW(search.ctx, uint32_t, code->insns.count);
     EACH(const struct function, function, &code->functions)
         for (uint32_t i = function->first; i < function->first + function->count; i++)
-            if (INSN(code, i)->traits & TRAIT_HIGH_HALF && INSN(code, i)->result != NO_REGISTER)
+            if (SHAPE(code, i)->traits & TRAIT_HIGH_HALF && SHAPE(code, i)->result != NO_REGISTER)
                 follow_page(&search, function, i);
     context_free(search.ctx);
 }

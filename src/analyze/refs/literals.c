@@ -19,7 +19,7 @@ static void survey(struct context *ctx, struct finder *finder)
             continue;
         if (reference->kind != REFERENCE_ACCESS ||
             !range_fits(reference->target - reference->scope.start,
-                        INSN(finder->code, reference->insn)->size,
+                        SHAPE(finder->code, reference->insn)->size,
                         reference->scope.end - reference->scope.start))
             PUSH(ctx, &finder->addressed, reference->scope.start);
         if (reference->target != reference->scope.start)

@@ -12,14 +12,18 @@ struct patched_operands {
 };
 
 /* An instruction as it is in the output. */
-static inline struct insn patched_insn(const struct patched_operands *operands, uint32_t index)
+static inline struct insn *patched_insn(const struct patched_operands *operands, uint32_t index,
+                                        struct insn *to)
 {
     const uint32_t number = operands->insns.count ? operands->number_of[index] : 0;
-    return number ? operands->insns.at[number - 1]
-                  : insns_get(&operands->program->code->insns, index);
+    if (!number)
+        return insns_unpack(&operands->program->code->insns, index, to);
+    *to = operands->insns.at[number - 1];
+    return to;
 }
 
 /* The same as a pointer, as from INSN(). */
-#define PATCHED(operands, index) ((const struct insn[]){patched_insn(operands, index)})
+#define PATCHED(operands, index) \
+    ((const struct insn *)patched_insn(operands, index, &(struct insn){0}))
 
 #endif

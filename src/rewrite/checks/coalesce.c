@@ -36,7 +36,7 @@ static int64_t top_of(struct test test)
 /* The displacement of an access's last byte, as far as one test can reach. */
 static int64_t last_byte(const struct batch *batch, size_t i)
 {
-    int size = INSN(batch->program->code, batch->sites[i].access)->size;
+    int size = SHAPE(batch->program->code, batch->sites[i].access)->size;
     return (int64_t)batch->sites[i].displacement +
            MIN(MAX(size, 1) - 1, WIDEST_TEST - SHADOW_GRANULE);
 }

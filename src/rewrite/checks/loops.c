@@ -20,7 +20,7 @@ static struct steps steps_in(const struct patched_operands *operands, uint32_t f
 {
     struct steps steps = {0};
     for (uint32_t i = first; i < end; i++) {
-        struct insn insn = patched_insn(operands, i);
+        struct insn insn = *PATCHED(operands, i);
         const regset result = register_bit(insn.result);
         steps.narrow |= insn.traits & TRAIT_NARROW ? result : 0;
         insn.traits &= (uint16_t)~TRAIT_NARROW;
@@ -56,8 +56,8 @@ static bool is_plain_loop(const struct program *program, const struct block *blo
         return false;
     const struct insn *before = INSN(code, block->first - 1);
     for (uint32_t i = block->first; i < block_last(block); i++)
-        if (INSN(code, i)->traits & TRAIT_NO_INSERT ||
-            (INSN(code, i)->reads & abi->scratch) == abi->scratch /* A system call. */)
+        if (SHAPE(code, i)->traits & TRAIT_NO_INSERT ||
+            (SHAPE(code, i)->reads & abi->scratch) == abi->scratch /* A system call. */)
             return false;
     return !insn_is_direct_branch(before) || before->target != branch->target;
 }
@@ -68,7 +68,7 @@ static bool read_count(const struct patched_operands *operands, const struct blo
 {
     const struct code *code = operands->program->code;
     uint32_t index = block_last(block);
-    while (index > block->first && !(INSN(code, --index)->changes & code->arch->abi.flags))
+    while (index > block->first && !(SHAPE(code, --index)->changes & code->arch->abi.flags))
         continue;
     const struct insn *test = PATCHED(operands, index), *branch = INSN(code, block_last(block));
     *loop = (struct runtime_loop){

@@ -70,7 +70,7 @@ static void find_wanted(void *argument, size_t shard, struct buffer *out)
         const uint32_t end = function->first + function->count;
         bool runs_downward = false;
         for (uint32_t i = function->first; i < end; i++)
-            runs_downward |= (INSN(program->code, i)->traits & TRAIT_DOWNWARD) != 0;
+            runs_downward |= (SHAPE(program->code, i)->traits & TRAIT_DOWNWARD) != 0;
         for (uint32_t i = function->first; i < end && function_is_checked(program, function); i++) {
             const struct insn *insn = INSN(program->code, i);
             if (wants_check(chooser, insn, runs_downward) && !insn_is_exempt(program, i) &&
@@ -213,7 +213,7 @@ static uint32_t cheapest_place(const struct chooser *chooser, const struct block
          i++) {
         const struct insn *insn = INSN(program->code, i);
         if ((insn->reads | insn->changes) & register_bit(root->base) || insn->changes & frame ||
-            INSN(program->code, i + 1)->traits & TRAIT_NO_INSERT)
+            SHAPE(program->code, i + 1)->traits & TRAIT_NO_INSERT)
             break;
         if (cost_of(abi, live[i + 1 - block->first]) < cost_of(abi, live[best - block->first]))
             best = i + 1;
@@ -308,7 +308,7 @@ static bool follows_input(const struct chooser *chooser, uint32_t index)
 {
     const struct code *code = chooser->program->code;
     const struct insn *insn = INSN(code, index);
-    if (!index || !insn_is_call(INSN(code, index - 1)) ||
+    if (!index || !insn_is_call(SHAPE(code, index - 1)) ||
         index == function_of(code, index)->first ||
         insn_end(INSN(code, index - 1)) != insn->address)
         return false;
@@ -335,7 +335,7 @@ static void choose_in_block(struct chooser *chooser, const struct block *block)
     const struct reserved_regs *reserved =
         &program->reserved_regs[program->code->functions.at[block->function].family];
     for (uint32_t i = block->count; i--;) {
-        live = live_before(INSN(program->code, block->first + i), live);
+        live = live_before(SHAPE(program->code, block->first + i), live);
         chooser->live.at[i] = live | reserved->registers;
     }
 

@@ -74,7 +74,7 @@ uint64_t code_return(struct code_map *map, uint64_t address)
     const uint32_t after = insns_below(program->code, span->function, address);
     const uint32_t last = span->function->first + after - 1;
     const struct extent call =
-        after && insn_is_call(INSN(program->code, last))
+        after && insn_is_call(SHAPE(program->code, last))
             ? copies_own_bytes(map->copies, insn_address(program->code, last))
             : (struct extent){0, 0};
     return call.end ? call.end : end;
@@ -88,7 +88,7 @@ uint64_t code_within_call(struct code_map *map, uint64_t address, uint64_t other
         return otherwise;
     uint32_t after = insns_below(program->code, span->function, address);
     uint32_t index = span->function->first + after - 1;
-    if (!after || !insn_is_call(INSN(program->code, index)) ||
+    if (!after || !insn_is_call(SHAPE(program->code, index)) ||
         insn_end(INSN(program->code, index)) != address + 1 ||
         !insn_is_reached(program->code, index))
         return otherwise;

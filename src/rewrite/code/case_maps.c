@@ -111,7 +111,7 @@ static void plan_switch(struct planner *planner, const struct block *block)
     const struct function *function = &code->functions.at[block->function];
     const struct reserved_regs *reserved = &program->reserved_regs[function->family];
     const uint32_t jump = block->first + block->count - 1;
-    const uint8_t target = INSN(code, jump)->source;
+    const uint8_t target = SHAPE(code, jump)->source;
     if (target == NO_REGISTER)
         return;
     regset live = live_after_block(program, block) | reserved->registers | register_bit(target);

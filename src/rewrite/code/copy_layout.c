@@ -61,7 +61,7 @@ static void describe_block(const struct workpiece *piece, const struct block *bl
         if (is_target || !(insn->traits & TRAIT_NO_EFFECT))
             slot->size = size_of(writer, insn, bytes_of(piece, insn), slot->near_target != NONE);
         slot->is_aligned = is_target && i > function->first &&
-                           INSN(code, i - 1)->traits & TRAIT_NO_EFFECT &&
+                           SHAPE(code, i - 1)->traits & TRAIT_NO_EFFECT &&
                            insn->address % writer->arch->code_align == 0;
         if (i == block_last(block) && is_cut_off(piece, block, insn)) {
             struct assembly jump;

@@ -18,7 +18,7 @@ struct check check_at(const struct writer *writer, const struct site *site, stru
                           .routine = site->routine,
                           .has_free_slot = site->has_free_slot,
                           .screen = site->screen};
-    *operand = patched_insn(copies->operands, site->access);
+    patched_insn(copies->operands, site->access, operand);
     if (root && root->base != NO_REGISTER) {
         *operand = (struct insn){.base = root->base, .index = NO_REGISTER, .size = 1};
         check.displacement = root->displacement;

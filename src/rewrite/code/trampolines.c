@@ -19,7 +19,7 @@ static uint64_t padding_end(const struct program *program, const struct function
     if (function != LAST(&program->code->functions))
         limit = MIN(limit, function[1].start);
     if (!function->count ||
-        insn_falls_through(INSN(program->code, function->first + function->count - 1)))
+        insn_falls_through(SHAPE(program->code, function->first + function->count - 1)))
         return at;
     struct insn insn;
     while (at < limit &&
@@ -42,7 +42,7 @@ static bool is_private_target(const struct program *program, const struct block 
         return false;
     for (uint32_t i = function->first; i < function->first + function->count; i++) {
         const struct block *inner = &program->code->blocks.at[block_of(program->code, i)];
-        if (INSN(program->code, i)->flow == FLOW_STOP)
+        if (SHAPE(program->code, i)->flow == FLOW_STOP)
             return false;
         for (uint32_t p = 0;
              i == inner->first && i != function->first && p < inner->predecessor_count; p++)
@@ -68,7 +68,7 @@ static bool has_room(const struct patcher *patcher, uint32_t first, uint64_t siz
         const struct insn *insn = INSN(program->code, i);
         const struct block *block = &program->code->blocks.at[block_of(program->code, i)];
         bool may_resume =
-            INSN(program->code, i - 1)->flow == FLOW_STOP && insn_is_reached(program->code, i - 1);
+            SHAPE(program->code, i - 1)->flow == FLOW_STOP && insn_is_reached(program->code, i - 1);
         if (insn->address != at || may_resume ||
             (block->is_target && block->first == i &&
              !(covers_targets && is_private_target(program, block))) ||
@@ -125,7 +125,7 @@ static void add_trampoline(struct patcher *patcher, uint64_t address)
     uint32_t first = insn_starting_at(program->code, address);
     bool is_entry = address == function->start;
     /* What follows the marker may be a target too; the jump then serves both. */
-    if (INSN(program->code, first)->traits & TRAIT_LANDING) {
+    if (SHAPE(program->code, first)->traits & TRAIT_LANDING) {
         address = insn_end(INSN(program->code, first++));
         if (address >= function->end || insn_starting_at(program->code, address) != first)
             return;

@@ -22,13 +22,13 @@ static bool may_change_scratch(const struct program *program, uint64_t address)
         return true;
     const struct function *function = function_of(program->code, index);
     uint32_t entry =
-        function->first + !!(INSN(program->code, function->first)->traits & TRAIT_LANDING);
+        function->first + !!(SHAPE(program->code, function->first)->traits & TRAIT_LANDING);
     if (index <= entry && &program->code->functions.at[function->family] == function)
         return true;
     const struct block *block = &program->code->blocks.at[block_of(program->code, index)];
     regset live = live_after_block(program, block);
     for (uint32_t i = block->first + block->count; i-- > index;)
-        live = live_before(INSN(program->code, i), live);
+        live = live_before(SHAPE(program->code, i), live);
     return !(live & program->arch->abi.veneer_scratch);
 }
 
