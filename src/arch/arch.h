@@ -127,7 +127,7 @@ struct lookup {
 /* A few instructions being written for a known address. */
 struct assembly {
     uint64_t address;
-    uint8_t bytes[128];
+    uint8_t bytes[128 + sizeof(uint64_t)];
     uint8_t size;
     bool out_of_range;
     regset clobbers; /* The dead registers that a check leaves changed. */
@@ -325,8 +325,9 @@ static inline uint64_t assembly_here(const struct assembly *out)
 
 static inline void assembly_put(struct assembly *out, unsigned width, uint64_t value)
 {
-    store_le(out->bytes + out->size, width, value);
-    out->size = (uint8_t)(out->size + width);
+    const unsigned at = out->size;
+    store_le(out->bytes + at, sizeof value, value); /* A whole word is quicker than any width. */
+    out->size = (uint8_t)(at + width);
 }
 
 static inline void assembly_append(struct assembly *out, const void *bytes, size_t size)

@@ -77,7 +77,7 @@ static inline bool view_commit(struct code_view *code, const struct code_view *a
                                bool matches)
 {
     if (matches)
-        *code = *attempt;
+        view_skip(code, attempt->address - code->address);
     return matches;
 }
 

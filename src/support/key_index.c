@@ -38,15 +38,3 @@ struct key_index key_index_build(struct context *ctx, struct key_column column)
         index.buckets[i + 1].before += index.buckets[i].before;
     return index;
 }
-
-uint32_t key_index_find(const struct key_index *index, uint64_t value)
-{
-    uint64_t key = value - index->base;
-    size_t position = key_index_count_below(index, value);
-    if (value < index->base || position == index->count)
-        return UINT32_MAX;
-    bool is_there =
-        index->keys ? index->keys[position] == key
-                    : index->buckets[key >> KEY_DENSE_SHIFT].members >> key % KEY_DENSE_WIDTH & 1;
-    return is_there ? (uint32_t)position : UINT32_MAX;
-}

@@ -55,6 +55,16 @@ static inline size_t key_index_count_below(const struct key_index *index, uint64
 }
 
 /* The position of a key, or UINT32_MAX. */
-uint32_t key_index_find(const struct key_index *index, uint64_t value);
+static inline uint32_t key_index_find(const struct key_index *index, uint64_t value)
+{
+    const uint64_t key = value - index->base;
+    if (value < index->base || key >> index->shift >= index->bucket_count)
+        return UINT32_MAX;
+    const size_t position = key_index_count_below(index, value);
+    const bool is_there =
+        index->keys ? position < index->count && index->keys[position] == key
+                    : index->buckets[key >> KEY_DENSE_SHIFT].members >> key % KEY_DENSE_WIDTH & 1;
+    return is_there ? (uint32_t)position : UINT32_MAX;
+}
 
 #endif

@@ -105,13 +105,13 @@ static uint64_t past_detours(const struct reader *reader, uint64_t at)
 static bool stub_returns(const struct reader *reader, const struct insn *insn, uint64_t stub,
                          const struct code_view *rest)
 {
+    uint64_t resume = past_stubs(reader, stub), shared;
+    resume = resume ? resume : past_detours(reader, stub);
+    if (insn->flow == FLOW_NEXT)
+        return resume == rest->address;
     struct code_view second = *rest;
-    uint64_t shared;
-    const bool is_shared =
-        insn->flow != FLOW_NEXT && take_check(reader, &second, &shared) && shared == stub;
-    const uint64_t resume = past_stubs(reader, stub);
-    return (resume ? resume : past_detours(reader, stub)) ==
-           (is_shared ? second.address : rest->address);
+    return resume == (take_check(reader, &second, &shared) && shared == stub ? second.address
+                                                                             : rest->address);
 }
 
 /* A branch into the middle of an instruction goes to the original. */
@@ -182,7 +182,7 @@ static bool compare_insn(const struct reader *reader, const struct insn *insn,
 {
     uint64_t target;
     struct lookup_range lookup;
-    while (take_check(reader, &copy, &target)) {
+    while (copy.size > insn->length && take_check(reader, &copy, &target)) {
         if (!stub_returns(reader, insn, target, &copy))
             return reject(reader, "check-changed", insn->address,
                           "has a check that does not call the runtime and come back");
@@ -209,6 +209,16 @@ static bool compare_insn(const struct reader *reader, const struct insn *insn,
            reject(reader, "copy-changed", insn->address, "has more than checks added in its copy");
 }
 
+static uint64_t common_length(const uint8_t *a, const uint8_t *b, uint64_t size)
+{
+    uint64_t at = 0;
+    while (at + sizeof at <= size && load_le(a + at, sizeof at) == load_le(b + at, sizeof at))
+        at += sizeof at;
+    while (at < size && a[at] == b[at])
+        at++;
+    return at;
+}
+
 static bool compare_run(const struct reader *reader, const struct copy_run *run)
 {
     const struct comparison *c = reader->c;
@@ -218,6 +228,8 @@ static bool compare_run(const struct reader *reader, const struct copy_run *run)
     struct code_view copy = text_between(c, run->address, run[1].address);
     if (copy.size != run[1].address - run->address || (!run->ends_in_gap && end == even_end))
         return reject(reader, "claims-damaged", run->origin, "is not where it is claimed to be");
+    const uint64_t same_size = MIN(run->even_size, MIN(original.size, copy.size));
+    uint64_t same_until = run->origin;
     while (original.address < end) {
         struct insn insn;
         const bool is_even = original.address < even_end;
@@ -231,7 +243,11 @@ static bool compare_run(const struct reader *reader, const struct copy_run *run)
         const bool next_follows = insn_end(&insn) < end || (!is_even && run[1].even_size);
         const bool is_plain = is_even && next_follows && insn.flow == FLOW_NEXT &&
                               !(insn.traits & (TRAIT_PC_RELATIVE | TRAIT_HIGH_HALF));
-        if (!(is_plain && memcmp(own.bytes, original.bytes, insn.length) == 0) &&
+        if (is_plain && insn_end(&insn) > same_until)
+            same_until = original.address +
+                         common_length(own.bytes, original.bytes,
+                                       same_size - MIN(same_size, original.address - run->origin));
+        if (!(is_plain && insn_end(&insn) <= same_until) &&
             !compare_insn(reader, &insn, &original, own, next_follows))
             return false;
         view_skip(&original, insn.length);
@@ -249,7 +265,7 @@ static void *new_reader(void *argument, struct context *ctx)
     return reader;
 }
 
-static void compare_shard(void *argument, size_t shard, struct buffer *out)
+__attribute__((flatten)) static void compare_shard(void *argument, size_t shard, struct buffer *out)
 {
     struct reader reader = *(const struct reader *)argument;
     const struct claims *claims = reader.c->claims;

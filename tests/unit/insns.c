@@ -36,8 +36,9 @@ static void reads_alike(struct context *ctx)
         memcpy(bytes, encodings[random_below(ENCODINGS)], sizeof bytes);
         for (size_t at = 1 + random_below(8); at < LONGEST; at++)
             bytes[at] = random_below(2) ? (uint8_t)random_word() : 0;
-        const bool is_valid = arch->decode(bytes, sizeof bytes, address, &plain);
-        CHECK(arch->decode_cached(cache, bytes, sizeof bytes, address, &cached) == is_valid);
+        const uint64_t available = random_below(4) ? sizeof bytes : 1 + random_below(LONGEST);
+        const bool is_valid = arch->decode(bytes, available, address, &plain);
+        CHECK(arch->decode_cached(cache, bytes, available, address, &cached) == is_valid);
         if (!is_valid)
             continue;
         CHECK(are_equal(&plain, &cached));

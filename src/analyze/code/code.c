@@ -43,19 +43,13 @@ const struct label *label_at(const struct code *code, uint64_t address)
 
 const struct import *import_called(const struct code *code, const struct insn *insn)
 {
-    uint64_t slot = insn->traits & TRAIT_PC_RELATIVE && insn->flow != FLOW_NEXT ? insn->target : 0;
     if (insn_is_direct_branch(insn)) {
-        const struct section *plt = image_section_at(code->image, insn->target);
-        if (!plt || !plt->bytes || !section_is_plt(plt))
-            return NULL;
-        uint64_t offset = insn->target - plt->address;
-        slot = code->arch->plt_slot(plt->bytes + offset, plt->size - offset, insn->target);
+        const uint32_t entry = key_index_find(&code->input->plt_index, insn->target);
+        return entry == NONE ? NULL : code->input->plt.at[entry].import;
     }
-    if (!slot)
-        return NULL;
-    size_t i = COUNT_BELOW(&code->input->imports, slot, slot);
-    bool found = i < code->input->imports.count && code->input->imports.at[i].slot == slot;
-    return found ? &code->input->imports.at[i] : NULL;
+    return insn->traits & TRAIT_PC_RELATIVE && insn->flow != FLOW_NEXT
+               ? import_in_slot(code->input, insn->target)
+               : NULL;
 }
 
 const char *name_called(const struct code *code, const struct insn *insn)

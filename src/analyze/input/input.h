@@ -7,6 +7,7 @@
 #include "image/dwarf/eh_frame.h"
 #include "image/elf/elf_file.h"
 #include "records/probes.h"
+#include "support/key_index.h"
 
 #define NONE UINT32_MAX
 
@@ -49,6 +50,11 @@ struct import {
     bool is_from_library; /* It has a version or a resolver, as the C library's functions do. */
 };
 
+struct plt_entry {
+    uint64_t address;
+    const struct import *import;
+};
+
 struct input {
     /* The caller sets these. */
     struct context *ctx;
@@ -64,7 +70,9 @@ struct input {
     /* read_tables() fills these. */
     reloc_vec static_relocs; /* By address; from --emit-relocs. */
     struct unwind_table unwind;
-    struct lsda *lsdas;                 /* By FDE. */
+    struct lsda *lsdas;        /* By FDE. */
+    VEC(struct plt_entry) plt; /* By address. */
+    struct key_index plt_index;
     VEC(struct import) imports;         /* By slot. */
     address_vec data_marks, code_marks; /* From mapping symbols; sorted. */
     struct landmarks landmarks;
@@ -75,5 +83,8 @@ int read_tables(struct input *input);
 
 bool address_is_in_got(const struct input *input, uint64_t address);
 bool section_is_plt(const struct section *section);
+
+/* The import whose address the loader puts in a slot, or NULL. */
+const struct import *import_in_slot(const struct input *input, uint64_t slot);
 
 #endif

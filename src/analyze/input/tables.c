@@ -68,6 +68,30 @@ static void find_imports(struct input *input)
     SORT(&input->imports, by_slot);
 }
 
+const struct import *import_in_slot(const struct input *input, uint64_t slot)
+{
+    const size_t i = COUNT_BELOW(&input->imports, slot, slot);
+    return slot && i < input->imports.count && input->imports.at[i].slot == slot
+               ? &input->imports.at[i]
+               : NULL;
+}
+
+/* Linkers' entries have many sizes, which are all multiples of a word. */
+static void find_plt_entries(struct input *input)
+{
+    EACH(const uint32_t, index, &input->image->loaded) {
+        const struct section *plt = &input->image->sections.at[*index];
+        for (uint64_t at = 0; plt->bytes && at < plt->size && section_is_plt(plt);
+             at += sizeof at) {
+            const struct import *import = import_in_slot(
+                input, input->arch->plt_slot(plt->bytes + at, plt->size - at, plt->address + at));
+            if (import)
+                PUSH(input->ctx, &input->plt, (struct plt_entry){plt->address + at, import});
+        }
+    }
+    input->plt_index = KEY_INDEX(input->ctx, &input->plt, address);
+}
+
 static struct table_reader reader_at(const struct section *section, uint64_t address)
 {
     uint64_t offset = address - section->address;
@@ -158,6 +182,7 @@ int read_tables(struct input *input)
     TRY(check_reloc_places(input));
     TRY(probes_read(input->image, &input->probes));
     find_imports(input);
+    find_plt_entries(input);
     find_mapping_symbols(input);
     input->landmarks = find_landmarks(input->ctx, input->image);
     return read_unwind(input);

@@ -8,17 +8,25 @@ enum {
     LONGEST_KEY = 7, /* With its length, it fits a word. */
 };
 
+/* The instruction's `address` is its key. */
+struct slot {
+    struct insn insn;
+    /* How to read the number that follows the key, and where it goes. The last two are masks. */
+    uint8_t number_at, spare_bits;
+    int8_t is_target, is_displacement;
+};
+
 struct decode_cache {
-    uint8_t guesses[1 << SLOT_BITS]; /* The likely length of a key, by its first three bytes. */
-    uint64_t keys[1 << SLOT_BITS];
-    struct insn insns[1 << SLOT_BITS];
+    /* The likely length of a key: by its first two bytes if it has no more, or else by three. */
+    uint8_t short_lengths[1 << 16], guesses[1 << SLOT_BITS];
+    uint16_t tags[1 << SLOT_BITS]; /* They spare a search most of its reads of slots. */
+    struct slot slots[1 << SLOT_BITS];
 };
 
 struct decode_cache *x86_new_cache(struct context *ctx)
 {
-    struct decode_cache *cache = context_resize(ctx, NULL, 1, sizeof *cache);
-    memset(cache->guesses, 1, sizeof cache->guesses);
-    memset(cache->keys, 0, sizeof cache->keys);
+    struct decode_cache *cache = NEW(ctx, struct decode_cache, 1);
+    memset(cache->guesses, 3, sizeof cache->guesses);
     return cache;
 }
 
@@ -55,49 +63,90 @@ static unsigned key_length(const struct insn *insn)
     return immediate && !displacement && insn->access ? insn->detail[IMMEDIATE_AT] : insn->length;
 }
 
-/* Reads the number that follows the key. */
-static void complete(struct insn *insn, const uint8_t *bytes, unsigned key)
+static uint16_t tag_of(uint64_t key)
 {
-    const uint64_t word = load_le(bytes + key, sizeof(uint32_t));
-    if (insn_is_direct_branch(insn))
-        insn->target = insn_end(insn) + (uint64_t)sign_extend(word, 8 * (insn->length - key));
-    else if (insn->traits & TRAIT_PC_RELATIVE)
-        insn->target = insn_end(insn) + (uint64_t)sign_extend(word, 32);
-    else if (insn->detail[DISPLACEMENT_AT] || loads_constant(insn))
-        insn->displacement = (int32_t)word;
+    return (uint16_t)(key * UINT64_C(0xff51afd7ed558ccd) >> 48 | 1);
 }
 
-static bool is_cached(const struct decode_cache *cache, uint64_t word, unsigned length)
+static void remember(struct decode_cache *cache, uint64_t key, unsigned length,
+                     const struct insn *insn)
 {
-    return cache->keys[slot_of(key_of(word, length))] == key_of(word, length);
+    const bool has_number = length < insn->length, is_branch = insn_is_direct_branch(insn);
+    const bool is_target = has_number && (is_branch || insn->traits & TRAIT_PC_RELATIVE);
+    const bool is_displacement =
+        has_number && !is_target && (insn->detail[DISPLACEMENT_AT] || loads_constant(insn));
+    struct slot *slot = &cache->slots[slot_of(key)];
+    cache->tags[slot_of(key)] = tag_of(key);
+    *slot =
+        (struct slot){*insn, (uint8_t)length,
+                      (uint8_t)(has_number && is_branch ? 64 - 8 * (insn->length - length) : 32),
+                      (int8_t)-is_target, (int8_t)-is_displacement};
+    slot->insn.address = key;
+    slot->insn.target = is_target ? 0 : insn->target;
+    slot->insn.displacement = is_displacement ? 0 : insn->displacement;
+}
+
+static inline void recall(const struct slot *slot, const uint8_t *bytes, uint64_t address,
+                          struct insn *insn)
+{
+    const int64_t number =
+        sign_extend(load_le(bytes + slot->number_at, sizeof(uint32_t)), 64U - slot->spare_bits);
+    const uint64_t target = address + slot->insn.length + (uint64_t)number;
+    *insn = slot->insn;
+    insn->address = address;
+    insn->target = slot->insn.target | (target & (uint64_t)(int64_t)slot->is_target);
+    insn->displacement = slot->insn.displacement | ((int32_t)number & slot->is_displacement);
+}
+
+/* Returns the length of the key that matches, or 0. */
+static unsigned search(const struct decode_cache *cache, uint64_t word)
+{
+    for (unsigned length = 1; length <= LONGEST_KEY; length++) {
+        const uint64_t key = key_of(word, length);
+        if (cache->tags[slot_of(key)] == tag_of(key) &&
+            cache->slots[slot_of(key)].insn.address == key)
+            return length;
+    }
+    return 0;
+}
+
+__attribute__((noinline)) static bool decode_unguessed(struct decode_cache *cache,
+                                                       const uint8_t *bytes, uint64_t available,
+                                                       uint64_t address, struct insn *insn)
+{
+    uint8_t padded[LONGEST_INSN + 1] = {0};
+    memcpy(padded, bytes, available < LONGEST_INSN ? available : LONGEST_INSN);
+    const uint64_t word = load_le(padded, sizeof word);
+    unsigned length = search(cache, word);
+    if (length) {
+        recall(&cache->slots[slot_of(key_of(word, length))], padded, address, insn);
+        if (insn->length > available)
+            return false;
+    } else {
+        if (!x86_decode(bytes, available, address, insn))
+            return false;
+        length = key_length(insn);
+        if (length > LONGEST_KEY)
+            return true;
+        remember(cache, key_of(word, length), length, insn);
+    }
+    *(length <= 2 ? &cache->short_lengths[(uint16_t)word]
+                  : &cache->guesses[slot_of(key_of(word, 3))]) = (uint8_t)length;
+    return true;
 }
 
 bool x86_decode_cached(struct decode_cache *cache, const uint8_t *bytes, uint64_t available,
                        uint64_t address, struct insn *insn)
 {
-    if (available < LONGEST_INSN)
-        return x86_decode(bytes, available, address, insn);
-    const uint64_t word = load_le(bytes, sizeof word);
-    uint8_t *guess = &cache->guesses[slot_of(key_of(word, 3))];
-    unsigned length = *guess;
-    if (!is_cached(cache, word, length))
-        for (length = 1; length <= LONGEST_KEY && !is_cached(cache, word, length);)
-            length++;
-    if (length <= LONGEST_KEY) {
-        *insn = cache->insns[slot_of(key_of(word, length))];
-        insn->address = address;
-        *guess = (uint8_t)length;
-        if (length < insn->length)
-            complete(insn, bytes, length);
-        return true;
+    if (available >= LONGEST_INSN) {
+        const uint64_t word = load_le(bytes, sizeof word);
+        const unsigned known = cache->short_lengths[(uint16_t)word];
+        const unsigned guess = cache->guesses[slot_of(key_of(word, 3))];
+        const uint64_t key = key_of(word, known | (guess & (0U - !known)));
+        if (cache->slots[slot_of(key)].insn.address == key) {
+            recall(&cache->slots[slot_of(key)], bytes, address, insn);
+            return true;
+        }
     }
-    if (!x86_decode(bytes, available, address, insn))
-        return false;
-    length = key_length(insn);
-    if (length <= LONGEST_KEY) {
-        const uint64_t key = key_of(word, length);
-        cache->keys[slot_of(key)] = key;
-        cache->insns[slot_of(key)] = *insn;
-    }
-    return true;
+    return decode_unguessed(cache, bytes, available, address, insn);
 }

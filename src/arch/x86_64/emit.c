@@ -53,13 +53,6 @@ bool x86_patch(const struct insn *insn, uint8_t *bytes, uint64_t place, enum fie
     return true;
 }
 
-void x86_put_distance(struct assembly *out, unsigned width, uint64_t target)
-{
-    uint64_t distance = target - (assembly_here(out) + width);
-    out->out_of_range |= !fits(distance, width);
-    assembly_put(out, width, distance);
-}
-
 void x86_emit_copy(struct assembly *out, const struct insn *insn, const uint8_t *bytes)
 {
     uint64_t place = assembly_here(out);

@@ -2,6 +2,8 @@
 #include "arch/x86_64/x86_64.h"
 
 #define MATCH(code, text) view_match(code, text, sizeof(text) - 1)
+/* Keeps the views of a reader and its helpers in registers. */
+#define WHOLE __attribute__((flatten))
 #define BELOW_RED_ZONE "\x48\x8d\x64\x24\x80"             /* lea -128(%rsp), %rsp */
 #define ABOVE_RED_ZONE "\x48\x8d\xa4\x24\x80\x00\x00\x00" /* lea 128(%rsp), %rsp */
 #define SPILL "\x48\x89\x44\x24\x80"                      /* mov %rax, -128(%rsp) */
@@ -170,14 +172,14 @@ static bool take_trip_test(struct code_view *code)
            compare.reg == 7 && skip(code, 4) && view_match(code, sum, sizeof sum);
 }
 
-static bool read_gate(struct code_view *code, uint64_t *target)
+WHOLE static bool read_gate(struct code_view *code, uint64_t *target)
 {
     struct code_view in = *code;
     return view_commit(code, &in,
                        MATCH(&in, "\x80\x7c\x24\x88\0\x0f\x85") && take_distance(&in, 4, target));
 }
 
-static bool read_check(struct code_view *code, uint64_t *stub)
+WHOLE static bool read_check(struct code_view *code, uint64_t *stub)
 {
     struct code_view in = *code;
     uint8_t reg = RAX;
@@ -228,7 +230,7 @@ static bool take_screened_test(struct code_view *code)
            (!spills || (reg == RAX && MATCH(code, RELOAD)));
 }
 
-static bool read_detour(struct code_view *code, struct detour_exits *exits)
+WHOLE static bool read_detour(struct code_view *code, struct detour_exits *exits)
 {
     struct code_view in = *code;
     if (in.size < 3)
@@ -243,7 +245,7 @@ static bool read_detour(struct code_view *code, struct detour_exits *exits)
                            take_distance(&in, 4, &exits->stub));
 }
 
-static bool read_stub(struct code_view *code, struct stub_exits *exits)
+WHOLE static bool read_stub(struct code_view *code, struct stub_exits *exits)
 {
     struct code_view in = *code;
     uint8_t reg = RDI;
@@ -274,8 +276,8 @@ static bool take_conditional(struct code_view *code, const struct insn *insn, co
     return take_distance(code, takes_detour ? 4 : width, target);
 }
 
-static bool read_branch(struct code_view *code, const struct insn *insn, const uint8_t *bytes,
-                        uint64_t *target)
+WHOLE static bool read_branch(struct code_view *code, const struct insn *insn, const uint8_t *bytes,
+                              uint64_t *target)
 {
     struct code_view in = *code;
     bool matches;
@@ -290,8 +292,8 @@ static bool read_branch(struct code_view *code, const struct insn *insn, const u
     return view_commit(code, &in, matches);
 }
 
-static bool read_copy(struct code_view *code, const struct insn *insn,
-                      const struct code_view *original, uint64_t *target)
+WHOLE static bool read_copy(struct code_view *code, const struct insn *insn,
+                            const struct code_view *original, uint64_t *target)
 {
     if (!(insn->traits & TRAIT_PC_RELATIVE))
         return view_match(code, original->bytes, insn->length);

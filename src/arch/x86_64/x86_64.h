@@ -70,7 +70,12 @@ void x86_emit_branch(struct assembly *out, const struct insn *insn, const uint8_
                      uint64_t target, bool near);
 void x86_emit_padding(struct assembly *out, unsigned size);
 /* Appends the distance to `target` from the end of the field. */
-void x86_put_distance(struct assembly *out, unsigned width, uint64_t target);
+static inline void x86_put_distance(struct assembly *out, unsigned width, uint64_t target)
+{
+    const uint64_t distance = target - (assembly_here(out) + width);
+    out->out_of_range |= sign_extend(distance, width * 8) != (int64_t)distance;
+    assembly_put(out, width, distance);
+}
 
 void x86_emit_check(struct assembly *out, const struct check *check,
                     const struct check_setup *setup, uint64_t stub);

@@ -15,7 +15,8 @@ struct fact {
 };
 
 struct facts {
-    regset stack; /* Registers that point into the stack, which has no redzones of ours. */
+    regset stack;     /* Registers that point into the stack, which has no redzones of ours. */
+    regset registers; /* At least those of the facts. */
     uint8_t count;
     struct fact at[FACT_LIMIT]; /* Oldest first. */
 };
@@ -51,55 +52,69 @@ static bool has_plain_address(const struct insn *insn)
     return !(insn->traits & (TRAIT_BLOCK | TRAIT_PC_RELATIVE));
 }
 
-static bool covers(const struct facts *facts, const struct insn *insn)
-{
-    return has_plain_address(insn) &&
-           (facts->stack & register_bit(insn->base) || is_known(facts, fact_of(insn)));
-}
-
 static void learn(struct facts *facts, struct fact fact)
 {
     if (facts->count == FACT_LIMIT)
         memmove(facts->at, facts->at + 1, --facts->count * sizeof fact);
     facts->at[facts->count++] = fact;
+    facts->registers |= register_bit(fact.base) | register_bit(fact.index);
 }
 
-static void forget(struct facts *facts, const struct insn *insn)
+static void forget(struct facts *facts, const struct patched_operands *operands, uint32_t index)
 {
+    const struct insn *insn = SHAPE(operands->program->code, index);
     uint8_t kept = 0;
+    facts->registers = 0;
     for (unsigned i = 0; i < facts->count; i++) {
-        struct fact fact = facts->at[i];
-        if (insn->changes & (register_bit(fact.base) | register_bit(fact.index))) {
-            int factor =
-                (fact.base == insn->result) + (fact.index == insn->result ? fact.scale : 0);
-            int64_t moved = fact.displacement - (int64_t)insn->displacement * factor;
-            if (!insn_is_step(insn) || moved != (int32_t)moved)
+        struct fact *fact = &facts->at[i];
+        const regset registers = register_bit(fact->base) | register_bit(fact->index);
+        if (insn->changes & registers) {
+            if (!insn_is_step(insn))
                 continue;
-            fact.displacement = (int32_t)moved;
+            int factor =
+                (fact->base == insn->result) + (fact->index == insn->result ? fact->scale : 0);
+            int64_t moved =
+                fact->displacement - (int64_t)PATCHED(operands, index)->displacement * factor;
+            if (moved != (int32_t)moved)
+                continue;
+            fact->displacement = (int32_t)moved;
         }
-        facts->at[kept++] = fact;
+        if (kept++ != i)
+            facts->at[kept - 1] = *fact;
+        facts->registers |= registers;
     }
     facts->count = kept;
 }
 
-/* Steps over one instruction, and returns whether its access was covered. */
-static bool step(struct facts *facts, const struct abi *abi, const struct insn *insn,
-                 bool is_wanted)
+/* Returns whether an access was covered, and else takes it as checked. */
+static bool visit_access(struct facts *facts, const struct insn *insn)
 {
-    const bool is_covered = is_wanted && covers(facts, insn);
-    if (is_wanted && !is_covered && has_plain_address(insn))
-        learn(facts, fact_of(insn));
-    bool points_to_stack = insn->operation == OP_LINEAR && insn->index == NO_REGISTER &&
-                           !(insn->traits & TRAIT_NARROW) &&
-                           facts->stack & register_bit(insn->base);
-    facts->stack &= ~insn->changes;
-    facts->stack |=
-        register_bit(abi->stack_pointer) | (points_to_stack ? register_bit(insn->result) : 0);
+    if (!has_plain_address(insn))
+        return false;
+    if (facts->stack & register_bit(insn->base) || is_known(facts, fact_of(insn)))
+        return true;
+    learn(facts, fact_of(insn));
+    return false;
+}
+
+/* Steps over one instruction, and returns whether its access was covered. */
+static inline bool step(struct facts *facts, const struct patched_operands *operands,
+                        uint32_t index, bool is_wanted)
+{
+    const struct abi *abi = &operands->program->arch->abi;
+    const struct insn *insn = SHAPE(operands->program->code, index);
+    const bool is_covered = is_wanted && visit_access(facts, PATCHED(operands, index));
+    const bool points_to_stack = (insn->operation == OP_LINEAR) & (insn->index == NO_REGISTER) &
+                                 !(insn->traits & TRAIT_NARROW) &
+                                 ((facts->stack & register_bit(insn->base)) != 0);
+    facts->stack = (facts->stack & ~insn->changes) | register_bit(abi->stack_pointer) |
+                   (register_bit(insn->result) & (0U - points_to_stack));
     if (insn_is_call(insn)) {
         facts->count = 0;
+        facts->registers = 0;
         facts->stack &= abi->callee_saved;
-    } else if (insn->changes & ~abi->flags) {
-        forget(facts, insn);
+    } else if (insn->changes & facts->registers) {
+        forget(facts, operands, index);
     }
     return is_covered;
 }
@@ -160,7 +175,11 @@ static void arrive(struct solver *solver, uint32_t block, const struct facts *fa
 {
     uint32_t *number = &solver->job->node_of[block];
     if (!*number) {
-        PUSH(solver->scratch, &solver->nodes, (struct node){*facts, .block = block});
+        RESERVE(solver->scratch, &solver->nodes, 1);
+        struct node *added = &solver->nodes.at[solver->nodes.count++];
+        added->facts = *facts;
+        added->block = block;
+        added->is_stacked = false;
         *number = (uint32_t)solver->nodes.count;
     } else if (!meet(&solver->nodes.at[*number - 1].facts, facts)) {
         return;
@@ -180,8 +199,7 @@ static void solve_block(struct solver *solver, struct node *node)
     struct facts facts = node->facts;
     node->is_stale = false;
     for (uint32_t i = block->first; i < block->first + block->count; i++) {
-        const bool is_covered =
-            step(&facts, &code->arch->abi, PATCHED(job->operands, i), job->needs[i]);
+        const bool is_covered = step(&facts, job->operands, i, job->needs[i]);
         if (job->needs[i])
             job->needs[i] = is_covered ? NEED_COVERED : NEED_CHECK;
         facts.count = job->remembers ? facts.count : 0;
@@ -223,8 +241,7 @@ static void find_covered_by_jumps(const struct solver *solver, const struct node
         is_jumped_to = true;
     }
     for (uint32_t i = block->first; is_jumped_to && facts.count && i <= block_last(block); i++)
-        if (step(&facts, &code->arch->abi, PATCHED(job->operands, i), job->needs[i]) &&
-            job->needs[i] == NEED_CHECK)
+        if (step(&facts, job->operands, i, job->needs[i]) && job->needs[i] == NEED_CHECK)
             job->needs[i] = NEED_ON_FALLING_IN;
 }
 

@@ -111,7 +111,7 @@ void batch_arrange(const struct program *program, struct site *sites, size_t cou
         tests[test_count] = next_test(&batch, merges);
         batch.untested &= ~tests[test_count++].members;
     }
-    qsort(tests, test_count, sizeof *tests, by_residue);
+    vec_sort(tests, test_count, sizeof *tests, by_residue);
 
     const struct site *leader = NULL;
     for (const struct test *test = tests; test < tests + test_count; test++) {

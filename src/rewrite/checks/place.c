@@ -30,6 +30,7 @@ struct chooser {
     site_vec sites;    /* Of the shard in hand. */
     size_t first_site; /* Of the block in hand... */
     bool has_result;   /* ...and whether that starts by checking what a call has read. */
+    uint8_t called;    /* The routine that its last instruction is checked as. */
     size_t next_root, next_access; /* In `bounds`: the first that are not yet passed. */
     VEC(struct waiting_root) waiting;
     uint32_t floor; /* No bounds check may stand above this instruction, where a root is read. */
@@ -72,7 +73,7 @@ static void find_wanted(void *argument, size_t shard, struct buffer *out)
         for (uint32_t i = function->first; i < end; i++)
             runs_downward |= (SHAPE(program->code, i)->traits & TRAIT_DOWNWARD) != 0;
         for (uint32_t i = function->first; i < end && function_is_checked(program, function); i++) {
-            const struct insn *insn = INSN(program->code, i);
+            const struct insn *insn = SHAPE(program->code, i);
             if (wants_check(chooser, insn, runs_downward) && !insn_is_exempt(program, i) &&
                 (insn->base != NO_REGISTER || insn->index != NO_REGISTER))
                 chooser->needs[i] = NEED_CHECK;
@@ -105,8 +106,8 @@ static bool hoist(const struct chooser *chooser, const struct block *block, stru
     if (site->before == block->first || site->access - site->before == HOIST_LIMIT ||
         (site->bounds != NONE && site->before <= chooser->floor))
         return false;
-    const struct insn *access = INSN(program->code, site->access);
-    const struct insn *insn = PATCHED(chooser->operands, site->before - 1);
+    const struct insn *access = SHAPE(program->code, site->access);
+    const struct insn *insn = SHAPE(program->code, site->before - 1);
     if (insn->traits & TRAIT_NO_INSERT ||
         (insn->reads & abi->scratch) == abi->scratch /* A system call. */ ||
         insn->changes & register_bit(abi->stack_pointer) ||
@@ -116,7 +117,9 @@ static bool hoist(const struct chooser *chooser, const struct block *block, stru
     if (insn->changes & (register_bit(access->base) | register_bit(access->index))) {
         int factor =
             (access->base == insn->result) + (access->index == insn->result ? access->scale : 0);
-        int64_t moved = site->displacement + (int64_t)insn->displacement * factor;
+        int64_t moved =
+            site->displacement +
+            (int64_t)PATCHED(chooser->operands, site->before - 1)->displacement * factor;
         if (!insn_is_step(insn) || moved != (int16_t)moved ||
             (access->traits & TRAIT_NARROW_INDEX && access->index == insn->result))
             return false;
@@ -136,8 +139,8 @@ static unsigned cost_of(const struct abi *abi, regset live)
 static bool are_alike(const struct program *program, const struct site *one,
                       const struct site *other)
 {
-    const struct insn *a = INSN(program->code, one->access),
-                      *b = INSN(program->code, other->access);
+    const struct insn *a = SHAPE(program->code, one->access),
+                      *b = SHAPE(program->code, other->access);
     int64_t distance = (int64_t)other->displacement - one->displacement;
     return one->before == other->before && one->is_skipped == other->is_skipped &&
            one->is_gated == other->is_gated && !one->routine && !other->routine &&
@@ -147,41 +150,54 @@ static bool are_alike(const struct program *program, const struct site *one,
            distance == (int16_t)distance;
 }
 
-static void insert(struct chooser *chooser, size_t at, struct site site)
+static inline void insert(struct chooser *chooser, size_t at, const struct site *site)
 {
     site_vec *sites = &chooser->sites;
-    PUSH(chooser->scratch, sites, site);
-    memmove(sites->at + at + 1, sites->at + at, (sites->count - 1 - at) * sizeof site);
-    sites->at[at] = site;
+    RESERVE(chooser->scratch, sites, 1);
+    if (at < sites->count++)
+        memmove(sites->at + at + 1, sites->at + at, (sites->count - 1 - at) * sizeof *site);
+    sites->at[at] = *site;
 }
 
-static void place(struct chooser *chooser, const struct block *block, struct site site)
+/* Where a site can join others that stand at its place, before the site `next`; or SIZE_MAX. */
+static size_t place_among_kin(const struct chooser *chooser, const struct site *site, size_t next)
+{
+    const struct site *sites = chooser->sites.at;
+    for (size_t i = next; i-- && sites[i].before == site->before;) {
+        if (site_root(chooser->bounds, &sites[i]) && site->bounds != NONE)
+            break; /* It may be this site's own. */
+        if (are_alike(chooser->program, &sites[i], site) ||
+            (chooser->setup->has_screens && may_share_screen(&chooser->screener, &sites[i], site)))
+            return i + 1;
+    }
+    return SIZE_MAX;
+}
+
+static void place(struct chooser *chooser, const struct block *block, const struct site *given)
 {
     const struct abi *abi = &chooser->program->arch->abi;
     const site_vec *sites = &chooser->sites;
-    struct site best = site;
+    const bool may_join = given->bounds == NONE || chooser->setup->has_screens;
+    struct site site = *given, best = *given;
     size_t next = sites->count, best_at = next; /* The first site that stands after this one. */
     while (!site.routine && !chooser->options->unoptimized &&
-           (site.bounds == NONE || cost_of(abi, best.live) || chooser->setup->has_screens) &&
+           (cost_of(abi, best.live) || (may_join && next > chooser->first_site)) &&
            hoist(chooser, block, &site)) {
         while (next && sites->at[next - 1].before > site.before)
             next--;
-        for (size_t i = next; i-- && sites->at[i].before == site.before;) {
-            if (site_root(chooser->bounds, &sites->at[i]) && site.bounds != NONE)
-                break; /* It may be this site's own. */
-            if (cost_of(abi, site.live) <= cost_of(abi, best.live) &&
-                (are_alike(chooser->program, &sites->at[i], &site) ||
-                 may_share_screen(&chooser->screener, &sites->at[i], &site))) {
-                insert(chooser, i + 1, site);
-                return;
-            }
+        const size_t among = cost_of(abi, site.live) <= cost_of(abi, best.live)
+                                 ? place_among_kin(chooser, &site, next)
+                                 : SIZE_MAX;
+        if (among != SIZE_MAX) {
+            insert(chooser, among, &site);
+            return;
         }
         if (cost_of(abi, site.live) < cost_of(abi, best.live)) {
             best = site;
             best_at = next;
         }
     }
-    insert(chooser, best_at, best);
+    insert(chooser, best_at, &best);
 }
 
 static void arrange_batches(struct chooser *chooser, size_t first)
@@ -225,9 +241,6 @@ static uint32_t cheapest_place(const struct chooser *chooser, const struct block
 static void place_roots(struct chooser *chooser, const struct block *block, struct site site)
 {
     const struct bounds *bounds = chooser->bounds;
-    while (chooser->next_root < bounds->roots.count &&
-           bounds->roots.at[chooser->next_root].before < site.before)
-        chooser->next_root++;
     for (; chooser->next_root < bounds->roots.count &&
            bounds->roots.at[chooser->next_root].before == site.before;
          chooser->next_root++)
@@ -245,7 +258,7 @@ static void place_roots(struct chooser *chooser, const struct block *block, stru
         site.routine = ROUTINE_NONE;
         site.is_skipped = bounds->roots.at[root->number].is_skipped_by_jumps &&
                           bounds->roots.at[root->number].before == site.before;
-        insert(chooser, chooser->sites.count, site);
+        insert(chooser, chooser->sites.count, &site);
         chooser->floor = site.before;
     }
     chooser->waiting.count = kept;
@@ -254,8 +267,6 @@ static void place_roots(struct chooser *chooser, const struct block *block, stru
 /* Puts a check at the very start of its block, before the place that jumps arrive at. */
 static bool place_before_jumps(struct chooser *chooser, const struct block *block, struct site site)
 {
-    if (chooser->needs[site.access] != NEED_ON_FALLING_IN || chooser->has_result)
-        return false;
     while (hoist(chooser, block, &site))
         continue;
     if (site.before != block->first || site.live & chooser->program->arch->abi.flags)
@@ -264,27 +275,31 @@ static bool place_before_jumps(struct chooser *chooser, const struct block *bloc
     while (at < chooser->sites.count && chooser->sites.at[at].is_skipped)
         at++;
     site.is_skipped = true;
-    insert(chooser, at, site);
+    insert(chooser, at, &site);
     return true;
 }
 
 /* The bounds of a reference stand in for the shadow test. Those of a pointer come before it,
  * since a wide access may also reach the redzone of the next global, which it does not mean. */
-static void place_access(struct chooser *chooser, const struct block *block, struct site site)
+static void place_access(struct chooser *chooser, const struct block *block,
+                         const struct site *site)
 {
     const struct bounds *bounds = chooser->bounds;
     size_t i = chooser->next_access;
-    while (i < bounds->accesses.count && bounds->accesses.at[i].insn < site.access)
+    while (i < bounds->accesses.count && bounds->accesses.at[i].insn < site->access)
         i++;
     chooser->next_access = i;
-    bool has_bounds = i < bounds->accesses.count && bounds->accesses.at[i].insn == site.access;
-    struct site bounded = site;
-    bounded.bounds = (uint32_t)(bounds->roots.count + i);
-    if (has_bounds)
-        place(chooser, block, bounded);
-    if (has_bounds ? bounds->checks.at[bounded.bounds].kind == BOUNDS_POINTER
-                   : !place_before_jumps(chooser, block, site))
-        place(chooser, block, site);
+    if (i < bounds->accesses.count && bounds->accesses.at[i].insn == site->access) {
+        struct site bounded = *site;
+        bounded.bounds = (uint32_t)(bounds->roots.count + i);
+        place(chooser, block, &bounded);
+        if (bounds->checks.at[bounded.bounds].kind != BOUNDS_POINTER)
+            return;
+    } else if (chooser->needs[site->access] == NEED_ON_FALLING_IN && !chooser->has_result &&
+               place_before_jumps(chooser, block, *site)) {
+        return;
+    }
+    place(chooser, block, site);
 }
 
 /* The routine that an instruction's call is checked as, if any. ASan's library checks most ranges
@@ -304,16 +319,14 @@ static uint8_t checked_routine(const struct chooser *chooser, uint32_t index)
     return is_needed && !insn_is_exempt(program, index) ? routine : ROUTINE_NONE;
 }
 
-static bool follows_input(const struct chooser *chooser, uint32_t index)
+/* Whether a check can follow the call that ends a block. */
+static bool can_check_result(const struct code *code, const struct block *block)
 {
-    const struct code *code = chooser->program->code;
-    const struct insn *insn = INSN(code, index);
-    if (!index || !insn_is_call(SHAPE(code, index - 1)) ||
-        index == function_of(code, index)->first ||
-        insn_end(INSN(code, index - 1)) != insn->address)
-        return false;
-    const uint8_t routine = checked_routine(chooser, index - 1);
-    return ROUTINE_READS_INPUT(routine) && !(insn->traits & TRAIT_NO_INSERT);
+    const struct function *function = &code->functions.at[block->function];
+    const uint32_t call = block_last(block);
+    return call + 1 < function->first + function->count && insn_is_call(SHAPE(code, call)) &&
+           insn_end(INSN(code, call)) == insn_address(code, call + 1) &&
+           !(SHAPE(code, call + 1)->traits & TRAIT_NO_INSERT);
 }
 
 static void place_call(struct chooser *chooser, const struct block *block, struct site site,
@@ -321,53 +334,94 @@ static void place_call(struct chooser *chooser, const struct block *block, struc
 {
     site.displacement = 0;
     site.routine = routine;
-    place(chooser, block, site);
+    place(chooser, block, &site);
 }
 
-static void choose_in_block(struct chooser *chooser, const struct block *block)
+static void find_live(struct chooser *chooser, const struct block *block, regset reserved)
 {
     const struct program *program = chooser->program;
-    chooser->first_site = chooser->sites.count;
-    chooser->has_result = follows_input(chooser, block->first);
     chooser->live.count = 0;
     RESERVE(chooser->scratch, &chooser->live, block->count);
     regset live = live_after_block(program, block);
-    const struct reserved_regs *reserved =
-        &program->reserved_regs[program->code->functions.at[block->function].family];
     for (uint32_t i = block->count; i--;) {
         live = live_before(SHAPE(program->code, block->first + i), live);
-        chooser->live.at[i] = live | reserved->registers;
+        chooser->live.at[i] = live | reserved;
     }
+}
 
-    for (uint32_t i = block->first; i < block->first + block->count; i++) {
-        const struct insn *insn = PATCHED(chooser->operands, i);
-        enum routine routine = !(insn->traits & TRAIT_BLOCK) ? ROUTINE_NONE
-                               : insn->source == NO_REGISTER ? ROUTINE_BLOCK_FILL
-                                                             : ROUTINE_BLOCK_COPY;
-        struct site site = {i,
-                            i,
-                            insn->displacement,
-                            chooser->live.at[i - block->first],
-                            (uint8_t)routine,
-                            .has_free_slot = reserved->has_free_slot,
-                            .bounds = NONE};
-        const bool has_result = i == block->first && chooser->has_result;
-        site.live |= has_result ? program->arch->abi.results : 0;
+/* The first instruction from `index` on before which a root appears, or is waiting to be read. */
+static uint64_t next_root_place(struct chooser *chooser, uint32_t index)
+{
+    const struct bounds *bounds = chooser->bounds;
+    while (chooser->next_root < bounds->roots.count &&
+           bounds->roots.at[chooser->next_root].before < index)
+        chooser->next_root++;
+    return chooser->waiting.count                     ? index
+           : chooser->next_root < bounds->roots.count ? bounds->roots.at[chooser->next_root].before
+                                                      : UINT64_MAX;
+}
+
+static void place_before(struct chooser *chooser, const struct block *block, uint32_t index,
+                         bool has_free_slot)
+{
+    const struct insn *insn = PATCHED(chooser->operands, index);
+    const bool has_result = index == block->first && chooser->has_result;
+    const enum routine routine = !(insn->traits & TRAIT_BLOCK) ? ROUTINE_NONE
+                                 : insn->source == NO_REGISTER ? ROUTINE_BLOCK_FILL
+                                                               : ROUTINE_BLOCK_COPY;
+    const struct site site = {index,
+                              index,
+                              insn->displacement,
+                              chooser->live.at[index - block->first] |
+                                  (has_result ? chooser->program->arch->abi.results : 0),
+                              (uint8_t)routine,
+                              .has_free_slot = has_free_slot,
+                              .bounds = NONE};
+    if (next_root_place(chooser, index) == index)
         place_roots(chooser, block, site);
-        if (has_result)
-            place_call(chooser, block, site, ROUTINE_RESULT);
-        if (chooser->needs[i] && chooser->needs[i] != NEED_COVERED)
-            place_access(chooser, block, site);
-        const uint8_t called = insn->flow == FLOW_NEXT ? ROUTINE_NONE : checked_routine(chooser, i);
-        if (called && (!ROUTINE_READS_INPUT(called) ||
-                       (i + 1 < program->code->insns.count && follows_input(chooser, i + 1))))
-            place_call(chooser, block, site, called);
+    if (has_result)
+        place_call(chooser, block, site, ROUTINE_RESULT);
+    if (chooser->needs[index] && chooser->needs[index] != NEED_COVERED)
+        place_access(chooser, block, &site);
+    if (index == block_last(block) && chooser->called)
+        place_call(chooser, block, site, chooser->called);
+}
+
+/* The blocks of a function come in order. */
+static void choose_in_block(struct chooser *chooser, const struct block *block)
+{
+    const struct program *program = chooser->program;
+    const uint32_t last = block_last(block);
+    chooser->first_site = chooser->sites.count;
+    chooser->has_result = ROUTINE_READS_INPUT(chooser->called);
+    const uint8_t flow = SHAPE(program->code, last)->flow;
+    chooser->called =
+        flow == FLOW_NEXT || flow == FLOW_BRANCH ? ROUTINE_NONE : checked_routine(chooser, last);
+    if (ROUTINE_READS_INPUT(chooser->called) && !can_check_result(program->code, block))
+        chooser->called = ROUTINE_NONE;
+    if (!block->is_reached)
+        return;
+    const struct reserved_regs *reserved =
+        &program->reserved_regs[program->code->functions.at[block->function].family];
+    bool knows_live = false;
+    uint64_t root = next_root_place(chooser, block->first);
+    for (uint32_t i = block->first; i <= last; i++) {
+        if ((!chooser->needs[i] || chooser->needs[i] == NEED_COVERED) && i != root &&
+            !(i == block->first && chooser->has_result) && !(i == last && chooser->called))
+            continue;
+        if (!knows_live)
+            find_live(chooser, block, reserved->registers);
+        knows_live = true;
+        place_before(chooser, block, i, reserved->has_free_slot);
+        root = next_root_place(chooser, i + 1);
     }
+    if (chooser->sites.count == chooser->first_site)
+        return;
     if (!chooser->options->unoptimized)
         gate_loop(chooser->scratch, chooser->operands, chooser->bounds, block, chooser->live.at[0],
                   &chooser->sites, chooser->first_site);
     arrange_batches(chooser, chooser->first_site);
-    if (chooser->sites.count && chooser->setup->shadow == SHADOW_WINDOW && program->arch->detours)
+    if (chooser->setup->shadow == SHADOW_WINDOW && program->arch->detours)
         assign_detours(&chooser->screener, chooser->sites.at + chooser->first_site,
                        chooser->sites.count - chooser->first_site);
 }
@@ -382,14 +436,11 @@ static void choose_in_shard(void *argument, size_t shard, struct buffer *out)
     chooser.scratch = context_child(out->ctx);
     chooser.next_root = COUNT_BELOW(&bounds->roots, before, first);
     chooser.next_access = COUNT_BELOW(&bounds->accesses, insn, first);
-    EACH_IN_SHARD(const struct function, function, program->code, shard) {
-        if (!function->count || !function_is_checked(program, function))
-            continue;
-        for (uint32_t i = block_of(program->code, function->first);
-             i <= block_of(program->code, function->first + function->count - 1); i++)
-            if (program->code->blocks.at[i].is_reached)
-                choose_in_block(&chooser, &program->code->blocks.at[i]);
-    }
+    const struct block_range range = blocks_in_shard(program->code, shard);
+    for (const struct block *block = program->code->blocks.at + range.first;
+         block < program->code->blocks.at + range.end; block++)
+        if (!program->unchecked[block->function].all)
+            choose_in_block(&chooser, block);
     buffer_append(out, chooser.sites.at, chooser.sites.count * sizeof(struct site));
     context_free(chooser.scratch);
 }

@@ -28,8 +28,8 @@ bool may_share_screen(const struct screener *screener, const struct site *one,
         one->is_skipped != other->is_skipped || one->is_gated != other->is_gated ||
         !can_take_detour(screener, one) || !can_take_detour(screener, other))
         return false;
-    const struct insn *a = INSN(screener->program->code, one->access),
-                      *b = INSN(screener->program->code, other->access);
+    const struct insn *a = SHAPE(screener->program->code, one->access),
+                      *b = SHAPE(screener->program->code, other->access);
     if (a->base != b->base || screen_for(a, one) != screen_for(b, other))
         return false;
     return screen_for(a, one) == SCREEN_BASE ||
@@ -49,6 +49,6 @@ void assign_detours(const struct screener *screener, struct site *sites, size_t 
             continue;
         head = site;
         if (site->has_detour && screener->setup->has_screens)
-            site->screen = screen_for(INSN(screener->program->code, site->access), site) & 3U;
+            site->screen = screen_for(SHAPE(screener->program->code, site->access), site) & 3U;
     }
 }

@@ -47,12 +47,17 @@ static void describe_block(const struct workpiece *piece, const struct block *bl
     const struct function *function = piece->function;
     const struct code *code = writer->program->code;
     for (uint32_t i = block->first; i <= block_last(block); i++) {
-        const struct insn *insn = PATCHED(writer->copies->operands, i);
         struct slot *slot = slot_of(piece, i);
         const bool is_target = block->is_target && block->first == i;
         slot->near_target = NONE;
         if (!block->is_reached)
             continue;
+        if (!is_target && i != block_last(block) &&
+            !(SHAPE(code, i)->traits & (TRAIT_PC_RELATIVE | TRAIT_NO_EFFECT))) {
+            slot->size = SHAPE(code, i)->length;
+            continue;
+        }
+        const struct insn *insn = PATCHED(writer->copies->operands, i);
         if ((insn->flow == FLOW_BRANCH || insn->flow == FLOW_JUMP) &&
             insn->target >= function->start && insn->target < function->end)
             slot->near_target = insn_starting_at(code, insn->target);
@@ -142,11 +147,13 @@ static void record_forms(const struct workpiece *piece, struct buffer *out)
         writer->forms[i] =
             (uint8_t)((slot->size ? FORM_KEPT : 0) | (slot->near_target != NONE ? FORM_NEAR : 0) |
                       (slot->jump_size ? FORM_JUMPS : 0));
-        const struct insn *insn = INSN(writer->program->code, i);
+        const struct insn *insn = SHAPE(writer->program->code, i);
         const uint32_t start = writer->copies->offset_of[i] + slot->check_size;
         if ((slot->jump_size && insn_is_call(insn)) ||
             (slot->check_size && insn->traits & TRAIT_PADDING))
-            buffer_append(out, &(struct own_bytes){insn->address, start, start + slot->size},
+            buffer_append(out,
+                          &(struct own_bytes){insn_address(writer->program->code, i), start,
+                                              start + slot->size},
                           sizeof(struct own_bytes));
     }
 }

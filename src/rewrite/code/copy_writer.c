@@ -133,8 +133,8 @@ static void emit_insn(const struct workpiece *piece, struct assembly *out, const
                                   piece->copy->address + jump_offset(piece, target), true);
     else
         emit_long_branch(writer, out, insn, bytes, insn->target,
-                         copies_destination(writer->copies, insn->target) +
-                             (target != NONE ? slot_of(piece, target)->skipped_size : 0));
+                         target != NONE ? piece->copy->address + jump_offset(piece, target)
+                                        : copies_destination(writer->copies, insn->target));
 }
 
 /* Returns where the copy ends. */
@@ -144,12 +144,6 @@ static uint64_t write_insn(struct shard *shard, const struct workpiece *piece, u
     const struct writer *writer = piece->writer;
     const struct insn *insn = PATCHED(writer->copies->operands, index);
     const unsigned form = writer->forms[index];
-    if (form == FORM_KEPT && !insn_is_direct_branch(insn) &&
-        !(insn->traits & (TRAIT_PC_RELATIVE | TRAIT_HIGH_HALF))) {
-        memcpy(place_of(shard, at), piece->bytes + (insn->address - piece->function->start),
-               insn->length);
-        return at + insn->length;
-    }
     struct assembly out;
     assembly_start(&out, at);
     if (form & FORM_KEPT)
@@ -172,6 +166,28 @@ static uint64_t pad(struct shard *shard, uint64_t at, uint64_t end, uint32_t ind
     return end;
 }
 
+/* Copies the instructions from `*index` on that need no change, up to `limit`. Returns where they
+ * end. */
+static uint64_t write_plain_run(struct shard *shard, const struct workpiece *piece, uint32_t *index,
+                                uint32_t limit, uint64_t at)
+{
+    const struct writer *writer = piece->writer;
+    const struct code *code = writer->program->code;
+    const uint64_t start = insn_address(code, *index), offset = at - piece->copy->address;
+    uint64_t size = 0;
+    for (; *index < limit && writer->forms[*index] == FORM_KEPT; ++*index) {
+        const struct insn *insn = SHAPE(code, *index);
+        if (insn_is_direct_branch(insn) || insn->traits & (TRAIT_PC_RELATIVE | TRAIT_HIGH_HALF) ||
+            (size && (writer->copies->offset_of[*index] != offset + size ||
+                      insn_address(code, *index) != start + size)))
+            break;
+        size += insn->length;
+    }
+    if (size)
+        memcpy(place_of(shard, at), piece->bytes + (start - piece->function->start), size);
+    return at + size;
+}
+
 static void write_function(struct shard *shard, const struct workpiece *piece)
 {
     const struct writer *writer = piece->writer;
@@ -180,7 +196,8 @@ static void write_function(struct shard *shard, const struct workpiece *piece)
     const struct case_maps *maps = &copies->case_maps;
     size_t next_site = piece->copy->first_site, next_lookup = first_lookup(writer, function->first);
     uint64_t at = piece->copy->address;
-    for (uint32_t i = function->first; i < function->first + function->count; i++) {
+    const uint32_t end = function->first + function->count;
+    for (uint32_t i = function->first; i < end;) {
         at = pad(shard, at, piece->copy->address + copies->offset_of[i], i);
         for (; next_site < copies->sites.count && copies->sites.at[next_site].before == i;
              next_site++)
@@ -194,7 +211,14 @@ static void write_function(struct shard *shard, const struct workpiece *piece)
             store(shard, &out, i);
             at = assembly_here(&out);
         }
-        at = write_insn(shard, piece, i, at);
+        const uint32_t first = i;
+        uint32_t limit =
+            next_site < copies->sites.count ? MIN(end, copies->sites.at[next_site].before) : end;
+        if (next_lookup < maps->lookups.count)
+            limit = (uint32_t)MIN(limit, maps->lookups.at[next_lookup].jump);
+        at = write_plain_run(shard, piece, &i, limit, at);
+        if (i == first)
+            at = write_insn(shard, piece, i++, at);
     }
     pad(shard, at, align_up(at, writer->arch->code_align), function->first);
 }
