@@ -16,6 +16,7 @@ static int read_code(struct context *scratch, struct code *code, struct evidence
     find_functions(code);
     decode_functions(code);
     infer_functions(code);
+    index_insns(code);
     find_resumed_code(code);
     mark_probes(code);
     evidence->halves = complete_halves(code);
@@ -33,6 +34,7 @@ static int read_code(struct context *scratch, struct code *code, struct evidence
     find_reached_code(code);
     find_stray_targets(code);
     mark_label_pointers(code, references);
+    file_release(code->image->file);
     return 0;
 }
 
@@ -51,10 +53,12 @@ static int analyze_references(struct context *ctx, void *argument)
     const reference_vec *references = &evidence->references.all;
     program->is_early = find_early_code(code, references);
     TRY(find_sanitized(code, references, &evidence->sanitized));
+    file_release(code->image->file);
     evidence->scan = find_data_scan(code, references);
     program->unchecked = find_unchecked(code, find_recorded_addresses(ctx, code, references),
                                         &evidence->sanitized, evidence->scan);
 
+    file_release(code->image->file);
     struct ownership *ownership = NEW(ctx, struct ownership, 1);
     *ownership = find_ownership(code, evidence);
     program->references = &ownership->references;

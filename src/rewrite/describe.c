@@ -142,7 +142,7 @@ struct rewrite_result *rewrite_summarize(const struct rewrite *rewrite)
         .input_memory = image_memory(rewrite->program.image),
         .output_size = rewrite->output_size,
         .output_memory = rewrite->output_memory,
-        .check_count = rewrite->copies.sites.count,
+        .check_count = rewrite->copies.site_count,
     };
     list_kept_sections(rewrite, result);
     EACH(const struct unmet_requirement, unmet, &rewrite->unmet)

@@ -176,12 +176,15 @@ static int add_code(struct rewrite *rewrite)
         .zones = draft_section(draft, runtime->zones)->address,
         .handler = runtime_entry(runtime, runtime->config.check),
     };
+    struct context *scratch = context_child(draft->ctx);
     site_vec sites =
-        choose_sites(draft->ctx, &rewrite->operands, &rewrite->bounds, &rewrite->options, &setup);
-    struct buffer head = {.ctx = draft->ctx};
+        choose_sites(scratch, &rewrite->operands, &rewrite->bounds, &rewrite->options, &setup);
+    struct buffer head = {.ctx = scratch};
     buffer_append(&head, rewrite->runtime.image, runtime->config.unwind_start);
     describe_loops(&rewrite->operands, &rewrite->bounds, &setup, &sites, &head);
-    return copies_write(&rewrite->copies, sites, &setup, &head);
+    TRY(copies_write(&rewrite->copies, sites, &setup, &head));
+    context_free(scratch);
+    return 0;
 }
 
 /* gdb relocates a file's symbols by its .text. It can do without only in a file of two loads. */

@@ -8,6 +8,7 @@
 enum {
     PARTS_PER_THREAD = 4,
     DEFAULT_THREAD_LIMIT = 8, /* The serial stages leave more than this nothing to gain. */
+    SHARDS_IN_MEMORY = 128,
     STACK_SIZE = 1 << 20,
 };
 
@@ -48,6 +49,8 @@ static int collect(struct context *ctx, void *argument)
 {
     const struct slot *slot = argument;
     context_progress(ctx, slot->work->stage, slot->shard, slot->work->shard_count);
+    if (slot->work->file && slot->shard % SHARDS_IN_MEMORY == SHARDS_IN_MEMORY - 1)
+        file_release(slot->work->file);
     if (slot->work->collect)
         slot->work->collect(slot->work->argument, slot->shard, &slot->out);
     return 0;

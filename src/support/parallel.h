@@ -4,6 +4,7 @@
 #define SUPPORT_PARALLEL_H
 
 #include "support/bytes.h"
+#include "support/file.h"
 
 struct parallel_work {
     const char *stage; /* For the progress report. */
@@ -18,6 +19,7 @@ struct parallel_work {
      * place of `argument`. It runs before any thread starts. No result may depend on which shards a
      * thread has seen. */
     void *(*prepare)(void *argument, struct context *ctx);
+    const struct file *file; /* If given, the pages read of it are released now and then. */
 };
 
 /* How many threads the context's settings allow. */

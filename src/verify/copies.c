@@ -322,7 +322,7 @@ void compare_copies(const struct comparison *c, const code_view_vec *expected)
                     "the runtime is not the one that was written");
     parallel_run(c->scratch,
                  &(struct parallel_work){"verifying checked code", shards, compare_shard,
-                                         collect_shard, &reader, new_reader});
+                                         collect_shard, &reader, .prepare = new_reader});
     SORT(&reader.lookups, by_map);
     EACH(const struct lookup_range, lookup, &reader.lookups)
         if (lookup == reader.lookups.at || memcmp(lookup, lookup - 1, sizeof *lookup) != 0)

@@ -3,6 +3,7 @@
 enum {
     LONGEST_UNCHANGED = 4, /* The first bytes of a jump may be those that it replaced. */
     STRIDE = 32,
+    WINDOW = 8 << 20, /* How much of each file to keep in memory. */
 };
 
 struct changes {
@@ -50,7 +51,11 @@ static uint64_t entry_jump_end(struct changes *changes, uint64_t changed)
 static void find_changes(struct changes *changes, const struct code_view *old, const uint8_t *now)
 {
     const struct comparison *c = changes->c;
-    for (uint64_t at = 0; at < old->size;) {
+    for (uint64_t at = 0, released = 0; at < old->size;) {
+        if (at - released >= WINDOW) {
+            release_files(c);
+            released = at;
+        }
         if (old->size - at >= STRIDE && memcmp(old->bytes + at, now + at, STRIDE) == 0) {
             at += STRIDE;
             continue;

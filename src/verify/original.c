@@ -114,6 +114,7 @@ static void compare_data(const struct comparison *c)
     EACH(const uint32_t, index, &c->original->loaded)
         if (section_holds_data(&c->original->sections.at[*index]))
             compare_section(c, &c->original->sections.at[*index]);
+    release_files(c);
     /* Without a section for them, start-up code copies their first values in. */
     EACH(const struct manifest_entry, entry, &c->moves.globals)
         if (image_bytes_at(c->image, entry->address, entry->size))

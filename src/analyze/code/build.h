@@ -8,6 +8,8 @@ void find_functions(struct code *code);
 void decode_functions(struct code *code);
 /* Decodes functions that lie between those of `code`, and puts them in their places. */
 void insert_functions(struct code *code, function_vec *added);
+/* Once no more functions are to come. */
+void index_insns(struct code *code);
 /* Adds to `entries` the places where split stacks resume. */
 void find_resumed_code(struct code *code);
 /* Gives the no-op of each USDT probe its effect: a tracer stops there, and reads registers. */

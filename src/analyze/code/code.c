@@ -15,6 +15,7 @@ uint32_t insn_starting_at(const struct code *code, uint64_t address)
 void for_each_shard(const struct code *code, struct parallel_work work)
 {
     work.shard_count = code->shards.count - 1;
+    work.file = code->image->file;
     parallel_run(code->ctx, &work);
 }
 

@@ -39,8 +39,7 @@ struct block {
     uint32_t callee; /* The block that a direct call enters, or NONE. */
     uint32_t first_successor, successor_count;
     uint32_t first_predecessor, predecessor_count;
-    uint32_t near_predecessors[2]; /* Copies of the first ones, which spare a cache miss. */
-    regset changes;                /* By its instructions, or as the result of its call. */
+    regset changes; /* By its instructions, or as the result of its call. */
     bool is_reached;
     bool is_target; /* Control may arrive other than by falling in. */
     bool is_switch; /* It ends in a jump to what is likely a sum of a table and its entry. */
@@ -129,7 +128,7 @@ static inline const struct function *function_near(const struct code *code,
     return address >= likely->start && address < likely->end ? likely : function_at(code, address);
 }
 
-/* Runs `work` once for each of the code's shards. */
+/* Runs `work` once for each of the code's shards. The input's pages leave memory as it goes. */
 void for_each_shard(const struct code *code, struct parallel_work work);
 
 /* Visits the functions of one shard. NOLINTBEGIN(bugprone-macro-parentheses): a type and a name. */
@@ -175,9 +174,7 @@ static inline uint32_t insns_below(const struct code *code, const struct functio
 static inline uint32_t block_predecessor(const struct code *code, const struct block *block,
                                          uint32_t i)
 {
-    return i < COUNT_OF(block->near_predecessors)
-               ? block->near_predecessors[i]
-               : code->predecessors[block->first_predecessor + i];
+    return code->predecessors[block->first_predecessor + i];
 }
 
 static inline const struct function *function_of(const struct code *code, uint32_t insn)

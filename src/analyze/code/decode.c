@@ -116,7 +116,7 @@ static void cut_into_shards(struct code *code)
     PUSH(code->ctx, &code->shards, (uint32_t)code->functions.count);
 }
 
-static void index_insns(struct code *code)
+void index_insns(struct code *code)
 {
     const struct insn_list *list = &code->insns;
     code->insn_index = KEY_INDEX_OF(code->ctx, list->packed, list->count, offset, list->base);
@@ -130,7 +130,6 @@ void decode_functions(struct code *code)
     for_each_shard(code, (struct parallel_work){"decoding", .produce = decode_shard,
                                                 .collect = collect_shard, .argument = code,
                                                 .prepare = new_decoder});
-    index_insns(code);
 }
 
 void insert_functions(struct code *code, function_vec *added)
@@ -170,7 +169,6 @@ void insert_functions(struct code *code, function_vec *added)
     code->shards.count = 0;
     cut_into_shards(code);
     code->function_index = KEY_INDEX(code->ctx, &code->functions, start);
-    index_insns(code);
     context_free(scratch);
 }
 

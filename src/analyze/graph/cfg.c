@@ -250,8 +250,6 @@ void link_predecessors(struct code *code)
     for (uint32_t from = 0; from < code->blocks.count; from++) {
         for (uint32_t i = 0; i < blocks[from].successor_count; i++) {
             struct block *to = &blocks[code->successors[blocks[from].first_successor + i]];
-            if (to->predecessor_count < COUNT_OF(to->near_predecessors))
-                to->near_predecessors[to->predecessor_count] = from;
             code->predecessors[to->first_predecessor + to->predecessor_count++] = from;
         }
     }

@@ -38,7 +38,7 @@ static void find_maps(struct planner *planner)
             if (block->is_reached &&
                 function_is_checked(program, &code->functions.at[block->function]))
                 PUSH(planner->scratch, &cases,
-                     (struct case_map){table->family, address, address, 0});
+                     (struct case_map){table->family, address, address, .case_count = 0});
         }
     }
     SORT(&cases, by_family_and_address);
@@ -50,6 +50,8 @@ static void find_maps(struct planner *planner)
             map->last = next->last;
         else
             PUSH(program->ctx, &result->maps, *next);
+        LAST(&result->maps)->case_count++;
+        PUSH(program->ctx, &result->cases, next->first);
     }
     EACH(struct case_map, map, &result->maps) {
         map->offset = result->size;
@@ -150,15 +152,4 @@ struct case_maps plan_case_maps(const struct program *program)
             plan_switch(&planner, block);
     context_free(planner.scratch);
     return planner.result;
-}
-
-uint64_t case_map_offset(const struct case_maps *maps, uint32_t family, uint64_t address)
-{
-    for (size_t i = COUNT_BELOW(&maps->maps, family, family);
-         i < maps->maps.count && maps->maps.at[i].family == family; i++) {
-        const struct case_map *map = &maps->maps.at[i];
-        if (address >= map->first && address <= map->last)
-            return map->offset + (map->last - address) * WORD;
-    }
-    return UINT64_MAX;
 }

@@ -11,6 +11,7 @@ struct case_map {
     uint64_t family;
     uint64_t first, last; /* Its lowest case and its highest. */
     uint64_t offset;      /* Among all maps. */
+    size_t case_count;
 };
 
 struct planned_lookup {
@@ -21,12 +22,10 @@ struct planned_lookup {
 struct case_maps {
     VEC(struct case_map) maps;          /* By family, then by address. */
     VEC(struct planned_lookup) lookups; /* By jump. */
+    address_vec cases;                  /* Those of each map in turn. */
     uint64_t size;
 };
 
 struct case_maps plan_case_maps(const struct program *program);
-
-/* Where the word for a case lies among all maps, or UINT64_MAX if none covers it. */
-uint64_t case_map_offset(const struct case_maps *maps, uint32_t family, uint64_t address);
 
 #endif

@@ -7,8 +7,8 @@ void copies_place_maps(struct copies *copies)
 {
     copies->case_maps = plan_case_maps(copies->program);
     if (copies->case_maps.size)
-        copies->map_section = draft_add(copies->draft, OWN_SECTION_PREFIX "switch", SHT_PROGBITS,
-                                        sizeof(int32_t), copies->case_maps.size);
+        copies->map_section = draft_add_streamed(copies->draft, OWN_SECTION_PREFIX "switch",
+                                                 sizeof(int32_t), copies->case_maps.size, 0);
 }
 
 uint64_t copies_destination(const struct copies *copies, uint64_t address)
@@ -43,31 +43,29 @@ struct extent copies_own_bytes(const struct copies *copies, uint64_t origin)
                            copy + copies->own_bytes.at[i].end};
 }
 
-static void fill_maps(const struct copies *copies)
+static int write_maps(const struct copies *copies, struct context *scratch)
 {
-    const struct code *code = copies->program->code;
-    if (!copies->case_maps.size)
-        return;
-    uint8_t *words = draft_content(copies->draft, copies->map_section);
-    EACH(const struct jump_table, table, &code->tables) {
-        const struct block *node = &code->blocks.at[table->dispatch_node];
-        for (uint32_t i = 0; i < node->successor_count; i++) {
-            const struct block *block =
-                &code->blocks.at[code->successors[node->first_successor + i]];
-            uint64_t address = insn_address(code, block->first);
-            uint64_t offset = case_map_offset(&copies->case_maps, table->family, address);
-            if (offset != UINT64_MAX)
-                store_le(words + offset, sizeof(int32_t),
-                         copies_destination(copies, address) - address);
-        }
+    const struct case_maps *maps = &copies->case_maps;
+    const uint64_t *next = maps->cases.at;
+    struct buffer words = {.ctx = scratch};
+    EACH(const struct case_map, map, &maps->maps) {
+        words.size = 0;
+        buffer_extend(&words, (map->last - map->first + 1) * sizeof(int32_t));
+        for (const uint64_t *end = next + map->case_count; next < end; next++)
+            store_le(words.bytes + (map->last - *next) * sizeof(int32_t), sizeof(int32_t),
+                     copies_destination(copies, *next) - *next);
+        TRY(draft_stream(copies->draft, copies->map_section,
+                         draft_section(copies->draft, copies->map_section)->address + map->offset,
+                         words.bytes, words.size));
     }
+    return 0;
 }
 
 static void place_slow_paths(const struct writer *writer, uint64_t at)
 {
     struct copies *copies = writer->copies;
     uint64_t stubs = copies->bounds->checks.count, detours = 0;
-    EACH(const struct site, site, &copies->sites) {
+    EACH(const struct site, site, &writer->sites) {
         stubs += site->bounds == NONE;
         detours += site->has_detour;
     }
@@ -83,9 +81,9 @@ int copies_write(struct copies *copies, site_vec sites, const struct check_setup
     const struct program *program = copies->program;
     struct draft *draft = copies->draft;
     struct context *scratch = context_child(draft->ctx);
-    copies->sites = sites;
-    copies->clobbers = NEW(draft->ctx, regset, sites.count);
-    copies->lookup_clobbers = NEW(draft->ctx, regset, copies->case_maps.lookups.count);
+    copies->site_count = sites.count;
+    if (image_has_debug_info(program->image))
+        copies->clobbers = NEW_TOUCHED(draft->ctx, regset, program->code->insns.count);
     copies->setup = *setup;
     copies->head_size = head->size;
     copies->of_function = NEW(program->ctx, struct copy, program->code->functions.count);
@@ -95,6 +93,7 @@ int copies_write(struct copies *copies, site_vec sites, const struct check_setup
         .copies = copies,
         .program = program,
         .arch = program->arch,
+        .sites = sites,
         .forms = NEW(scratch, uint8_t, program->code->insns.count),
         .check_sizes = NEW(scratch, uint8_t, sites.count),
         .detour_size = program->arch->detours ? program->arch->detours->size(setup) : 0,
@@ -109,7 +108,7 @@ int copies_write(struct copies *copies, site_vec sites, const struct check_setup
     draft_section(draft, copies->section)->flags |= SHF_EXECINSTR;
     memcpy(draft_content(draft, copies->section), head->bytes, head->size);
     TRY(write_copies(&writer));
-    fill_maps(copies);
+    TRY(write_maps(copies, scratch));
     context_free(scratch);
     return 0;
 }

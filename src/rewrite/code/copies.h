@@ -39,9 +39,10 @@ struct copies {
     struct case_maps case_maps;
     struct copy *of_function;
     uint32_t *offset_of; /* By instruction: where it starts in its copy, with its checks. */
-    site_vec sites;
-    regset *clobbers;        /* By site: the dead registers that its check leaves changed. */
-    regset *lookup_clobbers; /* The same by lookup. */
+    size_t site_count;
+    /* By instruction: the dead registers that its checks and lookups leave changed. NULL in a file
+     * with no debug information. */
+    regset *clobbers;
     struct check_setup setup;
     uint64_t head_size; /* Of the runtime and its table of loops. */
     struct extent stubs, detours;

@@ -122,9 +122,9 @@ static void measure_checks(const struct writer *writer, const struct function *f
     const struct copies *copies = writer->copies;
     for (size_t i =
              copies->of_function[function_number(writer->program->code, function)].first_site;
-         i < copies->sites.count && copies->sites.at[i].before < function->first + function->count;
+         i < writer->sites.count && writer->sites.at[i].before < function->first + function->count;
          i++) {
-        const struct site *site = &copies->sites.at[i];
+        const struct site *site = &writer->sites.at[i];
         if (!has_inline_part(site))
             continue;
         struct insn operand, span;
@@ -193,9 +193,9 @@ uint64_t lay_out_copies(const struct writer *writer, uint64_t at)
     const struct program *program = writer->program;
     uint32_t site = 0, detour = 0;
     for (size_t f = 0; f < program->code->functions.count; f++) {
-        while (site < copies->sites.count &&
-               copies->sites.at[site].before < program->code->functions.at[f].first)
-            detour += copies->sites.at[site++].has_detour;
+        while (site < writer->sites.count &&
+               writer->sites.at[site].before < program->code->functions.at[f].first)
+            detour += writer->sites.at[site++].has_detour;
         copies->of_function[f].first_site = site;
         copies->of_function[f].first_detour = detour;
     }

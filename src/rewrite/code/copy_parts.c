@@ -70,12 +70,12 @@ struct check test_at(const struct site *site, const struct check *check, struct 
 
 struct assembly gate_after(const struct writer *writer, const struct site *site, uint64_t at)
 {
-    const size_t first = (size_t)(site - writer->copies->sites.at) + 1;
+    const size_t first = (size_t)(site - writer->sites.at) + 1;
     struct assembly out;
     assembly_start(&out, at);
     writer->arch->emit_gate(&out, at);
     uint64_t target = assembly_here(&out);
-    for (size_t i = gated_after(&writer->copies->sites, site); i--;)
+    for (size_t i = gated_after(&writer->sites, site); i--;)
         target += writer->check_sizes[first + i];
     assembly_start(&out, at);
     writer->arch->emit_gate(&out, target);
@@ -123,8 +123,8 @@ struct workpiece take_function(const struct writer *writer, const struct functio
         draft_bytes(copies->draft, function->start, function->end - function->start),
         (struct slot *)buffer_extend(room, function->count * sizeof(struct slot))};
     for (size_t i = piece.copy->first_site;
-         i < copies->sites.count && copies->sites.at[i].before < end; i++) {
-        const struct site *site = &copies->sites.at[i];
+         i < writer->sites.count && writer->sites.at[i].before < end; i++) {
+        const struct site *site = &writer->sites.at[i];
         if (site->is_skipped)
             slot_of(&piece, site->before)->skipped_size += writer->check_sizes[i];
         slot_of(&piece, site->before)->check_size += writer->check_sizes[i];

@@ -2,10 +2,6 @@
  * done. */
 #include "rewrite/code/writer.h"
 
-enum {
-    SHARDS_IN_MEMORY = 64 /* Of the input's code. */
-};
-
 /* Bytes of the section that lie in a buffer. */
 struct stretch {
     uint64_t address, size;
@@ -58,6 +54,12 @@ static void store(struct shard *shard, const struct assembly *out, uint32_t inde
                       sizeof(struct depth_change));
 }
 
+static void note_clobbers(const struct copies *copies, uint32_t index, regset clobbers)
+{
+    if (copies->clobbers)
+        copies->clobbers[index] |= clobbers;
+}
+
 static uint64_t stub_of(const struct writer *writer, const struct site *site)
 {
     return writer->copies->stubs.start + (uint64_t)site->stub * writer->arch->stub_size;
@@ -67,7 +69,7 @@ static uint64_t stub_of(const struct writer *writer, const struct site *site)
  * part. */
 static uint64_t after_test(const struct shard *shard, const struct site *site, uint64_t end)
 {
-    const struct site *last = LAST(&shard->job->writer->copies->sites);
+    const struct site *last = LAST(&shard->job->writer->sites);
     while (site != last && !site[1].test_size)
         site++;
     return site != last && site[1].is_behind_screen ? shard->next_detour : end;
@@ -101,9 +103,9 @@ static uint64_t write_check(struct shard *shard, const struct workpiece *piece,
         store(shard, &out, site->access);
         clobbers |= out.clobbers;
     }
-    copies->clobbers[site - copies->sites.at] = clobbers;
+    note_clobbers(copies, site->before, clobbers);
 
-    const bool leads_on = site != LAST(&copies->sites) && !site[1].test_size;
+    const bool leads_on = site != LAST(&writer->sites) && !site[1].test_size;
     assembly_start(&out, stub);
     writer->arch->emit_stub(&out, &check, &copies->setup,
                             leads_on ? stub_of(writer, site + 1) : exits.pass, access);
@@ -199,21 +201,21 @@ static void write_function(struct shard *shard, const struct workpiece *piece)
     const uint32_t end = function->first + function->count;
     for (uint32_t i = function->first; i < end;) {
         at = pad(shard, at, piece->copy->address + copies->offset_of[i], i);
-        for (; next_site < copies->sites.count && copies->sites.at[next_site].before == i;
+        for (; next_site < writer->sites.count && writer->sites.at[next_site].before == i;
              next_site++)
-            at = write_check(shard, piece, &copies->sites.at[next_site], at);
+            at = write_check(shard, piece, &writer->sites.at[next_site], at);
         for (; next_lookup < maps->lookups.count && maps->lookups.at[next_lookup].jump == i;
              next_lookup++) {
             struct assembly out;
             assembly_start(&out, at);
             emit_lookup(writer, &out, &maps->lookups.at[next_lookup]);
-            copies->lookup_clobbers[next_lookup] = out.clobbers;
+            note_clobbers(copies, i, out.clobbers);
             store(shard, &out, i);
             at = assembly_here(&out);
         }
         const uint32_t first = i;
         uint32_t limit =
-            next_site < copies->sites.count ? MIN(end, copies->sites.at[next_site].before) : end;
+            next_site < writer->sites.count ? MIN(end, writer->sites.at[next_site].before) : end;
         if (next_lookup < maps->lookups.count)
             limit = (uint32_t)MIN(limit, maps->lookups.at[next_lookup].jump);
         at = write_plain_run(shard, piece, &i, limit, at);
@@ -231,8 +233,9 @@ static void extend(struct stretch *stretch, uint64_t start, uint64_t end)
 
 static struct shard_head measure_shard(const struct job *job, size_t shard)
 {
-    const struct copies *copies = job->writer->copies;
-    const struct code *code = job->writer->program->code;
+    const struct writer *writer = job->writer;
+    const struct copies *copies = writer->copies;
+    const struct code *code = writer->program->code;
     const uint32_t first = code->shards.at[shard], end = code->shards.at[shard + 1];
     struct shard_head head = {0};
     for (const struct copy *copy = &copies->of_function[first]; copy < &copies->of_function[end];
@@ -241,16 +244,16 @@ static struct shard_head measure_shard(const struct job *job, size_t shard)
             extend(&head.parts[PART_CODE], copy->address,
                    align_up(copy->address + copy->size, code->arch->code_align));
     const size_t sites_end =
-        end < code->functions.count ? copies->of_function[end].first_site : copies->sites.count;
+        end < code->functions.count ? copies->of_function[end].first_site : writer->sites.count;
     head.parts[PART_DETOURS].address =
         copies->detours.start +
-        (uint64_t)copies->of_function[first].first_detour * job->writer->detour_size;
+        (uint64_t)copies->of_function[first].first_detour * writer->detour_size;
     for (size_t i = copies->of_function[first].first_site; i < sites_end; i++) {
-        const struct site *site = &copies->sites.at[i];
-        const uint64_t stub = stub_of(job->writer, site);
+        const struct site *site = &writer->sites.at[i];
+        const uint64_t stub = stub_of(writer, site);
         if (site->bounds == NONE)
             extend(&head.parts[PART_STUBS], stub, stub + code->arch->stub_size);
-        head.parts[PART_DETOURS].size += site->has_detour ? job->writer->detour_size : 0;
+        head.parts[PART_DETOURS].size += site->has_detour ? writer->detour_size : 0;
     }
     return head;
 }
@@ -296,9 +299,8 @@ static int store_shard(struct copies *copies, const struct buffer *out)
 
 static void collect_shard(void *argument, size_t shard, const struct buffer *out)
 {
+    (void)shard;
     struct job *job = argument;
-    if (shard % SHARDS_IN_MEMORY == SHARDS_IN_MEMORY - 1)
-        file_release(job->writer->program->image->file);
     job->status = job->status ? job->status : store_shard(job->writer->copies, out);
 }
 

@@ -27,6 +27,7 @@ struct writer {
     struct copies *copies;
     const struct program *program;
     const struct arch *arch;
+    site_vec sites;
     uint8_t *forms;       /* By instruction: enum copy_form. */
     uint8_t *check_sizes; /* By site. */
     unsigned detour_size;

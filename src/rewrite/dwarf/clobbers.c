@@ -3,8 +3,7 @@
 struct tracker {
     struct context *ctx;
     const struct copies *copies;
-    regset *by_checks; /* By instruction: what the checks before it clobber. */
-    regset *on_entry;  /* By block. */
+    regset *on_entry; /* By block. */
     struct clobbered *result;
 };
 
@@ -12,8 +11,8 @@ struct tracker {
 static regset clobbered_after(const struct tracker *tracker, uint32_t index, regset before)
 {
     const struct program *program = tracker->copies->program;
-    const struct insn *insn = INSN(program->code, index);
-    regset after = (before | tracker->by_checks[index]) & ~insn->changes;
+    const struct insn *insn = SHAPE(program->code, index);
+    regset after = (before | tracker->copies->clobbers[index]) & ~insn->changes;
     return insn_is_call(insn) ? after & program->arch->abi.callee_saved : after;
 }
 
@@ -56,16 +55,17 @@ static void mark_copy(const struct tracker *tracker, const struct function *func
 {
     const struct program *program = tracker->copies->program;
     const uint32_t *offset_of = tracker->copies->offset_of;
+    const struct block *next = &program->code->blocks.at[block_of(program->code, function->first)];
     regset clobbered = 0, open = 0;
     for (uint32_t i = function->first, end = i + function->count; i < end; i++) {
-        if (program->code->blocks.at[block_of(program->code, i)].first == i)
-            clobbered = tracker->on_entry[block_of(program->code, i)];
+        if (next <= LAST(&program->code->blocks) && next->first == i)
+            clobbered = tracker->on_entry[next++ - program->code->blocks.at];
         struct code_range range = {copy->address + offset_of[i],
                                    copy->address + (i + 1 < end ? offset_of[i + 1] : copy->size)};
         if (range.start < range.end)
             mark(tracker, &open, clobbered, range.start);
         if (++range.start < range.end) /* A breakpoint stands before the checks. */
-            mark(tracker, &open, clobbered | tracker->by_checks[i], range.start);
+            mark(tracker, &open, clobbered | tracker->copies->clobbers[i], range.start);
         clobbered = clobbered_after(tracker, i, clobbered);
     }
     mark(tracker, &open, 0, copy->address + copy->size);
@@ -75,13 +75,9 @@ struct clobbered *find_clobbered(struct context *ctx, const struct copies *copie
 {
     const struct program *program = copies->program;
     struct context *scratch = context_child(ctx);
-    const struct tracker tracker = {
-        ctx, copies, NEW_TOUCHED(scratch, regset, program->code->insns.count),
-        NEW_TOUCHED(scratch, regset, program->code->blocks.count), NEW(ctx, struct clobbered, 1)};
-    EACH(const struct site, site, &copies->sites)
-        tracker.by_checks[site->before] |= copies->clobbers[site - copies->sites.at];
-    for (size_t i = 0; i < copies->case_maps.lookups.count; i++)
-        tracker.by_checks[copies->case_maps.lookups.at[i].jump] |= copies->lookup_clobbers[i];
+    const struct tracker tracker = {ctx, copies,
+                                    NEW_TOUCHED(scratch, regset, program->code->blocks.count),
+                                    NEW(ctx, struct clobbered, 1)};
     propagate(&tracker, scratch);
     for (size_t i = 0; i < program->code->functions.count; i++)
         if (copies->of_function[i].size)

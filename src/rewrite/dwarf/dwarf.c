@@ -87,7 +87,7 @@ static int open_sections(struct context *scratch, void *argument)
 static int follow_registers(struct context *scratch, void *argument)
 {
     struct debug_job *job = argument;
-    if (job->ids[DEBUG_LOC] || job->ids[DEBUG_LOCLISTS])
+    if (job->ids[DEBUG_INFO] && (job->ids[DEBUG_LOC] || job->ids[DEBUG_LOCLISTS]))
         job->clobbered = find_clobbered(scratch, job->map.copies);
     return 0;
 }
