@@ -16,15 +16,16 @@ static void start_run(struct claimer *claimer, uint64_t origin, uint64_t address
 }
 
 /* Extends the open run by an instruction whose copy, with its checks, spans [start, end). */
-static void add_insn(struct claimer *claimer, const struct insn *insn, uint64_t start, uint64_t end)
+static void add_insn(struct claimer *claimer, uint64_t origin, unsigned length, uint64_t start,
+                     uint64_t end)
 {
     struct copy_run *run = &claimer->open;
-    if (run->origin + run->even_size != insn->address || run->address + run->even_size != start)
-        start_run(claimer, insn->address, start, true);
-    if (end - start == insn->length)
-        run->even_size += insn->length;
+    if (run->origin + run->even_size != origin || run->address + run->even_size != start)
+        start_run(claimer, origin, start, true);
+    if (end - start == length)
+        run->even_size += length;
     else
-        start_run(claimer, insn_end(insn), end, false);
+        start_run(claimer, origin + length, end, false);
 }
 
 static struct encoded_runs claim_copies(struct context *ctx, const struct copies *copies)
@@ -37,7 +38,8 @@ static struct encoded_runs claim_copies(struct context *ctx, const struct copies
         const uint32_t end = function->first + function->count;
         for (uint32_t i = block->first;
              copy->size && block->is_reached && i < block->first + block->count; i++)
-            add_insn(&claimer, INSN(code, i), copy->address + copies->offset_of[i],
+            add_insn(&claimer, insn_address(code, i), SHAPE(code, i)->length,
+                     copy->address + copies->offset_of[i],
                      copy->address + (i + 1 < end ? copies->offset_of[i + 1] : copy->size));
     }
     const struct copy_run last = claimer.open;

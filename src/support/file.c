@@ -95,6 +95,17 @@ void file_release(const struct file *file)
         madvise((void *)file->bytes, file->size, MADV_DONTNEED);
 }
 
+void *file_copy(struct context *ctx, const struct file *file, const uint8_t *bytes, uint64_t size)
+{
+    uint8_t *copy = context_alloc(ctx, size, 1);
+    for (uint64_t at = 0; at < size; at += LARGE_FILE) {
+        if (at)
+            file_release(file);
+        memcpy(copy + at, bytes + at, MIN(size - at, LARGE_FILE));
+    }
+    return copy;
+}
+
 uint64_t file_hash(const struct file *file, uint64_t offset, uint64_t size)
 {
     const uint64_t window = UINT64_C(4) << 20;

@@ -30,6 +30,8 @@ const char *temporary_folder(void);
 /* Gives back the pages of a large file that have been read. They return when they are read again.
  */
 void file_release(const struct file *file);
+/* Copies bytes that may lie in the file, without keeping them in memory twice. */
+void *file_copy(struct context *ctx, const struct file *file, const uint8_t *bytes, uint64_t size);
 
 /* XXH3-64 of a range, read without keeping its pages resident. */
 uint64_t file_hash(const struct file *file, uint64_t offset, uint64_t size);

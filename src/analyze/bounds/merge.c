@@ -197,7 +197,7 @@ void merge_into(struct dataflow *flow, struct graph *graph, struct node *node, s
     if (node->is_entry)
         enter(&m, state);
     for (int is_back = 0; is_back <= is_loop; is_back++) {
-        for (uint32_t i = 0; i < block->predecessor_count; i++) {
+        for (uint32_t i = 0; i < predecessor_count(block); i++) {
             uint32_t from = block_predecessor(program->code, block, i);
             if (program->code->functions.at[program->code->blocks.at[from].function].family !=
                 family)

@@ -46,7 +46,7 @@ static uint32_t family_at(const struct program *program, uint32_t block)
 static bool is_fragment_start(const struct program *program, uint32_t index, const bool *is_called)
 {
     const struct block *block = &program->code->blocks.at[index];
-    for (uint32_t i = 0; i < block->predecessor_count && !is_called[index]; i++) {
+    for (uint32_t i = 0; i < predecessor_count(block) && !is_called[index]; i++) {
         uint32_t from = block_predecessor(program->code, block, i);
         if (program->code->blocks.at[from].function != block->function &&
             family_at(program, from) == family_at(program, index))
@@ -115,7 +115,7 @@ static void add_node(struct solver *solver, uint32_t index)
                   register_bit(abi->stack_pointer) | register_bit(abi->frame_pointer),
         .is_entry = solver->job->is_entry[index],
         .extends_chain =
-            !solver->job->is_entry[index] && block->predecessor_count == 1 &&
+            !solver->job->is_entry[index] && predecessor_count(block) == 1 &&
             solver->graph.nodes.count > 1 &&
             block_predecessor(program->code, block, 0) == LAST(&solver->graph.nodes)->block,
         .is_stale = true,
@@ -136,7 +136,7 @@ static void order_blocks(struct solver *solver, uint32_t family)
         while (solver->path.count) {
             struct visit *top = LAST(&solver->path);
             const struct block *here = &program->code->blocks.at[top->block];
-            if (top->next == here->successor_count) {
+            if (top->next == successor_count(here)) {
                 PUSH(solver->flow.scratch, &solver->postorder, top->block);
                 solver->path.count--;
                 continue;
@@ -169,7 +169,7 @@ static void find_wanted_later(const struct solver *solver)
     for (struct node *node = solver->graph.nodes.at + 1; node <= LAST(&solver->graph.nodes);
          node++) {
         const struct block *block = &solver->flow.program->code->blocks.at[node->block];
-        for (uint32_t i = 0; i < block->successor_count; i++) {
+        for (uint32_t i = 0; i < successor_count(block); i++) {
             const struct node *next = successor_of(solver, block, i);
             node->wanted_later |= next && !next->extends_chain ? next->wanted : 0;
         }
@@ -196,7 +196,7 @@ static void solve_chain(struct solver *solver, struct node *head)
                        &state);
         const bool has_changed =
             node->wanted_later && store_state(flow->scratch, &solver->graph, node, &state);
-        for (uint32_t i = 0; has_changed && i < block->successor_count; i++) {
+        for (uint32_t i = 0; has_changed && i < successor_count(block); i++) {
             struct node *next = successor_of(solver, block, i);
             if (next)
                 next->is_stale = true;

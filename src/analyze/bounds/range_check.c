@@ -40,10 +40,10 @@ static uint32_t previous_insn(const struct program *program, uint32_t insn)
     const struct block *block = &program->code->blocks.at[index];
     if (insn != block->first)
         return insn - 1;
-    for (uint32_t i = 0; i < MIN(block->predecessor_count, STEP_LIMIT); i++) {
+    for (uint32_t i = 0; i < MIN(predecessor_count(block), STEP_LIMIT); i++) {
         uint32_t from = block_predecessor(program->code, block, i);
         const struct block *source = &program->code->blocks.at[from];
-        if (source->count && (from + 1 == index || block->predecessor_count == 1))
+        if (source->count && (from + 1 == index || predecessor_count(block) == 1))
             return source->first + source->count - 1;
     }
     return NONE;

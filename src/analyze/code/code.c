@@ -99,7 +99,7 @@ uint64_t table_target(const struct code *code, const struct jump_table *table, u
 bool block_jumps_by_table(const struct code *code, const struct block *block)
 {
     /* The families' dispatch nodes stand before the tables' own. */
-    return block->successor_count && code->tables.count &&
+    return successor_count(block) && code->tables.count &&
            code->successors[block->first_successor] >= code->tables.at[0].dispatch_node;
 }
 

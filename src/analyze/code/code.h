@@ -36,9 +36,8 @@ typedef VEC(struct function) function_vec;
 struct block {
     uint32_t first, count;
     uint32_t function;
-    uint32_t callee; /* The block that a direct call enters, or NONE. */
-    uint32_t first_successor, successor_count;
-    uint32_t first_predecessor, predecessor_count;
+    uint32_t callee;                             /* The block that a direct call enters, or NONE. */
+    uint32_t first_successor, first_predecessor; /* The next block's lists follow its own. */
     regset changes; /* By its instructions, or as the result of its call. */
     bool is_reached;
     bool is_target; /* Control may arrive other than by falling in. */
@@ -84,7 +83,8 @@ struct code {
     /* The runs of functions that threads take: the first function of each, then their count. */
     index_vec shards;
 
-    VEC(struct block) blocks;     /* By address, then the dispatch nodes. */
+    VEC(struct block)
+    blocks; /* By address, then the dispatch nodes. An empty one follows the last. */
     struct key_index block_index; /* By first instruction. */
     uint32_t *successors, *predecessors;
 };
@@ -109,6 +109,16 @@ static inline uint32_t block_of(const struct code *code, size_t insn)
 static inline uint32_t block_last(const struct block *block)
 {
     return block->first + block->count - 1;
+}
+
+static inline uint32_t successor_count(const struct block *block)
+{
+    return block[1].first_successor - block->first_successor;
+}
+
+static inline uint32_t predecessor_count(const struct block *block)
+{
+    return block[1].first_predecessor - block->first_predecessor;
 }
 
 /* These return NULL or NONE when nothing is there. */

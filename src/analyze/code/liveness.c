@@ -44,7 +44,7 @@ static regset live_by_convention(struct solver *solver, uint32_t index)
     const struct abi *abi = &code->arch->abi;
     regset outside = abi->call_inputs | abi->callee_saved;
     bool is_branch = last->flow == FLOW_BRANCH || last->flow == FLOW_JUMP;
-    bool is_missing_edge = block->successor_count < (last->flow == FLOW_BRANCH ? 2U : 1U);
+    bool is_missing_edge = successor_count(block) < (last->flow == FLOW_BRANCH ? 2U : 1U);
 
     if (insn_is_call(last) && block->callee != NONE)
         return abi->callee_saved; /* An exception or a longjmp may bring them back. */
@@ -81,7 +81,7 @@ static void connect(struct solver *solver, uint32_t index)
 {
     const struct code *code = solver->code;
     const struct block *block = &code->blocks.at[index];
-    for (uint32_t i = 0; i < block->successor_count; i++) {
+    for (uint32_t i = 0; i < successor_count(block); i++) {
         uint32_t next = code->successors[block->first_successor + i];
         if (block->callee != NONE) {
             depends(solver, exit_of(solver, block->callee), next);

@@ -125,10 +125,11 @@ static void add_dispatch_nodes(const struct builder *builder)
         table->dispatch_node = add_block(code, table->family, 0, false);
 }
 
+/* Until store_successors(), a block's `first_successor` is their count. */
 static void add_successor(struct block *block, struct buffer *out, uint32_t next)
 {
     buffer_append(out, &next, sizeof next);
-    block->successor_count++;
+    block->first_successor++;
 }
 
 static void link_block(const struct builder *builder, struct block *block, struct buffer *out)
@@ -141,7 +142,7 @@ static void link_block(const struct builder *builder, struct block *block, struc
         block->callee = block_of(code, target);
     if (continues(code, block, last))
         add_successor(block, out, (uint32_t)(block + 1 - code->blocks.at));
-    block->is_plain = !(falls && !block->successor_count) &&
+    block->is_plain = !(falls && !block->first_successor) &&
                       !(insn_is_direct_branch(insn) && target == NONE) &&
                       !insn_calls_inward(&code->functions.at[block->function], insn);
     if ((insn->flow == FLOW_JUMP || insn->flow == FLOW_BRANCH) && target != NONE)
@@ -172,13 +173,14 @@ static void collect_shard(void *argument, size_t shard, const struct buffer *out
     COLLECT(builder->code->ctx, &builder->successors, out);
 }
 
-/* With no `successors` yet, it only counts. */
+/* With no `successors` yet, it only counts. With them, it fills a node's list from
+ * `first_successor` on, which it leaves at the list's end. */
 static void link_dispatch_node(struct code *code, uint32_t dispatch_node, uint32_t next)
 {
     struct block *block = &code->blocks.at[dispatch_node];
     if (code->successors)
-        code->successors[block->first_successor + block->successor_count] = next;
-    block->successor_count++;
+        code->successors[block->first_successor] = next;
+    block->first_successor++;
 }
 
 static void link_dispatch_nodes(const struct builder *builder)
@@ -206,15 +208,21 @@ static void store_successors(struct builder *builder)
 {
     struct code *code = builder->code;
     link_dispatch_nodes(builder);
+    struct block *blocks = code->blocks.at;
     uint32_t total = 0;
-    EACH(struct block, block, &code->blocks) {
-        block->first_successor = total;
-        total += block->successor_count;
-        block->successor_count = block->count ? block->successor_count : 0;
+    size_t first_node = 0;
+    for (size_t i = 0; i <= code->blocks.count; i++) {
+        const uint32_t count = blocks[i].first_successor;
+        blocks[i].first_successor = total;
+        total += count;
+        first_node += blocks[i].count != 0;
     }
+    const uint32_t first_case = blocks[first_node].first_successor;
     RESERVE(code->ctx, &builder->successors, total + 1 - builder->successors.count);
     code->successors = builder->successors.at;
     link_dispatch_nodes(builder);
+    for (size_t i = code->blocks.count; i-- > first_node;)
+        blocks[i].first_successor = i == first_node ? first_case : blocks[i - 1].first_successor;
 }
 
 void build_graph(struct code *code)
@@ -228,6 +236,8 @@ void build_graph(struct code *code)
                    (struct parallel_work){stage, .produce = survey_shard, .argument = &builder});
     split_blocks(code, find_targets(code, scratch, builder.goes_to), builder.is_cut_off);
     add_dispatch_nodes(&builder);
+    add_block(code, 0, 0, false);
+    code->blocks.count--;
     for_each_shard(code, (struct parallel_work){stage, .produce = link_shard,
                                                 .collect = collect_shard, .argument = &builder});
     store_successors(&builder);
@@ -237,20 +247,14 @@ void build_graph(struct code *code)
 void link_predecessors(struct code *code)
 {
     struct block *blocks = code->blocks.at;
-    uint32_t total = 0;
-    EACH(const struct block, block, &code->blocks)
-        for (uint32_t i = 0; i < block->successor_count; i++)
-            blocks[code->successors[block->first_successor + i]].predecessor_count++;
-    EACH(struct block, block, &code->blocks) {
-        block->first_predecessor = total;
-        total += block->predecessor_count;
-        block->predecessor_count = 0;
-    }
+    const uint32_t count = (uint32_t)code->blocks.count, total = blocks[count].first_successor;
+    for (uint32_t i = 0; i < total; i++)
+        blocks[code->successors[i]].first_predecessor++;
+    /* Each list is filled from its end. */
+    for (uint32_t i = 1; i <= count; i++)
+        blocks[i].first_predecessor += blocks[i - 1].first_predecessor;
     code->predecessors = NEW(code->ctx, uint32_t, total);
-    for (uint32_t from = 0; from < code->blocks.count; from++) {
-        for (uint32_t i = 0; i < blocks[from].successor_count; i++) {
-            struct block *to = &blocks[code->successors[blocks[from].first_successor + i]];
-            code->predecessors[to->first_predecessor + to->predecessor_count++] = from;
-        }
-    }
+    for (uint32_t from = count; from--;)
+        for (uint32_t i = blocks[from].first_successor; i < blocks[from + 1].first_successor; i++)
+            code->predecessors[--blocks[code->successors[i]].first_predecessor] = from;
 }

@@ -142,7 +142,7 @@ void confirm_indirect_targets(struct code *code, const reference_vec *references
         if (dispatch_node == UNCLAIMED && block->is_switch)
             code->functions.at[family].is_opaque = true;
         if (dispatch_node != UNCLAIMED && dispatch_node != CONTESTED &&
-            block->successor_count == 1 && !claims.family_is_unsure[family])
+            successor_count(block) == 1 && !claims.family_is_unsure[family])
             code->successors[block->first_successor] = dispatch_node;
     }
     context_free(scratch);

@@ -36,7 +36,7 @@ static void arrive(struct walk *walk, uint64_t address, uint64_t from)
 static void leave_block(struct walk *walk, const struct block *block)
 {
     struct code *code = walk->code;
-    for (uint32_t i = 0; i < block->successor_count; i++) {
+    for (uint32_t i = 0; i < successor_count(block); i++) {
         uint32_t next = code->successors[block->first_successor + i];
         if (block->count || !walk->is_data[next])
             visit(walk, next);

@@ -27,12 +27,14 @@ static void pin_from_section(const struct code *code, struct constraints *constr
     uint64_t at = section->address, end = section->address + section->size;
     size_t first = key_index_count_below(&code->insn_index, at);
     size_t after = key_index_count_below(&code->insn_index, end);
-    for (size_t i = first; i < after; i += code->blocks.at[block_of(code, i)].count) {
-        const struct block *block = &code->blocks.at[block_of(code, i)];
+    const size_t last = key_index_count_below(&code->block_index, after);
+    for (size_t i = key_index_count_below(&code->block_index, first); i < last; i++) {
+        const struct block *block = &code->blocks.at[i];
         if (!block->is_reached || code->functions.at[block->function].is_irregular)
             continue;
-        pin_from_range(code, constraints, section, at, insn_address(code, i));
-        at = insn_end(INSN(code, i + block->count - 1));
+        if (at != insn_address(code, block->first))
+            pin_from_range(code, constraints, section, at, insn_address(code, block->first));
+        at = insn_address(code, block_last(block)) + SHAPE(code, block_last(block))->length;
     }
     pin_from_range(code, constraints, section, at, end);
 }

@@ -149,6 +149,10 @@ static void find_code_references(struct finder *finder, bool *is_placed)
     const reloc_vec *relocs = &code->input->static_relocs;
     size_t next = 0;
     for (uint32_t i = 0; i < code->insns.count; i++) {
+        if (!(SHAPE(code, i)->traits & (TRAIT_PC_RELATIVE | TRAIT_WIDE_IMMEDIATE)) &&
+            (next == relocs->count ||
+             relocs->at[next].address >= insn_address(code, i) + SHAPE(code, i)->length))
+            continue;
         const struct insn *insn = INSN(code, i);
         size_t own_reference = finder->found->all.count;
         if (insn->traits & TRAIT_PC_RELATIVE)

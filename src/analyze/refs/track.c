@@ -178,7 +178,7 @@ static void enqueue_successors(struct tracker *tracker)
 {
     const struct code *code = tracker->code;
     const struct block *block = &code->blocks.at[tracker->block];
-    for (uint32_t i = 0; i < MIN(block->successor_count, tracker->budget); i++) {
+    for (uint32_t i = 0; i < MIN(successor_count(block), tracker->budget); i++) {
         uint32_t next = code->successors[block->first_successor + i];
         __builtin_prefetch(&code->insns.packed[code->blocks.at[next].first]);
         if (tracker->visited[next] != tracker->stamp)

@@ -205,7 +205,7 @@ static void solve_block(struct solver *solver, struct node *node)
         facts.count = job->remembers ? facts.count : 0;
     }
     node->exit = facts;
-    for (uint32_t i = 0; i < block->successor_count; i++) {
+    for (uint32_t i = 0; i < successor_count(block); i++) {
         const uint32_t next = code->successors[block->first_successor + i];
         if (family_at(code, next) == solver->family)
             arrive(solver, next, &facts);
@@ -229,7 +229,7 @@ static void find_covered_by_jumps(const struct solver *solver, const struct node
     const struct block *block = &code->blocks.at[node->block];
     struct facts facts;
     bool is_jumped_to = false;
-    for (uint32_t i = 0; i < block->predecessor_count; i++) {
+    for (uint32_t i = 0; i < predecessor_count(block); i++) {
         const uint32_t from = block_predecessor(code, block, i);
         const struct node *source = node_at(solver, from);
         if (!source || only_falls_in(code, from, node->block))
@@ -264,7 +264,7 @@ static void solve_family(struct solver *solver)
     }
     EACH(const struct node, node, &solver->nodes) {
         const struct block *block = &job->code->blocks.at[node->block];
-        if (!job->next_entry[node->block] && block->count && block->predecessor_count > 1)
+        if (!job->next_entry[node->block] && block->count && predecessor_count(block) > 1)
             find_covered_by_jumps(solver, node);
     }
 }
@@ -307,7 +307,7 @@ void lower_needs(const struct patched_operands *operands, bool remembers, uint8_
     EACH(const struct block, block, &code->blocks) {
         if (block->callee != NONE)
             enter(&job, block->callee);
-        for (uint32_t i = 0; block->is_reached && i < block->successor_count; i++) {
+        for (uint32_t i = 0; block->is_reached && i < successor_count(block); i++) {
             uint32_t next = code->successors[block->first_successor + i];
             if (family_at(code, next) != code->functions.at[block->function].family)
                 enter(&job, next);

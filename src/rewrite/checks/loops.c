@@ -51,7 +51,7 @@ static bool is_plain_loop(const struct program *program, const struct block *blo
     const struct insn *branch = INSN(code, block_last(block));
     const uint32_t index = (uint32_t)(block - code->blocks.at);
     if (branch->flow != FLOW_BRANCH || branch->target != insn_address(code, block->first) ||
-        block->predecessor_count != 2 || block_predecessor(code, block, 0) != index - 1 ||
+        predecessor_count(block) != 2 || block_predecessor(code, block, 0) != index - 1 ||
         block->count > LONGEST_BODY || block->changes & register_bit(abi->stack_pointer))
         return false;
     const struct insn *before = INSN(code, block->first - 1);

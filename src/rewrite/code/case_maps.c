@@ -31,7 +31,7 @@ static void find_maps(struct planner *planner)
     VEC(struct case_map) cases = {0};
     EACH(const struct jump_table, table, &code->tables) {
         const struct block *node = &code->blocks.at[table->dispatch_node];
-        for (uint32_t i = 0; i < node->successor_count; i++) {
+        for (uint32_t i = 0; i < successor_count(node); i++) {
             const struct block *block =
                 &code->blocks.at[code->successors[node->first_successor + i]];
             uint64_t address = insn_address(code, block->first);
@@ -68,7 +68,7 @@ static bool reads_target_again(struct planner *planner, uint32_t from, regset ta
     PUSH(planner->scratch, &planner->pending, from);
     while (planner->pending.count) {
         const struct block *block = &code->blocks.at[planner->pending.at[--planner->pending.count]];
-        for (uint32_t i = 0; i < block->successor_count; i++) {
+        for (uint32_t i = 0; i < successor_count(block); i++) {
             uint32_t index = code->successors[block->first_successor + i];
             const struct block *next = &code->blocks.at[index];
             if (planner->visited[index] == from + 1)

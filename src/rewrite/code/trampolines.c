@@ -45,7 +45,7 @@ static bool is_private_target(const struct program *program, const struct block 
         if (SHAPE(program->code, i)->flow == FLOW_STOP)
             return false;
         for (uint32_t p = 0;
-             i == inner->first && i != function->first && p < inner->predecessor_count; p++)
+             i == inner->first && i != function->first && p < predecessor_count(inner); p++)
             if (program->code->blocks.at[block_predecessor(program->code, inner, p)].function !=
                 block->function)
                 return false;

@@ -28,7 +28,7 @@ static void propagate(const struct tracker *tracker, struct context *scratch)
         regset clobbered = tracker->on_entry[index];
         for (uint32_t i = block->first; i < block->first + block->count; i++)
             clobbered = clobbered_after(tracker, i, clobbered);
-        for (uint32_t i = 0; i < block->successor_count; i++) {
+        for (uint32_t i = 0; i < successor_count(block); i++) {
             uint32_t next = program->code->successors[block->first_successor + i];
             if (clobbered & ~tracker->on_entry[next])
                 PUSH(scratch, &pending, next);

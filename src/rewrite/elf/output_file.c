@@ -25,7 +25,7 @@ uint8_t *draft_edit_section(struct draft *draft, uint32_t id)
     struct output_section *output = &draft->sections.at[id];
     if (!output->content)
         output->header.bytes = output->content =
-            context_copy(draft->ctx, output->header.bytes, output->header.size);
+            file_copy(draft->ctx, draft->image->file, output->header.bytes, output->header.size);
     return output->content;
 }
 
