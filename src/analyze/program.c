@@ -67,11 +67,10 @@ static int analyze_references(struct context *ctx, void *argument)
     return 0;
 }
 
-static int analyze_registers(struct context *ctx, void *argument)
+static int analyze_liveness(struct context *ctx, void *argument)
 {
     struct program *program = argument;
     program->live_out = find_liveness(ctx, program->code);
-    program->reserved_regs = find_reserved_regs(ctx, program->code);
     return 0;
 }
 
@@ -88,8 +87,9 @@ int analyze_program(struct input *input, struct program *program)
     *objects = objects_with_literals(code, &analysis.evidence.references.all);
 
     *program = (struct program){ctx, input->image, input->arch, input, objects, .code = code};
+    program->reserved_regs = find_reserved_regs(ctx, code);
     TRY(parallel_pair(ctx, (struct task){analyze_references, &analysis},
-                      (struct task){analyze_registers, program}));
+                      (struct task){analyze_liveness, program}));
     context_free(scratch);
     return 0;
 }

@@ -6,7 +6,7 @@
 #include <sched.h>
 
 enum {
-    PARTS_PER_THREAD = 4,
+    PARTS_PER_THREAD = 12,    /* One huge function may take as long as many shards. */
     DEFAULT_THREAD_LIMIT = 8, /* The serial stages leave more than this nothing to gain. */
     SHARDS_IN_MEMORY = 128,
     STACK_SIZE = 1 << 20,

@@ -16,8 +16,6 @@ static bool is_plain_library_call(const struct import *import)
 static bool may_switch(const struct program *program, const struct block *block)
 {
     const struct code *code = program->code;
-    if (!block->count)
-        return false;
     const struct insn *last = INSN(code, block_last(block));
     const bool moves_stack = block->changes & register_bit(program->arch->abi.stack_pointer);
     for (uint32_t i = block->first; moves_stack && i <= block_last(block); i++) {
@@ -34,17 +32,35 @@ static bool may_switch(const struct program *program, const struct block *block)
     return leaves && !is_plain_library_call(import_called(code, last));
 }
 
+struct survey {
+    const struct program *program;
+    struct callee *callees;
+};
+
+static void describe_shard(void *argument, size_t shard, struct buffer *out)
+{
+    (void)out;
+    const struct survey *survey = argument;
+    const struct code *code = survey->program->code;
+    const struct block_range range = blocks_in_shard(code, shard);
+    for (const struct block *block = code->blocks.at + range.first;
+         block < code->blocks.at + range.end; block++) {
+        struct callee *callee = &survey->callees[block->function];
+        callee->changes |= block->changes;
+        callee->may_suspend = callee->may_suspend || may_switch(survey->program, block);
+    }
+    EACH_IN_SHARD(const struct function, function, code, shard)
+        survey->callees[function_number(code, function)].returns_twice =
+            returns_twice(function->name);
+}
+
 struct callee *describe_callees(struct context *ctx, const struct program *program)
 {
-    struct callee *callees = NEW(ctx, struct callee, program->code->functions.count);
-    EACH(const struct block, block, &program->code->blocks) {
-        struct callee *callee = &callees[block->function];
-        callee->changes |= block->changes;
-        callee->may_suspend = callee->may_suspend || may_switch(program, block);
-    }
-    for (size_t i = 0; i < program->code->functions.count; i++)
-        callees[i].returns_twice = returns_twice(program->code->functions.at[i].name);
-    return callees;
+    struct survey survey = {program, NEW(ctx, struct callee, program->code->functions.count)};
+    for_each_shard(program->code,
+                   (struct parallel_work){"following addresses", .produce = describe_shard,
+                                          .argument = &survey});
+    return survey.callees;
 }
 
 struct callee describe_call(const struct dataflow *flow, const struct block *block,

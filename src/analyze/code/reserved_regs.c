@@ -1,9 +1,10 @@
 #include "analyze/code/reserved_regs.h"
 
-/* What the instructions of a family do, taken together. */
+/* What the instructions of a function or a family do, taken together. */
 struct register_usage {
     regset changes, saves, pushes, restores;
-    bool has_frame, calls, catches;
+    bool has_frame, catches;
+    bool has_call, calls; /* The second counts only calls made once there is a frame. */
     bool endangers_slot, reaches_deep, computes_stack_address;
 };
 
@@ -96,8 +97,38 @@ static void observe(struct register_usage *usage, const struct code *code,
     if (block->changes & register_bit(abi->stack_pointer))
         observe_frame(usage, code, block);
     /* Even a leaf may call __fentry__ before its prologue, and a retpoline as it returns. */
-    usage->calls |= insn_is_call(last) && usage->has_frame &&
-                    !insn_calls_inward(&code->functions.at[block->function], last);
+    const bool calls =
+        insn_is_call(last) && !insn_calls_inward(&code->functions.at[block->function], last);
+    usage->has_call |= calls;
+    usage->calls |= calls && usage->has_frame;
+}
+
+struct survey {
+    const struct code *code;
+    struct register_usage *usage; /* By function. */
+};
+
+static void observe_shard(void *argument, size_t shard, struct buffer *out)
+{
+    (void)out;
+    const struct survey *survey = argument;
+    const struct block *blocks = survey->code->blocks.at;
+    const struct block_range range = blocks_in_shard(survey->code, shard);
+    for (uint32_t i = range.first; i < range.end; i++)
+        observe(&survey->usage[blocks[i].function], survey->code, &blocks[i]);
+}
+
+static void add_member(struct register_usage *family, const struct register_usage *member)
+{
+    family->changes |= member->changes;
+    family->saves |= member->saves;
+    family->pushes |= member->pushes;
+    family->restores |= member->restores;
+    family->calls |= member->calls || (member->has_call && family->has_frame);
+    family->has_frame |= member->has_frame;
+    family->endangers_slot |= member->endangers_slot;
+    family->reaches_deep |= member->reaches_deep;
+    family->computes_stack_address |= member->computes_stack_address;
 }
 
 static struct reserved_regs reserved_by(const struct abi *abi, const struct register_usage *usage)
@@ -128,10 +159,13 @@ static struct reserved_regs reserved_by(const struct abi *abi, const struct regi
 struct reserved_regs *find_reserved_regs(struct context *ctx, const struct code *code)
 {
     const struct abi *abi = &code->arch->abi;
-    struct register_usage *usage = NEW(ctx, struct register_usage, code->functions.count);
-    EACH(const struct block, block, &code->blocks)
-        if (block->count)
-            observe(&usage[code->functions.at[block->function].family], code, block);
+    struct context *scratch = context_child(ctx);
+    struct register_usage *usage = NEW(scratch, struct register_usage, code->functions.count);
+    struct survey survey = {code, NEW(scratch, struct register_usage, code->functions.count)};
+    for_each_shard(code, (struct parallel_work){"following registers", .produce = observe_shard,
+                                                .argument = &survey});
+    for (size_t i = 0; i < code->functions.count; i++)
+        add_member(&usage[code->functions.at[i].family], &survey.usage[i]);
     EACH(const struct fde, fde, &code->input->unwind.fdes) {
         const struct function *function = fde->lsda ? function_at(code, fde->start) : NULL;
         if (function)
@@ -144,5 +178,6 @@ struct reserved_regs *find_reserved_regs(struct context *ctx, const struct code 
     struct reserved_regs *reserved_regs = NEW(ctx, struct reserved_regs, code->functions.count);
     for (size_t i = 0; i < code->functions.count; i++)
         reserved_regs[i] = reserved_by(abi, &usage[i]);
+    context_free(scratch);
     return reserved_regs;
 }
