@@ -29,6 +29,7 @@
 /* A loop's gate is open while this byte of the red zone, below the stack pointer, is not 0. */
 #define LOOP_FLAG_DEPTH 120
 #define LOOP_LEAST_TRIPS 16 /* A shorter loop does not repay the call. */
+#define LOOP_LONGEST_RANGE (1 << 30)
 #define LOOP_NO_REGISTER 16
 #define LOOP_STACK_POINTER 4 /* Among the registers, as x86-64 numbers them. */
 #define LOOP_FRAME_POINTER 5
@@ -178,6 +179,7 @@ struct runtime_loop {
     int32_t constant;   /* The limit, if that is in no register. */
     int32_t step, lead; /* What a trip adds to the counter: in all, and before the test. */
     uint32_t access_count;
+    uint32_t admission; /* From here to the code that its stub calls. */
     uint8_t counter, limit;
     uint8_t is_narrow; /* The test is of 32 bits. */
     uint8_t ending;

@@ -1,8 +1,7 @@
 /* Decides, as a counted loop starts, whether it may run without some of its checks. Nothing is
- * reported here: in any doubt the loop runs with them. */
+ * reported here: in any doubt the loop runs with them. The zones that this finds let the
+ * loop's admission, in src/arch, decide the next time without coming here. */
 #include "runtime/runtime.h"
-
-#define LONGEST_RANGE (UINT64_C(1) << 30)
 
 /* 0 if the count is not plain to see. */
 static uint64_t count_trips(const struct runtime_loop *loop, const uint64_t *registers)
@@ -13,7 +12,7 @@ static uint64_t count_trips(const struct runtime_loop *loop, const uint64_t *reg
     distance = (loop->is_narrow ? (uint32_t)distance : distance);
     const uint32_t step = (uint32_t)(loop->step < 0 ? -loop->step : loop->step);
     const uint32_t steps = (uint32_t)distance / step, rest = (uint32_t)distance % step;
-    if (distance > LONGEST_RANGE || (loop->ending == LOOP_AT_LIMIT && rest))
+    if (distance > LOOP_LONGEST_RANGE || (loop->ending == LOOP_AT_LIMIT && rest))
         return 0;
     return steps + 1U + (rest || loop->ending == LOOP_PAST_LIMIT);
 }
@@ -45,22 +44,22 @@ struct sweep {
     uint64_t low, span;
 };
 
-static inline struct sweep sweep_of(const struct runtime_loop_access *access,
-                                    const uint64_t *registers, uint64_t trips)
+static struct sweep sweep_of(const struct runtime_loop_access *access, const uint64_t *registers,
+                             uint64_t trips)
 {
     const uint64_t first = registers[access->base] + registers[access->index] * access->scale +
                            (uint64_t)access->displacement;
     const uint64_t span = (trips - 1) * (uint64_t)access->stride;
-    return __builtin_expect(access->stride < 0, 0) ? (struct sweep){first + span, 0 - span}
-                                                   : (struct sweep){first, span};
+    return access->stride < 0 ? (struct sweep){first + span, 0 - span}
+                              : (struct sweep){first, span};
 }
 
-static inline struct runtime_zone *valid_zone(const struct runtime_loop_access *access)
+static struct runtime_zone *valid_zone(const struct runtime_loop_access *access)
 {
     return runtime_pointer((uint64_t)runtime_state() + (uint64_t)access->valid);
 }
 
-static inline bool is_known_valid(const struct runtime_loop_access *access, struct sweep sweep)
+static bool is_known_valid(const struct runtime_loop_access *access, struct sweep sweep)
 {
     const struct runtime_zone *zone = valid_zone(access);
     const uint64_t offset = sweep.low - zone->start;
@@ -68,7 +67,7 @@ static inline bool is_known_valid(const struct runtime_loop_access *access, stru
 }
 
 /* Whether it enters the zone of its pointer's bounds. */
-static inline bool is_watched(const struct runtime_loop_access *access, struct sweep sweep)
+static bool is_watched(const struct runtime_loop_access *access, struct sweep sweep)
 {
     if (!(access->tests & LOOP_TESTS_POINTER))
         return false;
@@ -106,7 +105,7 @@ static bool admits(const struct runtime_loop_access *access, const uint64_t *reg
     struct check_frame frame;
     frame.stack_pointer = registers[LOOP_STACK_POINTER];
     frame.frame_pointer = registers[LOOP_FRAME_POINTER];
-    if (high < sweep.low || sweep.span > LONGEST_RANGE ||
+    if (high < sweep.low || sweep.span > LOOP_LONGEST_RANGE ||
         (is_watched(access, sweep) &&
          !runtime_bounds_learn(&frame, access->bounds, sweep.low, high)))
         return false;
@@ -123,30 +122,15 @@ static bool admits(const struct runtime_loop_access *access, const uint64_t *reg
            is_unpoisoned(&runtime_state()->window, sweep.low, high + access->size);
 }
 
-/* It is kept apart, so that the common case needs few registers. */
-__attribute__((noinline)) static bool admits_all(const struct runtime_loop_access *access,
-                                                 const struct runtime_loop_access *end,
-                                                 const uint64_t *registers, uint64_t trips)
-{
-    if (!runtime_has_started())
-        return false;
-    for (; access < end; access++)
-        if (!admits(access, registers, sweep_of(access, registers, trips)))
-            return false;
-    return true;
-}
-
 bool runtime_check_loop(const struct runtime_loop *loop, const uint64_t *registers)
 {
     const uint64_t trips = count_trips(loop, registers);
-    if (trips < LOOP_LEAST_TRIPS / 2)
+    if (trips < LOOP_LEAST_TRIPS / 2 || !runtime_has_started())
         return false;
     const struct runtime_loop_access *access = (const struct runtime_loop_access *)(loop + 1);
     for (const struct runtime_loop_access *end = access + loop->access_count; access < end;
-         access++) {
-        const struct sweep sweep = sweep_of(access, registers, trips);
-        if (!is_known_valid(access, sweep) || is_watched(access, sweep))
-            return admits_all(access, end, registers, trips);
-    }
+         access++)
+        if (!admits(access, registers, sweep_of(access, registers, trips)))
+            return false;
     return true;
 }

@@ -106,6 +106,12 @@ expect_flips 'copy-changed|table-misplaced' "$(find_insn choose '\tjae ')" 17
 expect_flips table-misplaced "$(section_field app.san .postsan.switch address)" 12
 expect_flips 'copy-changed|check-changed' "$(find_insn load '\tjl ')" 6
 
+# Both exits of its detour.
+detour=$("$objdump" --disassemble=load app.san | awk '$0 ~ /\tjl / { print "0x" $(NF - 1); exit }')
+exits=$("$objdump" -d --start-address="$detour" --stop-address=$((detour + 60)) app.san |
+    awk -F: '/\t0f 83 / { print $1; exit }' | tr -d ' ')
+expect_flips check-changed $((0x$exits)) 11
+
 build gcc -fno-pie -no-pie
 check_pointers pointer-misplaced
 slot=$(offset_of app.san "$(symbol app.san pointer)")

@@ -72,6 +72,7 @@ struct check_setup {
     bool has_pointer_bounds, has_texts; /* What lies in `ranges`. */
     uint64_t results;                   /* The zone of results that ROUTINE_RESULT must see. */
     uint64_t zones;                     /* Those of the bounds checks. */
+    uint64_t head;                      /* Where the runtime's image starts. */
     uint64_t handler;                   /* The runtime's entry for stubs. */
 };
 
@@ -154,6 +155,22 @@ struct detours {
     void (*emit)(struct assembly *out, const struct check *check, const struct check_setup *setup,
                  const struct detour_exits *exits, uint64_t site);
     void (*describe)(struct buffer *instructions, const struct check_setup *setup);
+};
+
+/* What lets a counted loop run without the checks of its accesses. */
+struct gates {
+    /* From the instruction that sets the flags and the branch back, fills a loop's `constant`,
+     * `is_narrow` and `ending`. Returns false for any other kind of test. */
+    bool (*read_test)(const struct insn *test, const uint8_t *bytes, const uint8_t *branch,
+                      struct runtime_loop *loop);
+    /* Jumps to `target` if the loop that starts here has been admitted. */
+    void (*emit_gate)(struct assembly *out, uint64_t target);
+    /* Appends the code that a loop's stub calls, which is to lie at `address`, and returns its
+     * entry. `loop` is followed by its accesses, and is to lie at `record`. */
+    uint64_t (*emit_admission)(struct buffer *section, uint64_t address,
+                               const struct runtime_loop *loop, uint64_t record,
+                               const struct check_setup *setup);
+    void (*describe_admissions)(struct buffer *instructions);
 };
 
 /* A compact jump table leads to base + (entry << shift). */
@@ -285,13 +302,6 @@ struct arch {
     /* `stub` is the check's detour, if it has one. */
     void (*emit_check)(struct assembly *out, const struct check *check,
                        const struct check_setup *setup, uint64_t stub);
-    /* Jumps to `target` if the runtime has admitted the loop that starts here. NULL where no loop
-     * has a gate. */
-    void (*emit_gate)(struct assembly *out, uint64_t target);
-    /* From the instruction that sets the flags and the branch back, fills a loop's `constant`,
-     * `is_narrow` and `ending`. Returns false for any other kind of test. */
-    bool (*read_loop_test)(const struct insn *test, const uint8_t *bytes, const uint8_t *branch,
-                           struct runtime_loop *loop);
     /* `jump` is the bytes of the switch's jump. NULL where tables are compact. */
     void (*emit_lookup)(struct assembly *out, const struct lookup *lookup, const uint8_t *jump);
     /* `resume` is the end of the inline part, and `site` the copy of the access. */
@@ -300,6 +310,7 @@ struct arch {
     uint8_t stub_size;
     bool chains_stubs;             /* A stub's `resume` may be another stub. */
     const struct detours *detours; /* NULL where the inline part tests the window's shadow. */
+    const struct gates *gates;     /* NULL where no loop has one. */
     struct stub_unwind stub_unwind;
     const struct readback *readback;
 };

@@ -174,6 +174,7 @@ static int add_code(struct rewrite *rewrite)
         .everything = state_address(runtime, offsetof(struct runtime_state, everything)),
         .results = state_address(runtime, offsetof(struct runtime_state, results)),
         .zones = draft_section(draft, runtime->zones)->address,
+        .head = runtime->config.self,
         .handler = runtime_entry(runtime, runtime->config.check),
     };
     struct context *scratch = context_child(draft->ctx);
@@ -181,7 +182,8 @@ static int add_code(struct rewrite *rewrite)
         choose_sites(scratch, &rewrite->operands, &rewrite->bounds, &rewrite->options, &setup);
     struct buffer head = {.ctx = scratch};
     buffer_append(&head, rewrite->runtime.image, runtime->config.unwind_start);
-    describe_loops(&rewrite->operands, &rewrite->bounds, &setup, &sites, &head);
+    rewrite->copies.admissions =
+        describe_loops(&rewrite->operands, &rewrite->bounds, &setup, &sites, &head);
     TRY(copies_write(&rewrite->copies, sites, &setup, &head));
     context_free(scratch);
     return 0;

@@ -98,6 +98,8 @@ void move_symbols(struct draft *draft, const struct plan *plan, const struct cop
     add_local(&table, (struct symbol){.type = STT_FILE, .section = SYMBOL_RESERVED | SHN_ABS}, "",
               "");
     add_own_code(copies, &table, "runtime", runtime.start, runtime.end - runtime.start);
+    add_own_code(copies, &table, "loops", copies->admissions.start,
+                 copies->admissions.end - copies->admissions.start);
     add_own_code(copies, &table, "stubs", copies->stubs.start,
                  copies->detours.end - copies->stubs.start);
     EACH(const struct symbol, old, &image->symbols) {

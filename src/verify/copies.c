@@ -71,8 +71,9 @@ static struct code_view text_from(const struct comparison *c, uint64_t start)
     return text_between(c, start, c->text->address + c->text->size);
 }
 
-/* Follows stubs that lead to each other. Returns where the last one leads, or 0. */
-static uint64_t past_stubs(const struct reader *reader, uint64_t at)
+/* Follows stubs that lead to each other. Returns where the last one leads, or 0. A loop's stub
+ * calls code of its own, which the runtime's hash covers. */
+static uint64_t past_stubs(const struct reader *reader, uint64_t at, bool is_for_loop)
 {
     const struct comparison *c = reader->c;
     for (unsigned count = 0; count < LONGEST_CHAIN; count++) {
@@ -80,7 +81,8 @@ static uint64_t past_stubs(const struct reader *reader, uint64_t at)
         struct stub_exits exits;
         if (!is_among_stubs(c, at) || !reader->readback->stub(&code, &exits))
             return count ? at : 0;
-        if (exits.handler != c->claims->handler)
+        if (is_for_loop ? exits.handler - c->text->address >= c->claims->runtime_size
+                        : exits.handler != c->claims->handler)
             break;
         at = exits.resume;
     }
@@ -94,7 +96,7 @@ static uint64_t past_detours(const struct reader *reader, uint64_t at)
         struct code_view code = text_from(reader->c, at);
         struct detour_exits exits;
         if (!reader->readback->detour || !reader->readback->detour(&code, &exits) ||
-            past_stubs(reader, exits.stub) != exits.pass)
+            past_stubs(reader, exits.stub, false) != exits.pass)
             return 0;
         at = exits.pass;
     }
@@ -105,7 +107,7 @@ static uint64_t past_detours(const struct reader *reader, uint64_t at)
 static bool stub_returns(const struct reader *reader, const struct insn *insn, uint64_t stub,
                          const struct code_view *rest)
 {
-    uint64_t resume = past_stubs(reader, stub), shared;
+    uint64_t resume = past_stubs(reader, stub, false), shared;
     resume = resume ? resume : past_detours(reader, stub);
     if (insn->flow == FLOW_NEXT)
         return resume == rest->address;
@@ -183,11 +185,13 @@ static bool compare_insn(const struct reader *reader, const struct insn *insn,
     uint64_t target;
     struct lookup_range lookup;
     while (copy.size > insn->length && take_check(reader, &copy, &target)) {
-        if (!stub_returns(reader, insn, target, &copy))
+        const uint64_t stub = target, end = copy.address;
+        const bool has_gate = reader->readback->gate && reader->readback->gate(&copy, &target);
+        if (has_gate ? past_stubs(reader, stub, true) != end
+                     : !stub_returns(reader, insn, stub, &copy))
             return reject(reader, "check-changed", insn->address,
                           "has a check that does not call the runtime and come back");
-        if (reader->readback->gate && reader->readback->gate(&copy, &target) &&
-            !is_past_checks(reader, copy, target))
+        if (has_gate && !is_past_checks(reader, copy, target))
             return reject(reader, "check-changed", insn->address,
                           "has a gate that skips more than checks");
     }

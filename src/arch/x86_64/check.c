@@ -20,8 +20,6 @@
 
 enum {
     PREFIX_FS = 0x64,
-    OPCODE_STORE = 0x89,
-    OPCODE_LOAD = 0x8b,
     OPCODE_CMC = 0xf5,
 };
 

@@ -7,6 +7,12 @@
 enum {
     RED_ZONE = X86_RED_ZONE,
     REX_W = 0x48,
+    OPCODE_STORE = 0x89,
+    OPCODE_LOAD = 0x8b,
+
+    DWARF_RDI = 5,
+    DWARF_RSP = 7,
+    DWARF_RIP = 16,
 };
 
 struct operand {

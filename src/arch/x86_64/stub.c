@@ -9,9 +9,6 @@ enum {
     STUB_LEA = 6,
     STUB_JUMP = 19,
     STUB_SITE = 24, /* 32 bits: from here to the access's return address. The request follows. */
-
-    DWARF_RSP = 7,
-    DWARF_RIP = 16,
 };
 
 void x86_emit_stub(struct assembly *out, const struct check *check, const struct check_setup *setup,
@@ -24,7 +21,9 @@ void x86_emit_stub(struct assembly *out, const struct check *check, const struct
     else
         x86_emit_padding(out, 8);
     assembly_put(out, 1, 0xe8);
-    x86_put_distance(out, 4, setup->handler); /* Restores rdi and the stack pointer. */
+    /* The callee restores rdi and the stack pointer. */
+    x86_put_distance(out, 4,
+                     check->loop ? check->access->target + check->loop->admission : setup->handler);
     assembly_put(out, 1, 0xe9);
     x86_put_distance(out, 4, resume);
     assembly_put(out, 4, site + 1 - assembly_here(out));

@@ -43,6 +43,7 @@ enum {
     CONDITION_NOT_BELOW = 0x3,
     CONDITION_EQUAL = 0x4,
     CONDITION_NOT_EQUAL = 0x5,
+    CONDITION_ABOVE = 0x7,
     CONDITION_LESS = 0xc,
     CONDITION_NOT_LESS = 0xd,
     CONDITION_NOT_GREATER = 0xe,
@@ -90,6 +91,10 @@ void x86_emit_loop_entry(struct assembly *out, const struct runtime_loop *loop, 
 void x86_emit_gate(struct assembly *out, uint64_t target);
 bool x86_read_loop_test(const struct insn *test, const uint8_t *bytes, const uint8_t *branch,
                         struct runtime_loop *loop);
+uint64_t x86_emit_admission(struct buffer *section, uint64_t address,
+                            const struct runtime_loop *loop, uint64_t record,
+                            const struct check_setup *setup);
+void x86_describe_admissions(struct buffer *instructions);
 void x86_emit_lookup(struct assembly *out, const struct lookup *lookup, const uint8_t *jump);
 void x86_emit_stub(struct assembly *out, const struct check *check, const struct check_setup *setup,
                    uint64_t resume, uint64_t site);

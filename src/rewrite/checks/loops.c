@@ -76,7 +76,7 @@ static bool read_count(const struct patched_operands *operands, const struct blo
         .limit = test->operation == OP_COMPARE ? test->second : NO_REGISTER};
     /* An immediate that has followed a moved global is not in the input's bytes. */
     if (test->access || (operands->insns.count && operands->number_of[index]) ||
-        !code->arch->read_loop_test(test, insn_bytes(code, test), insn_bytes(code, branch), loop))
+        !code->arch->gates->read_test(test, insn_bytes(code, test), insn_bytes(code, branch), loop))
         return false;
     if (loop->limit != NO_REGISTER && !step_of(steps, loop->counter)) {
         loop->counter = test->second;
@@ -132,7 +132,7 @@ void gate_loop(struct context *ctx, const struct patched_operands *operands,
         &program->reserved_regs[program->code->functions.at[block->function].family];
     while (first < sites->count && sites->at[first].is_skipped)
         first++;
-    if (!program->arch->emit_gate || sites->count - first < LEAST_GATED ||
+    if (!program->arch->gates || sites->count - first < LEAST_GATED ||
         live & program->arch->abi.flags || !reserved->has_free_slot ||
         !reserved->has_slots_at_jumps || !is_plain_loop(program, block))
         return;
@@ -212,8 +212,8 @@ static void describe_accesses(const struct patched_operands *operands, const str
     }
 }
 
-void describe_loops(const struct patched_operands *operands, const struct bounds *bounds,
-                    const struct check_setup *setup, site_vec *sites, struct buffer *out)
+static void add_records(const struct patched_operands *operands, const struct bounds *bounds,
+                        const struct check_setup *setup, site_vec *sites, struct buffer *out)
 {
     const struct code *code = operands->program->code;
     EACH(struct site, gate, sites) {
@@ -233,4 +233,23 @@ void describe_loops(const struct patched_operands *operands, const struct bounds
         memcpy(out->bytes + start, &loop, sizeof loop);
         gate->displacement = (int32_t)start;
     }
+}
+
+struct extent describe_loops(const struct patched_operands *operands, const struct bounds *bounds,
+                             const struct check_setup *setup, site_vec *sites, struct buffer *head)
+{
+    struct buffer code = {.ctx = head->ctx};
+    add_records(operands, bounds, setup, sites, head);
+    const uint64_t start = setup->head + head->size;
+    EACH(const struct site, gate, sites) {
+        if (gate->routine != ROUTINE_LOOP)
+            continue;
+        struct runtime_loop *loop = (struct runtime_loop *)(head->bytes + gate->displacement);
+        const uint64_t record = setup->head + (uint32_t)gate->displacement;
+        loop->admission = (uint32_t)(operands->program->arch->gates->emit_admission(
+                                         &code, start + code.size, loop, record, setup) -
+                                     record);
+    }
+    buffer_append(head, code.bytes, code.size);
+    return (struct extent){start, start + code.size};
 }

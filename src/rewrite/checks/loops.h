@@ -12,8 +12,10 @@ void gate_loop(struct context *ctx, const struct patched_operands *operands,
                const struct bounds *bounds, const struct block *block, regset live, site_vec *sites,
                size_t first);
 
-/* Appends a struct runtime_loop for each gate, and leaves its offset in the site's displacement. */
-void describe_loops(const struct patched_operands *operands, const struct bounds *bounds,
-                    const struct check_setup *setup, site_vec *sites, struct buffer *out);
+/* Appends a struct runtime_loop for each gate to the runtime's image, and leaves its offset in the
+ * site's displacement. Then appends the code that admits those loops, and returns where that lies.
+ */
+struct extent describe_loops(const struct patched_operands *operands, const struct bounds *bounds,
+                             const struct check_setup *setup, site_vec *sites, struct buffer *head);
 
 #endif

@@ -44,8 +44,8 @@ struct copies {
      * with no debug information. */
     regset *clobbers;
     struct check_setup setup;
-    uint64_t head_size; /* Of the runtime and its table of loops. */
-    struct extent stubs, detours;
+    uint64_t head_size; /* Of the runtime, its table of loops and their admissions. */
+    struct extent admissions, stubs, detours;
     VEC(struct depth_change) depth_changes; /* By address. */
     VEC(struct own_bytes) own_bytes;        /* By origin. */
 };

@@ -73,12 +73,12 @@ struct assembly gate_after(const struct writer *writer, const struct site *site,
     const size_t first = (size_t)(site - writer->sites.at) + 1;
     struct assembly out;
     assembly_start(&out, at);
-    writer->arch->emit_gate(&out, at);
+    writer->arch->gates->emit_gate(&out, at);
     uint64_t target = assembly_here(&out);
     for (size_t i = gated_after(&writer->sites, site); i--;)
         target += writer->check_sizes[first + i];
     assembly_start(&out, at);
-    writer->arch->emit_gate(&out, target);
+    writer->arch->gates->emit_gate(&out, target);
     return out;
 }
 

@@ -149,12 +149,19 @@ static void put_stubs(struct frames *frames, const struct copies *copies)
                              (struct fde){.start = copies->stubs.start, .end = copies->stubs.end});
     unwind->describe(out);
     end_record(frames, start);
-    if (copies->detours.start == copies->detours.end)
-        return;
-    start = begin_fde(frames, &cie, cie_offset,
-                      (struct fde){.start = copies->detours.start, .end = copies->detours.end});
-    copies->program->arch->detours->describe(out, &copies->setup);
-    end_record(frames, start);
+    if (copies->detours.start != copies->detours.end) {
+        start = begin_fde(frames, &cie, cie_offset,
+                          (struct fde){.start = copies->detours.start, .end = copies->detours.end});
+        copies->program->arch->detours->describe(out, &copies->setup);
+        end_record(frames, start);
+    }
+    if (copies->admissions.start != copies->admissions.end) {
+        start = begin_fde(
+            frames, &cie, cie_offset,
+            (struct fde){.start = copies->admissions.start, .end = copies->admissions.end});
+        copies->program->arch->gates->describe_admissions(out);
+        end_record(frames, start);
+    }
 }
 
 static int by_start(const void *left, const void *right)

@@ -36,6 +36,19 @@ LOOP void by_pairs(int *to, const int *from, int n)
         to[i] += from[i + 1];
 }
 
+/* Its step is no power of two. */
+LOOP void by_triples(int *to, const int *from, const int *end)
+{
+    for (; from != end; from += 3, to += 3)
+        *to += *from;
+}
+
+LOOP void by_fives(int *to, const int *from, long n)
+{
+    for (long i = 0; i < n; i += 5)
+        to[i] += from[i];
+}
+
 LOOP void until_equal(unsigned char *to, const unsigned char *from, const unsigned char *end)
 {
     while (from != end)
@@ -58,10 +71,10 @@ LOOP void scaled(char *to, const int *scale, long n)
 
 static const char *bug = "";
 
-/* A bad round follows a good one. */
+/* A bad round follows good ones, which have left what admits a loop without the runtime. */
 static long length(int round, const char *name)
 {
-    return count + (round && !strcmp(bug, name));
+    return count + (round == 2 && !strcmp(bug, name));
 }
 
 int main(int argc, char **argv)
@@ -69,7 +82,7 @@ int main(int argc, char **argv)
     int *heap = calloc(2 * COUNT + 2, sizeof *heap), *room = heap + 1;
     int *exact = calloc(COUNT, sizeof *exact);
     bug = argc > 1 ? argv[1] : "";
-    for (int round = 0; round < 2; round++) {
+    for (int round = 0; round < 3; round++) {
         // bug name: global variable 'second'
         by_name(length(round, "name"));
         // bug up: global variable 'second'
@@ -78,6 +91,10 @@ int main(int argc, char **argv)
         downward(room, second, length(round, "down"));
         // bug pairs: global variable 'second'
         by_pairs(room, second, (int)length(round, "pairs"));
+        // bug triples: global variable 'second'
+        by_triples(room, second, second + 3 * (length(round, "triples") - 2 * COUNT / 3));
+        // bug fives: global variable 'second'
+        by_fives(room, second, 5 * length(round, "fives") - 4L * COUNT);
         // bug equal: global variable 'second'
         until_equal((unsigned char *)room, (unsigned char *)second,
                     (unsigned char *)second + 3L * COUNT + length(round, "equal"));
