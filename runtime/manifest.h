@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 enum entry_kind {
-    ENTRY_GLOBAL = 0,   /* A moved global. In a group, only the last one has a redzone. */
+    ENTRY_GLOBAL = 0,   /* A moved global. Inside a group, its redzone is at most its padding. */
     ENTRY_FRONT = 1,    /* A redzone before a global that no other redzone precedes. */
     ENTRY_VACATED = 2,  /* Bytes that moved globals left behind. */
     ENTRY_IN_PLACE = 3, /* A global that did not move. */

@@ -21,6 +21,13 @@ expect_default allocator 'trap \(.*its own malloc\)'
 export ASAN_OPTIONS=verify_asan_link_order=0
 LD_PRELOAD=./no-libraries.so expect_default dynamic 'trap \(no shared ASan library is installed\)'
 
+# A library that is named decides for ASan, whether or not `auto` is spelt out.
+library=$(gcc -print-file-name=libasan.so)
+expect_status 0 "$postsan" rewrite dynamic -o named --runtime-path "$library"
+expect_status 0 "$postsan" rewrite dynamic -o output --runtime auto --runtime-path "$library"
+expect_text out '^  runtime +asan'
+rm output
+
 asan=(-o output --runtime asan)
 expect_refusal 'linked statically; use --runtime trap' rewrite static "${asan[@]}"
 expect_refusal 'its own malloc; use --runtime trap' rewrite allocator "${asan[@]}"

@@ -75,16 +75,25 @@ class Bounds:
                      if symbol.type == STT_FUNC and symbol.section]
         uses = {Use(symbol.extent, symbol.name) for symbol in truth.linked.globals + functions
                 if not any(holds(free, symbol.extent) for free in given_up.meeting(symbol.extent))}
-        uses |= {use for use in set(unnamed_uses(truth)) if not moves.shift_at(use.extent.start)}
+        unnamed = set(unnamed_uses(truth))
+        uses |= {use for use in unnamed if not moves.shift_at(use.extent.start)}
         self._uses = RangeMap((use.extent, use) for use in uses)
+        unnamed |= {Use(symbol.extent, symbol.name) for symbol in truth.linked.globals}
+        self._uses_before_moves = RangeMap((use.extent, use) for use in unnamed)
+        self._group_ends = {claim.group: claim.extent.stop
+                            for claim in sorted(claims, key=lambda claim: claim.extent.stop)}
 
     def findings(self) -> Iterator[Finding]:
-        """One for each bounded reference, each redzone in place and each lent global."""
+        """One for each bounded reference, each lent global, and each redzone that lies in
+        place or within a group."""
         for claim in self._claims:
             for address in claim.bounded_references:
                 yield self._of_instruction(claim, address)
             if claim.redzone and not claim.is_moved:
-                yield self._of_redzone(claim)
+                yield self._of_redzone(claim, self._uses)
+            elif claim.redzone and claim.group is not None and \
+                    claim.extent.stop < self._group_ends[claim.group]:
+                yield self._of_redzone(claim, self._uses_before_moves)
             if claim.is_lent:
                 yield self._of_loan(claim)
 
@@ -109,8 +118,8 @@ class Bounds:
         trips = meets(meant, range(end, end + REPORTED_BYTES))
         return Finding(Outcome.TRIPS if trips else Outcome.GIVES_WAY, text)
 
-    def _of_redzone(self, claim: Claim) -> Finding:
-        covered = self._uses.meeting(range(claim.extent.stop, claim.extent.stop + claim.redzone))
+    def _of_redzone(self, claim: Claim, uses: RangeMap[Use]) -> Finding:
+        covered = uses.meeting(range(claim.extent.stop, claim.extent.stop + claim.redzone))
         use = max(covered, key=lambda use: (use.is_certain, use.name), default=None)
         if not use:
             return Finding(Outcome.RIGHT)

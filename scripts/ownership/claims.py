@@ -12,6 +12,7 @@ class Claim(NamedTuple):
     catches_anything: bool
     is_moved: bool
     is_lent: bool
+    group: int | None  # Shared by the globals that move as one.
     bounded_references: list[int]  # Addresses of instructions.
 
 
@@ -28,5 +29,6 @@ def read_claims(report: str) -> list[Claim]:
             catches_anything=bool(entry.get("catches", entry["redzone"])),
             is_moved=entry["placement"] == "moved" if "placement" in entry else state != "pinned",
             is_lent=entry.get("lent", False),
+            group=entry.get("group"),
             bounded_references=[int(text, 16) for text in entry.get("bounded_references", [])]))
     return claims

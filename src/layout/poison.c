@@ -16,8 +16,9 @@ struct finder {
     const struct plan *plan;
     const address_vec *unproven;
     address_vec occupied; /* Where an access, a relocation or a symbol shows data; sorted. */
-    bool *is_accessed;    /* By object: directly. */
-    bool lists_statics;   /* If not, a gap may be a global that has lost its symbol. */
+    address_vec shared; /* What the references to groups point to, outside their members; sorted. */
+    bool *is_accessed;  /* By object: directly. */
+    bool lists_statics; /* If not, a gap may be a global that has lost its symbol. */
     bool lends;
     struct protection *protection;
 };
@@ -54,7 +55,10 @@ static void survey(struct context *scratch, struct finder *finder)
             occupy(scratch, finder, reference->target);
         else if (reference->kind == REFERENCE_POINTER)
             occupy(scratch, finder, reference->site);
+        if (!object && reference->owner != NONE && proven_owner(program, reference) == NONE)
+            PUSH(scratch, &finder->shared, reference->target);
     }
+    addresses_sort(&finder->shared);
     EACH(const struct reloc, reloc, &program->image->relocs)
         occupy(scratch, finder, reloc->address);
     /* An empty string looks like padding, and only a relative offset may lead to it. */
@@ -207,6 +211,20 @@ static uint32_t poison_from(const struct finder *finder, uint32_t first)
     return last;
 }
 
+/* The padding between a group's members moves with them. Code that counts from a section anchor may
+ * reach unnamed data there unseen. */
+static void poison_within(const struct finder *finder, const struct group *group)
+{
+    const struct plan *plan = finder->plan;
+    const uint64_t shift = group->offset - group_start(plan, group);
+    for (uint32_t i = group->first; i < group->last && !plan->program->arch->anchor_reach; i++) {
+        const uint64_t start = plan->program->objects->at[i].end, end = padding_end(finder, i);
+        const uint64_t limit = align_down(end + shift, SHADOW_GRANULE);
+        if (addresses_next(&finder->shared, start) >= end && start + shift < limit)
+            finder->protection->of[i].redzone = limit - (start + shift);
+    }
+}
+
 void find_free_redzones(struct context *ctx, const struct plan *plan, const address_vec *unproven,
                         bool lends, struct protection *protection)
 {
@@ -217,5 +235,7 @@ void find_free_redzones(struct context *ctx, const struct plan *plan, const addr
     for (uint32_t i = 0; i < program->objects->count; i++)
         if (may_be_defended(plan, &program->objects->at[i]))
             i = poison_from(&finder, i);
+    EACH(const struct group, group, &plan->groups)
+        poison_within(&finder, group);
     context_free(scratch);
 }

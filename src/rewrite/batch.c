@@ -37,9 +37,8 @@ void list_unchecked_libraries(struct context *ctx, const char *path, string_vec 
                                      ? (needed_vec){0}
                                      : image_needed_libraries(scratch, image);
     EACH(const struct needed_library, library, &libraries) {
-        char real[PATH_MAX];
         const char *shown =
-            library->image && realpath(library->image->path, real) ? real : library->name;
+            library->image ? path_resolved(scratch, library->image->path) : library->name;
         if ((!library->image || !is_rewritten(library->image)) &&
             !text_among(shown, list->at, list->count))
             PUSH(ctx, list, keep(ctx, shown));

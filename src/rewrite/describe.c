@@ -23,11 +23,17 @@ static struct doubt doubt_of(const struct plan *plan, uint32_t object)
     return joined->all ? *joined : joined[-1];
 }
 
-static const struct doubt *doubt_of_function(const struct program *program,
-                                             const struct function *function)
+/* Why a function is unchecked, else why it is checked only in part; or no reason. */
+static struct doubt doubt_of_function(const struct rewrite *rewrite,
+                                      const struct function *function)
 {
-    return function_is_checked(program, function) ? &function->skipped
-                                                  : why_unchecked(program, function);
+    if (!function_is_checked(&rewrite->program, function))
+        return *why_unchecked(&rewrite->program, function);
+    struct doubt doubt = function->skipped;
+    const uint64_t jump = addresses_next(&rewrite->case_maps.lost, function->start);
+    if (jump < function->end)
+        doubt_raise(&doubt, REASON_LOST_SWITCH, jump);
+    return doubt;
 }
 
 static struct rewrite_totals count(const struct rewrite *rewrite)
@@ -230,12 +236,13 @@ static struct function_result describe_function(const struct rewrite *rewrite,
                                                 const struct function *function, reason_set *shown)
 {
     const struct program *program = &rewrite->program;
+    const struct doubt doubt = doubt_of_function(rewrite, function);
     return (struct function_result){
         .name = function_name(rewrite->ctx, function),
         .address = function->start,
         .size = function->end - function->start,
         .is_checked = function_is_checked(program, function),
-        .cause = describe_doubt(rewrite, doubt_of_function(program, function), shown),
+        .cause = describe_doubt(rewrite, &doubt, shown),
     };
 }
 
@@ -256,9 +263,9 @@ int rewrite_explain(const struct rewrite *rewrite, const char *glob,
         PUSH(ctx, &explanation->globals,
              describe_global(rewrite, *index, references[*index], &shown));
     EACH(const struct function, function, &program->code->functions) {
-        const struct doubt *doubt = doubt_of_function(program, function);
+        const struct doubt doubt = doubt_of_function(rewrite, function);
         if (glob ? function->name && name_matches(ctx, glob, function->name)
-                 : doubt->all && !doubt_has(doubt, REASON_NO_CHECKS))
+                 : doubt.all && !doubt_has(&doubt, REASON_NO_CHECKS))
             PUSH(ctx, &explanation->functions, describe_function(rewrite, function, &shown));
     }
     for (enum reason reason = REASON_NONE + 1; reason < REASON_COUNT; reason++)

@@ -94,6 +94,7 @@ int rewrite_prepare(struct rewrite *rewrite)
     TRY(check_guards(rewrite));
     file_release(program->image->file);
     plan_defences(rewrite);
+    rewrite->case_maps = plan_case_maps(program);
     rewrite->unmet = check_requirements(program, &rewrite->protection, options->required);
     return 0;
 }
@@ -231,8 +232,8 @@ static int build_draft(struct rewrite *rewrite, struct context *ctx, struct outp
         draft_new(ctx, image, output, page_size,
                   plan_headers(image, page_size, new_segments, may_read_notes_unseen(program)));
     *runtime = embed_runtime(program, &rewrite->runtime, draft);
-    rewrite->copies =
-        (struct copies){program, &rewrite->operands, &rewrite->bounds, .draft = draft};
+    rewrite->copies = (struct copies){program, &rewrite->operands, &rewrite->bounds,
+                                      &rewrite->case_maps, .draft = draft};
     place_data(rewrite);
     TRY(check_dynamic_readers(draft, program));
     /* Copies are made from the patched instructions, and before trampolines cover any. */

@@ -21,6 +21,7 @@ struct rewrite {
     struct plan plan;
     struct protection protection;
     struct bounds bounds;
+    struct case_maps case_maps;
     unmet_vec unmet;
 
     /* What rewrite_emit() builds. */

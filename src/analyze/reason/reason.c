@@ -72,6 +72,9 @@ static const struct reason_text texts[REASON_COUNT] = {
          "it is one of the C library's string functions, which read around their operands", NULL},
     [REASON_SCALABLE] = {"scalable-access", "its SVE accesses are not checked",
                          "compile it without SVE"},
+    [REASON_LOST_SWITCH] = {"switch-leaves-copy",
+                            "a switch in it leads to cases that are not checked",
+                            "compile it with -fno-jump-tables"},
 };
 
 const struct reason_text *reason_text(enum reason reason)

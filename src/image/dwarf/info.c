@@ -94,6 +94,15 @@ bool section_compress(const struct section *section, struct cursor plain, struct
     return done;
 }
 
+uint64_t debug_indexed_list(const struct debug_info *info, uint64_t base, uint8_t offset_size,
+                            uint64_t index)
+{
+    struct cursor slot = debug_cursor(info, DEBUG_LOCLISTS, base);
+    cursor_take(&slot, MIN(index, slot.size) * offset_size);
+    const uint64_t offset = base + cursor_uint(&slot, offset_size);
+    return slot.overrun ? UINT64_MAX : offset;
+}
+
 struct cursor debug_take_unit(struct cursor *in, uint8_t *offset_size)
 {
     uint64_t length = cursor_uint(in, 4);

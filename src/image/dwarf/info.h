@@ -68,6 +68,10 @@ static inline struct cursor debug_cursor(const struct debug_info *info, enum deb
     return in;
 }
 
+/* Where the location list with an index starts, by its unit's table at `base`; or UINT64_MAX. */
+uint64_t debug_indexed_list(const struct debug_info *info, uint64_t base, uint8_t offset_size,
+                            uint64_t index);
+
 /* Reads the length that starts a unit, and moves past the unit. Returns a cursor that stands after
  * the length and ends with the unit. */
 struct cursor debug_take_unit(struct cursor *in, uint8_t *offset_size);

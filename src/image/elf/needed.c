@@ -40,8 +40,8 @@ static const struct image *try_path(const struct search *search, const char *pat
 /* An executable's $ORIGIN is that of the file itself, and a library's that of its link. */
 static const char *origin_of(const struct search *search, const struct image *image)
 {
-    char real[PATH_MAX];
-    const char *path = image == search->root && realpath(image->path, real) ? real : image->path;
+    const char *path =
+        image == search->root ? path_resolved(search->ctx, image->path) : image->path;
     const char *slash = strrchr(path, '/');
     return slash ? context_format(search->ctx, "%.*s", (int)(slash - path), path) : ".";
 }

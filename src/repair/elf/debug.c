@@ -135,11 +135,8 @@ static void follow_list(const struct unit *unit, const Dwarf_Attribute *attribut
     struct debug_repair *job = unit->job;
     enum debug_section section = unit->version >= 5 ? DEBUG_LOCLISTS : DEBUG_LOC;
     uint64_t offset = raw_value(unit, attribute);
-    if (attribute->form == DW_FORM_loclistx) {
-        struct cursor slot =
-            debug_cursor(&job->info, section, unit->lists_base + offset * unit->offset_size);
-        offset = unit->lists_base + cursor_uint(&slot, unit->offset_size);
-    }
+    if (attribute->form == DW_FORM_loclistx)
+        offset = debug_indexed_list(&job->info, unit->lists_base, unit->offset_size, offset);
     struct cursor in = debug_cursor(&job->info, section, offset);
     if (in.overrun || !job->budget)
         return;

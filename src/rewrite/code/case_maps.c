@@ -122,8 +122,8 @@ static void plan_switch(struct planner *planner, const struct block *block)
     /* gcc may move a comparison that all cases make to before the jump. */
     const bool changes_target =
         live & abi->flags || !(abi->scratch & ~live || reserved->has_slots_at_jumps);
-    if (changes_target && reads_target_again(planner, block_of(code, jump), register_bit(target)))
-        return;
+    const bool has_no_way =
+        changes_target && reads_target_again(planner, block_of(code, jump), register_bit(target));
     const struct planned_lookup planned = {
         jump, {.live = live, .target = target, .changes_target = changes_target}};
 
@@ -131,6 +131,10 @@ static void plan_switch(struct planner *planner, const struct block *block)
     const struct case_maps *result = &planner->result;
     const size_t first = COUNT_BELOW(&result->maps, family, function->family);
     const size_t end = COUNT_BELOW(&result->maps, family, function->family + 1ULL);
+    if (first < end && (has_no_way || end - first > MOST_LOOKUPS))
+        PUSH(program->ctx, &planner->result.lost, insn_address(code, jump));
+    if (has_no_way)
+        return;
     size_t own = first;
     while (own < end && result->maps.at[own].last < function->start)
         own++;

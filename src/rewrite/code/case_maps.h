@@ -23,6 +23,7 @@ struct case_maps {
     VEC(struct case_map) maps;          /* By family, then by address. */
     VEC(struct planned_lookup) lookups; /* By jump. */
     address_vec cases;                  /* Those of each map in turn. */
+    address_vec lost; /* The jumps that may lead to a case in the original; sorted. */
     uint64_t size;
 };
 

@@ -5,10 +5,9 @@
 
 void copies_place_maps(struct copies *copies)
 {
-    copies->case_maps = plan_case_maps(copies->program);
-    if (copies->case_maps.size)
+    if (copies->case_maps->size)
         copies->map_section = draft_add_streamed(copies->draft, OWN_SECTION_PREFIX "switch",
-                                                 sizeof(int32_t), copies->case_maps.size, 0);
+                                                 sizeof(int32_t), copies->case_maps->size, 0);
 }
 
 uint64_t copies_destination(const struct copies *copies, uint64_t address)
@@ -45,7 +44,7 @@ struct extent copies_own_bytes(const struct copies *copies, uint64_t origin)
 
 static int write_maps(const struct copies *copies, struct context *scratch)
 {
-    const struct case_maps *maps = &copies->case_maps;
+    const struct case_maps *maps = copies->case_maps;
     const uint64_t *next = maps->cases.at;
     struct buffer words = {.ctx = scratch};
     EACH(const struct case_map, map, &maps->maps) {

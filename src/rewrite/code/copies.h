@@ -33,10 +33,10 @@ struct copies {
     const struct program *program;
     const struct patched_operands *operands;
     const struct bounds *bounds;
+    const struct case_maps *case_maps;
     struct draft *draft;
 
     uint32_t section, map_section;
-    struct case_maps case_maps;
     struct copy *of_function;
     uint32_t *offset_of; /* By instruction: where it starts in its copy, with its checks. */
     size_t site_count;

@@ -84,7 +84,7 @@ struct assembly gate_after(const struct writer *writer, const struct site *site,
 
 size_t first_lookup(const struct writer *writer, uint32_t index)
 {
-    return COUNT_BELOW(&writer->copies->case_maps.lookups, jump, index);
+    return COUNT_BELOW(&writer->copies->case_maps->lookups, jump, index);
 }
 
 void emit_lookup(const struct writer *writer, struct assembly *out,
@@ -134,9 +134,9 @@ struct workpiece take_function(const struct writer *writer, const struct functio
             slot_of(&piece, site->before)->has_gate = true;
         }
     }
-    const struct planned_lookup *lookups = copies->case_maps.lookups.at;
+    const struct planned_lookup *lookups = copies->case_maps->lookups.at;
     for (size_t i = first_lookup(writer, function->first);
-         i < copies->case_maps.lookups.count && lookups[i].jump < end; i++) {
+         i < copies->case_maps->lookups.count && lookups[i].jump < end; i++) {
         struct assembly out;
         assembly_start(&out, writer->start);
         emit_lookup(writer, &out, &lookups[i]);

@@ -195,7 +195,7 @@ static void write_function(struct shard *shard, const struct workpiece *piece)
     const struct writer *writer = piece->writer;
     const struct copies *copies = writer->copies;
     const struct function *function = piece->function;
-    const struct case_maps *maps = &copies->case_maps;
+    const struct case_maps *maps = copies->case_maps;
     size_t next_site = piece->copy->first_site, next_lookup = first_lookup(writer, function->first);
     uint64_t at = piece->copy->address;
     const uint32_t end = function->first + function->count;

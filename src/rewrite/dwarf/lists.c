@@ -248,12 +248,8 @@ void translate_locations(struct debug_job *job, Dwarf_Attribute *list, Dwarf_Att
     struct debug_unit *unit = &job->unit;
     enum debug_section section = unit->version >= 5 ? DEBUG_LOCLISTS : DEBUG_LOC;
     uint64_t offset = field_value(job, list);
-    if (list->form == DW_FORM_loclistx) {
-        struct cursor slot =
-            debug_cursor(&job->in, section, unit->loclists_base + offset * unit->offset_size);
-        offset = unit->loclists_base + cursor_uint(&slot, unit->offset_size);
-        offset = slot.overrun ? UINT64_MAX : offset;
-    }
+    if (list->form == DW_FORM_loclistx)
+        offset = debug_indexed_list(&job->in, unit->loclists_base, unit->offset_size, offset);
     struct lists *lists = &unit->locations;
     struct cursor old_views = debug_cursor(&job->in, section, views ? field_value(job, views) : 0);
     if (views)

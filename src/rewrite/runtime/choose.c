@@ -102,10 +102,15 @@ static int find_kind(struct context *ctx, const char *name, const struct runtime
                 buffer_text(&names));
 }
 
+static bool names_runtime(const struct rewrite_options *options)
+{
+    return options->runtime && !text_equal(options->runtime, "auto");
+}
+
 int runtime_check_options(struct context *ctx, const struct rewrite_options *options)
 {
     const struct runtime_kind *kind;
-    TRY(find_kind(ctx, options->runtime ? options->runtime : "asan", &kind));
+    TRY(find_kind(ctx, names_runtime(options) ? options->runtime : "asan", &kind));
     if (options->runtime_path && kind->asan != ASAN_NEEDED)
         return fail(ctx, ERR_USAGE, "the %s runtime loads no library; drop --runtime-path",
                     kind->name);
@@ -128,9 +133,8 @@ int runtime_choose(const struct input *input, const struct rewrite_options *opti
     struct context *ctx = input->ctx;
     const char *path = input->image->path;
     *choice = (struct runtime_choice){0};
-    const bool is_open =
-        options->runtime ? text_equal(options->runtime, "auto") : !options->runtime_path;
-    const char *named = options->runtime ? options->runtime : "asan";
+    const bool is_open = !names_runtime(options) && !options->runtime_path;
+    const char *named = names_runtime(options) ? options->runtime : "asan";
     TRY(find_kind(ctx, is_open ? preferred_kind(input) : named, &choice->kind));
     if (choice->kind->asan == ASAN_IF_PRESENT && options->host_has_asan)
         choice->kind = &guest_of_asan;

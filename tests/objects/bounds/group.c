@@ -4,6 +4,8 @@
 #include "../programs/bugs.h"
 
 static int low[8] = {1}, middle[8] = {2}, high[8] = {3};
+/* Each is followed by padding, unless it comes last. */
+static int odd[9] = {4}, other[9] = {5};
 
 static void fill(volatile int *to, int count)
 {
@@ -21,6 +23,11 @@ int main(int argc, char **argv)
     filler(middle, 8 + asked(argv, "middle"));
     // bug high: global variable 'high'
     filler(high, 8 + asked(argv, "high"));
+    /* A pointer that arrives at the end has no bounds. */
+    // bug odd: global variable 'odd'
+    filler(odd + 8 + asked(argv, "odd"), 1);
+    // bug other: global variable 'other'
+    filler(other + 8 + asked(argv, "other"), 1);
     volatile int last = 7 + asked(argv, "index");
     // bug index: global variable 'middle'
     printf("%d\n", low[argc] + middle[last] + high[argc]);
