@@ -7,11 +7,6 @@ const struct function *function_at(const struct code *code, uint64_t address)
     return function && address < function->end ? function : NULL;
 }
 
-uint32_t insn_starting_at(const struct code *code, uint64_t address)
-{
-    return key_index_find(&code->insn_index, address);
-}
-
 void for_each_shard(const struct code *code, struct parallel_work work)
 {
     work.shard_count = code->shards.count - 1;

@@ -123,7 +123,10 @@ static inline uint32_t predecessor_count(const struct block *block)
 
 /* These return NULL or NONE when nothing is there. */
 const struct function *function_at(const struct code *code, uint64_t address);
-uint32_t insn_starting_at(const struct code *code, uint64_t address);
+static inline uint32_t insn_starting_at(const struct code *code, uint64_t address)
+{
+    return key_index_find(&code->insn_index, address);
+}
 const struct label *label_at(const struct code *code, uint64_t address);
 const struct jump_table *table_starting_at(const struct code *code, uint64_t address);
 /* The imported function that an instruction calls or jumps to, by PLT or GOT. */

@@ -47,7 +47,7 @@ static bool loads_constant(const struct insn *insn)
 }
 
 /* The bytes that decide all of an instruction but its target or its displacement. */
-static unsigned key_length(const struct insn *insn)
+static unsigned key_length(const struct insn *insn, unsigned byte_displacement)
 {
     const unsigned displacement = insn->detail[DISPLACEMENT_AT],
                    immediate = insn->detail[IMMEDIATE_WIDTH];
@@ -58,6 +58,8 @@ static unsigned key_length(const struct insn *insn)
         return insn->traits & TRAIT_PC_RELATIVE ? LONGEST_INSN : insn->length;
     if (displacement && displacement + sizeof(int32_t) + immediate == insn->length)
         return displacement;
+    if (byte_displacement && byte_displacement + 1 + immediate == insn->length)
+        return byte_displacement;
     if (insn->traits & TRAIT_PC_RELATIVE)
         return LONGEST_INSN;
     return immediate && !displacement && insn->access ? insn->detail[IMMEDIATE_AT] : insn->length;
@@ -69,18 +71,18 @@ static uint16_t tag_of(uint64_t key)
 }
 
 static void remember(struct decode_cache *cache, uint64_t key, unsigned length,
-                     const struct insn *insn)
+                     const struct insn *insn, bool has_byte)
 {
     const bool has_number = length < insn->length, is_branch = insn_is_direct_branch(insn);
     const bool is_target = has_number && (is_branch || insn->traits & TRAIT_PC_RELATIVE);
     const bool is_displacement =
-        has_number && !is_target && (insn->detail[DISPLACEMENT_AT] || loads_constant(insn));
+        has_number && !is_target &&
+        (insn->detail[DISPLACEMENT_AT] || has_byte || loads_constant(insn));
+    const unsigned width = has_number && is_branch ? insn->length - length : has_byte ? 1 : 4;
     struct slot *slot = &cache->slots[slot_of(key)];
     cache->tags[slot_of(key)] = tag_of(key);
-    *slot =
-        (struct slot){*insn, (uint8_t)length,
-                      (uint8_t)(has_number && is_branch ? 64 - 8 * (insn->length - length) : 32),
-                      (int8_t)-is_target, (int8_t)-is_displacement};
+    *slot = (struct slot){*insn, (uint8_t)length, (uint8_t)(64 - 8 * width), (int8_t)-is_target,
+                          (int8_t)-is_displacement};
     slot->insn.address = key;
     slot->insn.target = is_target ? 0 : insn->target;
     slot->insn.displacement = is_displacement ? 0 : insn->displacement;
@@ -123,12 +125,13 @@ __attribute__((noinline)) static bool decode_unguessed(struct decode_cache *cach
         if (insn->length > available)
             return false;
     } else {
-        if (!x86_decode(bytes, available, address, insn))
+        unsigned byte_displacement;
+        if (!x86_decode_further(bytes, available, address, insn, &byte_displacement))
             return false;
-        length = key_length(insn);
+        length = key_length(insn, byte_displacement);
         if (length > LONGEST_KEY)
             return true;
-        remember(cache, key_of(word, length), length, insn);
+        remember(cache, key_of(word, length), length, insn, length == byte_displacement);
     }
     *(length <= 2 ? &cache->short_lengths[(uint16_t)word]
                   : &cache->guesses[slot_of(key_of(word, 3))]) = (uint8_t)length;

@@ -424,9 +424,21 @@ struct thread_use x86_thread_use(const struct insn *insn, const uint8_t *bytes)
 
 bool x86_decode(const uint8_t *bytes, uint64_t available, uint64_t address, struct insn *insn)
 {
+    unsigned ignored;
+    return x86_decode_further(bytes, available, address, insn, &ignored);
+}
+
+bool x86_decode_further(const uint8_t *bytes, uint64_t available, uint64_t address,
+                        struct insn *insn, unsigned *byte_displacement)
+{
     struct decoded d;
     if (!decode_fully(bytes, available, &d))
         return false;
+    /* EVEX scales its displacement. */
+    const bool has_byte = d.info.raw.disp.size == 8 &&
+                          d.info.encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY &&
+                          d.info.mnemonic != ZYDIS_MNEMONIC_NOP;
+    *byte_displacement = has_byte ? d.info.raw.disp.offset : 0;
     *insn = (struct insn){.address = address, .length = d.info.length};
     insn->base = insn->index = insn->result = insn->source = insn->second = NO_REGISTER;
 

@@ -57,6 +57,9 @@ enum {
 };
 
 bool x86_decode(const uint8_t *bytes, uint64_t available, uint64_t address, struct insn *insn);
+/* The same, with the offset of the displacement if that is stored as one plain byte; else 0. */
+bool x86_decode_further(const uint8_t *bytes, uint64_t available, uint64_t address,
+                        struct insn *insn, unsigned *byte_displacement);
 struct thread_use x86_thread_use(const struct insn *insn, const uint8_t *bytes);
 struct decode_cache *x86_new_cache(struct context *ctx);
 bool x86_decode_cached(struct decode_cache *cache, const uint8_t *bytes, uint64_t available,

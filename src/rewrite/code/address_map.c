@@ -95,6 +95,22 @@ uint64_t code_within_call(struct code_map *map, uint64_t address, uint64_t other
     return code_return(map, address + 1) - 1;
 }
 
+bool code_inner_range(struct code_map *map, struct code_range *range)
+{
+    const struct copies *copies = map->copies;
+    const struct code *code = copies->program->code;
+    const struct span *span = code_span_at(map, range->start);
+    if (!span || !span->function || range->end < range->start || range->end >= span->function->end)
+        return false;
+    const uint32_t first = insn_starting_at(code, range->start);
+    const uint32_t end = insn_starting_at(code, range->end);
+    if (first == NONE || end == NONE)
+        return false;
+    const uint64_t copy = copies->of_function[function_number(code, span->function)].address;
+    *range = (struct code_range){copy + copies->offset_of[first], copy + copies->offset_of[end]};
+    return true;
+}
+
 bool code_next_piece(struct code_map *map, struct code_range *rest, struct code_range *piece)
 {
     const struct span *span = rest->start < rest->end ? code_span_at(map, rest->start) : NULL;

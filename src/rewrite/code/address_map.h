@@ -37,6 +37,9 @@ uint64_t code_return(struct code_map *map, uint64_t address);
  * a debugger looks for a caller's frame. Gives that byte of the copy, or else `otherwise`. */
 uint64_t code_within_call(struct code_map *map, uint64_t address, uint64_t otherwise);
 
+/* Translates a range, if it runs from one instruction to another of the same copied function. */
+bool code_inner_range(struct code_map *map, struct code_range *range);
+
 /* Takes from a range as much as is still one range, and gives that translated. */
 bool code_next_piece(struct code_map *map, struct code_range *rest, struct code_range *piece);
 

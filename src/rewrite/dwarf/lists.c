@@ -155,6 +155,8 @@ static enum location_kind read_tagged(struct debug_job *job, struct location_rea
 static struct code_range translate_range(struct debug_job *job, struct code_range range)
 {
     struct code_range rest = range, piece;
+    if (code_inner_range(&job->map, &range))
+        return range;
     if (!code_span_at(&job->map, range.start))
         return (struct code_range){1, 1};
     if (!code_next_piece(&job->map, &rest, &piece))
