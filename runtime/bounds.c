@@ -17,9 +17,10 @@ enum certainty {
     CERTAINTY_TOUCHED,
 };
 
+/* It fits two registers. */
 struct memory {
-    uint32_t frame;
     const struct manifest_entry *global;
+    uint32_t frame;
     enum certainty certainty;
 };
 
@@ -55,7 +56,7 @@ static volatile bool *is_decoy(const struct manifest_entry *global)
 static struct memory recall(const struct bounds_zone *zone)
 {
     uint64_t word = __atomic_load_n(&zone->memory, __ATOMIC_RELAXED);
-    return (struct memory){(uint32_t)(word >> 32), runtime_entries() + ((uint32_t)word >> 2),
+    return (struct memory){runtime_entries() + ((uint32_t)word >> 2), (uint32_t)(word >> 32),
                            (enum certainty)(word & 3)};
 }
 
@@ -184,9 +185,9 @@ static void check_by_reference(const struct access *access)
         check->global == UINT32_MAX ? NULL : runtime_entries() + check->global;
     struct memory memory = recall(access->zone);
     if (expected && check->flags & (BOUNDS_PROVEN | BOUNDS_CONSTANT))
-        memory = (struct memory){0, expected, CERTAINTY_TOUCHED};
+        memory = (struct memory){expected, 0, CERTAINTY_TOUCHED};
     else if (!memory.certainty && expected && is_vouched_for(check, expected))
-        memory = (struct memory){0, expected, CERTAINTY_EXPECTED};
+        memory = (struct memory){expected, 0, CERTAINTY_EXPECTED};
     const struct manifest_entry *hit = runtime_global_at(access->at);
     if (memory.certainty && !changes_sides(check, memory.global, hit) && reports(access, memory))
         return;
@@ -197,7 +198,7 @@ static void check_by_reference(const struct access *access)
         *is_decoy(expected) = true;
     struct span span = hit ? (struct span){hit->address, end_of(hit)} : runtime_gap_at(access->at);
     if (hit && hit->flags & ENTRY_BOUNDED)
-        memory = (struct memory){0, hit, CERTAINTY_TOUCHED};
+        memory = (struct memory){hit, 0, CERTAINTY_TOUCHED};
     else if (memory.certainty != CERTAINTY_TOUCHED)
         memory = (struct memory){0};
     /* A wide load may start in the global before the one that it is meant for. */
@@ -229,7 +230,7 @@ static void check_by_pointer(const struct access *access)
     if (is_ours && hit && hit->flags & ENTRY_POINTER_BOUNDED) {
         /* A wide load may start in the global before the one that it is meant for. */
         if (access->at + check->size <= end_of(hit))
-            watch(access->zone, check, (struct memory){memory.frame, hit, CERTAINTY_TOUCHED});
+            watch(access->zone, check, (struct memory){hit, memory.frame, CERTAINTY_TOUCHED});
     } else if (is_ours || !memory.certainty) {
         remember(access->zone, (struct memory){0}, 0, 0);
     }
@@ -267,7 +268,7 @@ static void start_from_root(const struct access *access)
     for (uint32_t i = 0; i < root->link_count; i++) {
         const struct bounds_check *check = check_numbered(links_of(root)[i]);
         struct bounds_zone *zone = zone_numbered(links_of(root)[i]);
-        struct memory memory = {frame_of(frame, root), global,
+        struct memory memory = {global, frame_of(frame, root),
                                 global && starts_array(global, at, check) ? CERTAINTY_EXPECTED
                                                                           : CERTAINTY_NONE};
         /* Only an access shows that a walk downward is not from the end of the global before. */
@@ -313,7 +314,7 @@ bool runtime_bounds_learn(const struct check_frame *frame, uint32_t number, uint
     if (!hit || memory.frame != frame_of(frame, check) || (known && known != hit) ||
         high - runtime_bias() + check->size > end_of(hit))
         return false;
-    watch(zone, check, (struct memory){memory.frame, hit, CERTAINTY_TOUCHED});
+    watch(zone, check, (struct memory){hit, memory.frame, CERTAINTY_TOUCHED});
     return true;
 }
 
