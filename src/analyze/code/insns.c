@@ -19,7 +19,7 @@ static inline struct shape shape_of(const struct insn *insn, bool is_distance)
     const uint8_t *rest = (const uint8_t *)insn + REST;
     return (struct shape){is_distance ? (uint32_t)insn->displacement : insn->target,
                           insn->reads | (uint64_t)insn->kills << 32,
-                          insn->changes | (uint64_t)is_distance << 32,
+                          insn->changes | (is_distance ? UINT64_C(1) << 32 : 0),
                           {load_le(rest, 8), load_le(rest + 8, 8), load_le(rest + 16, 4)}};
 }
 
