@@ -36,7 +36,7 @@
 #define LOOP_ROUTINE 4 /* ROUTINE_LOOP, for assembly. */
 
 /* How much of struct runtime_config the rewriter fills. */
-#define CONFIG_REWRITER_SIZE 304
+#define CONFIG_REWRITER_SIZE 312
 
 #ifndef __ASSEMBLER__
 #include <stddef.h>
@@ -273,14 +273,12 @@ struct input_call {
 /* The runtime's writable memory. */
 struct runtime_state {
     struct runtime_window window;
-    uint64_t
-        screen; /* No check of the window or of a pointer's bounds concerns a base above this. */
+    uint64_t screen; /* Well above the window, and all that a pointer's bounds reach. */
     struct runtime_zone pointers; /* The pointers that may lead to a global with pointer bounds. */
     struct runtime_zone ranges;   /* Where those globals and the runtime_texts lie. */
     struct runtime_zone everything;
     struct runtime_zone results; /* All results, once there has been an input_call. */
-    /* Memory that never has poison, where the accesses of loops last lay. They take turns at these.
-     */
+    /* Memory with no poison, where loops' accesses last lay. They take turns at these. */
     struct runtime_zone valid_ranges[VALID_RANGE_COUNT];
     struct input_call input_calls[INPUT_CALL_COUNT];
     uint64_t inferred;            /* The manifest entry that the report in progress guesses at. */
@@ -317,6 +315,7 @@ struct runtime_config {
     uint64_t own_options;                              /* The input's __asan_default_options. */
     uint64_t on_death;                                 /* libFuzzer's, which saves its input. */
     uint64_t is_library, has_strict_loads;
+    uint64_t poisons_itself; /* The input calls on ASan to poison memory. */
     uint64_t page_size;
     /* For runtime_load(). Globals that now lie below `copied_end` have first values to copy. */
     uint64_t copied_end, rodata_start, rodata_size, rodata_is_executable, entry_point;

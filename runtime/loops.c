@@ -76,12 +76,14 @@ static bool is_watched(const struct runtime_loop_access *access, struct sweep sw
 }
 
 /* The memory around an address that never has poison: a global of this file, or all that lies above
- * the window. It may be empty. */
+ * the window. It may be empty. A program that knows of ASan may poison its own globals. */
 static struct runtime_zone lasting_range(uint64_t address)
 {
     const struct runtime_window *window = &runtime_state()->window;
     if (address >= window->start + window->size)
         return (struct runtime_zone){window->start + window->size, ALL_POINTERS};
+    if (runtime_config.poisons_itself || runtime_state()->has_compiled_asan)
+        return (struct runtime_zone){0};
     const uint64_t at = address - runtime_bias();
     const struct manifest_entry *global = at < runtime_config.self ? runtime_global_at(at) : NULL;
     return global ? (struct runtime_zone){runtime_bias() + global->address, global->size}

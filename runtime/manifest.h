@@ -25,6 +25,7 @@ enum entry_flag {
     ENTRY_PROTECTED = 1 << 5,
     ENTRY_IGNORED = 1 << 6,
     ENTRY_LITERAL = 1 << 7, /* A string literal or another constant with no name. */
+    ENTRY_JOINED = 1 << 8,  /* The next global is of its group, and the bytes between moved too. */
 };
 
 struct manifest_entry {

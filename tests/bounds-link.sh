@@ -4,6 +4,8 @@
 . "$root/tests/lib/programs.sh"
 . "$root/tests/lib/bounds.sh"
 
+need clang ld.lld
+
 # link_program SOURCE [FLAGS...]: `program`, and `program.san` with its explanation in program.json.
 link_program() {
     gcc -O2 -w "$@" -o program
@@ -21,6 +23,22 @@ for name in asan trap; do
         all(.placement == "moved" and (["index", "pointer"] - .catches == []))'
     expect_bugs "$bounds/group.c" program
 done
+
+# The padding between members is poisoned, and their pointers keep their bounds all the same.
+gcc -O2 -w -c "$bounds/strides.c"
+link_program strides.o
+expect_json program.json '.globals[] | select(.name == "middle") | .redzone == 8'
+expect_bugs "$bounds/strides.c" program
+clang -O0 -w -c "$bounds/strides.c"
+link_program strides.o -fuse-ld=lld
+expect_status 0 "$postsan" verify program.san --against program
+
+# Unnamed data that only a biased base reaches is not taken for padding, moved or in place.
+gcc -O2 -fno-pie -fno-toplevel-reorder -c "$bounds/hidden.c"
+strip --strip-unneeded hidden.o
+link_program -DMAIN -fno-pie -no-pie "$bounds/hidden.c" hidden.o
+rewrite program
+expect_same program
 
 # A moved global keeps its address's remainder modulo its input section's alignment.
 for name in asan trap guard; do

@@ -78,3 +78,7 @@ expect_status 0 "$postsan" explain --format json large large
 expect_json out '.globals[0].redzone >= 256'
 expect_refusal '--redzone' rewrite app -o never --redzone wide
 expect_refusal '--redzone' rewrite app -o never --redzone 99999999999
+
+# With the checks off, no global that code indexes meets a requirement.
+expect_status 0 "$postsan" explain plain --require alone
+expect_status 1 "$postsan" explain plain --require alone --checks none

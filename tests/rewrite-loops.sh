@@ -37,3 +37,4 @@ for build in 'gcc -O2' 'gcc -O1 -fno-pie -no-pie' 'gcc -O3' 'clang -O1' 'clang -
     expect_no_text reports ': $'
 done
 check_program "$source" gcc -O2
+check_linked "$objects/poisoned-arena.c" gcc -O1

@@ -150,7 +150,7 @@ struct stub_unwind {
 /* Under SHADOW_WINDOW, a test out of line that spares most valid accesses to the window their stub.
  * Detours have one size, and form an array as the stubs do. */
 struct detours {
-    unsigned (*size)(const struct check_setup *setup); /* 0 if there are none. */
+    unsigned (*size)(const struct check_setup *setup);
     /* The flags must be dead, and a register too; after a screen, a free slot will do for that. */
     void (*emit)(struct assembly *out, const struct check *check, const struct check_setup *setup,
                  const struct detour_exits *exits, uint64_t site);
@@ -304,7 +304,8 @@ struct arch {
                        const struct check_setup *setup, uint64_t stub);
     /* `jump` is the bytes of the switch's jump. NULL where tables are compact. */
     void (*emit_lookup)(struct assembly *out, const struct lookup *lookup, const uint8_t *jump);
-    /* `resume` is the end of the inline part, and `site` the copy of the access. */
+    /* `resume` is the end of the inline part, or the next stub or detour that stands behind the
+     * same test. `site` is the copy of the access. */
     void (*emit_stub)(struct assembly *out, const struct check *check,
                       const struct check_setup *setup, uint64_t resume, uint64_t site);
     uint8_t stub_size;

@@ -48,7 +48,7 @@ const struct command command_link = {
     .help =
         "Usage: postsan link [OPTIONS] -- COMMAND...\n"
         "\n"
-        "Runs a gcc, clang, nvcc or linker command, learns from its objects which global each\n"
+        "Runs a compiler's or a linker's command, learns from its objects which global each\n"
         "reference means, and rewrites the output in place. Compile with -fdata-sections to\n"
         "protect the most. A command that links no program or shared library runs unchanged.\n"
         "The summary goes to standard error, if that is a terminal. Only --explain and\n"

@@ -15,7 +15,7 @@ static const char *const names[] = {COMMANDS(NAME) NULL};
 static void print_help(FILE *to)
 {
     fputs("Usage: postsan COMMAND [OPTIONS] ...\n\n"
-          "Retrofits AddressSanitizer redzones and checks onto the globals of a linked binary.\n\n"
+          "Finds overflows of globals and heap errors in a linked binary, as ASan would.\n\n"
           "Commands:\n",
           to);
     for (size_t i = 0; commands[i]; i++)

@@ -1,6 +1,5 @@
 #include "layout/bounds.h"
 
-#include "analyze/owners/visibility.h"
 #include "layout/strays.h"
 #include "support/text.h"
 
@@ -10,7 +9,6 @@ struct planner {
     const struct plan *plan;
     const struct defence *defences;
     const struct provenance *provenance;
-    const uint32_t *files;   /* By function. */
     address_vec targets;     /* Of all references; sorted. */
     uint32_t *bounded_below; /* By object, and one more: how many before it have bounds. */
     bool *is_decoy;          /* By object: its start also serves as a base of another. */
@@ -79,7 +77,8 @@ static uint32_t expected_global(const struct planner *planner, const struct deri
         return NONE;
     uint32_t index = (uint32_t)(object - program->objects->at);
     uint32_t file =
-        planner->files[function_of(program->code, access->insn) - program->code->functions.at];
+        planner->provenance
+            ->files[function_of(program->code, access->insn) - program->code->functions.at];
     uint64_t first =
         program->references->at[access->reference].target + (uint64_t)(int64_t)access->offset;
     if (access->is_biased || (first >= object->end && first - object->start <= INT32_MAX))
@@ -342,7 +341,6 @@ static void survey(struct planner *planner)
     const struct program *program = planner->program;
     const struct symbol *handle = program->input->landmarks.symbols[LANDMARK_DSO_HANDLE];
     planner->handle = handle && !handle->size ? handle->value : 0;
-    planner->files = find_source_files(planner->scratch, program->code, program->references);
     planner->is_decoy = NEW(planner->scratch, bool, program->objects->count);
     EACH(const struct reference, reference, program->references)
         if (!function_at(program->code, reference->target))

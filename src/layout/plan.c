@@ -170,6 +170,12 @@ bool plan_moves_alone(const struct plan *plan, uint32_t object)
     return group != NONE && plan->groups.at[group].first == plan->groups.at[group].last;
 }
 
+bool plan_joins_next(const struct plan *plan, uint32_t object)
+{
+    uint32_t group = plan->group_of[object];
+    return group != NONE && plan->groups.at[group].last != object;
+}
+
 uint64_t plan_shift(const struct plan *plan, uint32_t object)
 {
     if (object == NONE || plan->group_of[object] == NONE)

@@ -62,6 +62,8 @@ enum area_kind area_of(const struct image *image, const struct object *object);
 
 /* Whether an object moves, and has redzones of its own. */
 bool plan_moves_alone(const struct plan *plan, uint32_t object);
+/* Whether it moves in one group with the object after it. */
+bool plan_joins_next(const struct plan *plan, uint32_t object);
 
 /* Once the areas have addresses: how far an object moves, which is 0 for a pinned one or NONE. */
 uint64_t plan_shift(const struct plan *plan, uint32_t object);

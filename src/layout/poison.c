@@ -14,11 +14,11 @@ struct finder {
     struct context *ctx;
     const struct program *program;
     const struct plan *plan;
-    const address_vec *unproven;
+    const address_vec *unproven, *of_no_file;
     address_vec occupied; /* Where an access, a relocation or a symbol shows data; sorted. */
-    address_vec shared; /* What the references to groups point to, outside their members; sorted. */
-    bool *is_accessed;  /* By object: directly. */
-    bool lists_statics; /* If not, a gap may be a global that has lost its symbol. */
+    address_vec biased;   /* Addresses that may mean unnamed data in a group; sorted. */
+    bool *is_accessed;    /* By object: directly. */
+    bool lists_statics;   /* If not, a gap may be a global that has lost its symbol. */
     bool lends;
     struct protection *protection;
 };
@@ -43,6 +43,17 @@ static void survey_symbols(struct context *scratch, struct finder *finder,
     }
 }
 
+/* Whether a reference to a group could be a base of unnamed data between its members. A
+ * direct access reaches only where it points. */
+static bool may_be_biased(const struct program *program, const struct reference *reference,
+                          const struct object *inside)
+{
+    return !(inside &&
+             (inside->start == reference->target || reference->kind == REFERENCE_ACCESS)) &&
+           reference->owner != NONE && reference->scope.kind != SCOPE_SYMBOL &&
+           proven_owner(program, reference) == NONE;
+}
+
 static void survey(struct context *scratch, struct finder *finder)
 {
     const struct program *program = finder->program;
@@ -55,10 +66,10 @@ static void survey(struct context *scratch, struct finder *finder)
             occupy(scratch, finder, reference->target);
         else if (reference->kind == REFERENCE_POINTER)
             occupy(scratch, finder, reference->site);
-        if (!object && reference->owner != NONE && proven_owner(program, reference) == NONE)
-            PUSH(scratch, &finder->shared, reference->target);
+        if (may_be_biased(program, reference, object))
+            PUSH(scratch, &finder->biased, reference->target);
     }
-    addresses_sort(&finder->shared);
+    addresses_sort(&finder->biased);
     EACH(const struct reloc, reloc, &program->image->relocs)
         occupy(scratch, finder, reloc->address);
     /* An empty string looks like padding, and only a relative offset may lead to it. */
@@ -115,6 +126,28 @@ static uint64_t stripped_padding_end(const struct finder *finder, uint32_t index
                : gap.start;
 }
 
+/* Whether an address in use lies just before the gap after an object, and starts nothing. It may be
+ * the base of a small array there, whose object file was stripped of its statics. */
+static bool has_base_before(const struct finder *finder, const struct object *object)
+{
+    const struct objects *objects = finder->program->objects;
+    if (object != LAST(objects) && object->file && object->file == object[1].file)
+        return false;
+    for (uint64_t at =
+             addresses_next(finder->of_no_file, object->end - MIN(object->end, BIAS_WINDOW));
+         at < object->end; at = addresses_next(finder->of_no_file, at + 1)) {
+        const struct object *inside = object_at(objects, at);
+        if (inside && inside->start != at)
+            return true;
+    }
+    return false;
+}
+
+static bool is_near_biased(const struct finder *finder, uint64_t start, uint64_t end)
+{
+    return addresses_next(&finder->biased, start - MIN(start, BIAS_WINDOW)) < end;
+}
+
 /* Where the padding after an object ends. That is at its own end if what follows may be data. */
 static uint64_t padding_end(const struct finder *finder, uint32_t index)
 {
@@ -130,7 +163,8 @@ static uint64_t padding_end(const struct finder *finder, uint32_t index)
     if (is_last && finder->plan->group_of[index] == NONE)
         end = end_of_room_after(program->input, section);
     bool is_used = addresses_next(finder->unproven, object->end) < end ||
-                   addresses_next(&finder->occupied, object->end) < end;
+                   addresses_next(&finder->occupied, object->end) < end ||
+                   (finder->plan->group_of[index] == NONE && has_base_before(finder, object));
     return is_used || !finder->lists_statics ? object->end : end;
 }
 
@@ -220,17 +254,24 @@ static void poison_within(const struct finder *finder, const struct group *group
     for (uint32_t i = group->first; i < group->last && !plan->program->arch->anchor_reach; i++) {
         const uint64_t start = plan->program->objects->at[i].end, end = padding_end(finder, i);
         const uint64_t limit = align_down(end + shift, SHADOW_GRANULE);
-        if (addresses_next(&finder->shared, start) >= end && start + shift < limit)
+        if (start + shift < limit && !is_near_biased(finder, start, end))
             finder->protection->of[i].redzone = limit - (start + shift);
     }
 }
 
-void find_free_redzones(struct context *ctx, const struct plan *plan, const address_vec *unproven,
-                        bool lends, struct protection *protection)
+void find_free_redzones(struct context *ctx, const struct plan *plan,
+                        const struct unproven_uses *unproven, bool lends,
+                        struct protection *protection)
 {
     const struct program *program = plan->program;
     struct context *scratch = context_child(ctx);
-    struct finder finder = {ctx, program, plan, unproven, .lends = lends, .protection = protection};
+    struct finder finder = {ctx,
+                            program,
+                            plan,
+                            &unproven->all,
+                            &unproven->of_no_file,
+                            .lends = lends,
+                            .protection = protection};
     survey(scratch, &finder);
     for (uint32_t i = 0; i < program->objects->count; i++)
         if (may_be_defended(plan, &program->objects->at[i]))

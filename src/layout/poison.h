@@ -4,10 +4,18 @@
 
 #include "layout/protection.h"
 
+/* The addresses in use whose owners are not known; sorted. */
+struct unproven_uses {
+    address_vec all;
+    address_vec
+        of_no_file; /* Those of code whose source file may have lost its statics' symbols. */
+};
+
 /* Gives globals that stay in place the free bytes after them, and lists the rest of what moved
- * globals left. `unproven` holds the addresses in use that may mean unnamed data, sorted. With
+ * globals left. It does the same for the padding inside groups. With
  * `lends`, a neighbour that only direct accesses reach counts as free. */
-void find_free_redzones(struct context *ctx, const struct plan *plan, const address_vec *unproven,
-                        bool lends, struct protection *protection);
+void find_free_redzones(struct context *ctx, const struct plan *plan,
+                        const struct unproven_uses *unproven, bool lends,
+                        struct protection *protection);
 
 #endif

@@ -73,12 +73,11 @@ static bool is_handle(const struct program *program, const struct reference *ref
     return reference->site == reference->target && !object_at(program->objects, reference->site);
 }
 
-/* Returns the addresses in use whose owners are not known, sorted. */
-static address_vec mark_uses(struct context *scratch, const struct plan *plan,
-                             const struct provenance *provenance, struct defence *defences)
+static struct unproven_uses mark_uses(struct context *scratch, const struct plan *plan,
+                                      const struct provenance *provenance, struct defence *defences)
 {
     const struct program *program = plan->program;
-    address_vec unproven = {0};
+    struct unproven_uses unproven = {0};
     EACH(const struct address_use, use, &provenance->uses) {
         const struct reference *reference = &program->references->at[use->reference];
         uint32_t owner = proven_owner(program, reference);
@@ -88,7 +87,11 @@ static address_vec mark_uses(struct context *scratch, const struct plan *plan,
                    !function_at(program->code, use->address)) {
             mark_by_position(program, defences, use);
             if (reference->owner == NONE)
-                PUSH(scratch, &unproven, use->address);
+                PUSH(scratch, &unproven.all, use->address);
+            if (reference->owner == NONE && reference->insn != NONE &&
+                !provenance->files[function_number(program->code,
+                                                   function_of(program->code, reference->insn))])
+                PUSH(scratch, &unproven.of_no_file, use->address);
         }
     }
     EACH(const struct symbol, symbol, &program->image->dynamic_symbols)
@@ -97,7 +100,8 @@ static address_vec mark_uses(struct context *scratch, const struct plan *plan,
     EACH(const struct object, object, program->objects)
         if (why_pinned(plan, object)->all & reached_unseen)
             mark(program, defences, object, true);
-    addresses_sort(&unproven);
+    addresses_sort(&unproven.all);
+    addresses_sort(&unproven.of_no_file);
     return unproven;
 }
 
@@ -111,8 +115,10 @@ static void give_bounds(const struct plan *plan, const struct protection_options
         return;
     defence->has_bounds = defence->is_inferred = true;
     defence->has_pointer_bounds = defence->escapes;
-    /* Following pointers slows all code, which a stray literal among moved ones is not worth. */
-    protection->has_pointer_bounds |= defence->escapes && !defence->redzone && !object->is_literal;
+    /* Following pointers slows all code, which a stray literal among moved ones is not worth.
+     * Inside a group a redzone is only padding, which a long stride jumps. */
+    protection->has_pointer_bounds |= defence->escapes && !object->is_literal &&
+                                      (!defence->redzone || plan_joins_next(plan, index));
 }
 
 static enum global_state state_of(const struct plan *plan, const struct defence *defence,
@@ -130,7 +136,7 @@ struct protection plan_protection(struct context *ctx, const struct plan *plan,
     const struct program *program = plan->program;
     struct context *scratch = context_child(ctx);
     struct protection protection = {.of = NEW(ctx, struct defence, program->objects->count)};
-    address_vec unproven = mark_uses(scratch, plan, provenance, protection.of);
+    const struct unproven_uses unproven = mark_uses(scratch, plan, provenance, protection.of);
     EACH(const struct group, group, &plan->groups)
         protection.of[group->last].redzone = group->redzone;
     if (options->has_shadow)

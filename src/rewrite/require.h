@@ -12,8 +12,9 @@ struct unmet_requirement {
 };
 typedef VEC(struct unmet_requirement) unmet_vec;
 
-/* `patterns` is NULL-terminated, or NULL. */
+/* `patterns` is NULL-terminated, or NULL. `needs_checks` unless the runtime finds errors without
+ * them. */
 unmet_vec check_requirements(const struct program *program, const struct protection *protection,
-                             const char *const *patterns);
+                             const char *const *patterns, bool needs_checks);
 
 #endif

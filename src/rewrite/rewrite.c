@@ -95,7 +95,8 @@ int rewrite_prepare(struct rewrite *rewrite)
     file_release(program->image->file);
     plan_defences(rewrite);
     rewrite->case_maps = plan_case_maps(program);
-    rewrite->unmet = check_requirements(program, &rewrite->protection, options->required);
+    rewrite->unmet = check_requirements(program, &rewrite->protection, options->required,
+                                        rewrite->runtime.kind->shadow != SHADOW_NONE);
     return 0;
 }
 

@@ -11,7 +11,7 @@ struct comparison {
     const struct image *image, *original;
     const struct arch *arch;
     finding_vec *findings;
-    const struct section *text;  /* The runtime, the copies and the stubs. */
+    const struct section *text;  /* The runtime, the copies and their slow paths. */
     const struct claims *claims; /* NULL in format 1, whose code goes unread. */
     struct moves moves;
     address_vec left_slots; /* Sorted: where relocations were that moved with their globals. */

@@ -44,7 +44,7 @@ static struct code_view text_between(const struct comparison *c, uint64_t start,
     return (struct code_view){c->text->bytes + (start - c->text->address), start, end - start};
 }
 
-static bool is_among_stubs(const struct comparison *c, uint64_t address)
+static bool is_slow_path(const struct comparison *c, uint64_t address)
 {
     return address >= c->claims->stubs && address - c->text->address < c->text->size;
 }
@@ -54,7 +54,7 @@ static bool take_check(const struct reader *reader, struct code_view *code, uint
 {
     struct code_view in = *code;
     return view_commit(code, &in,
-                       reader->readback->check(&in, stub) && is_among_stubs(reader->c, *stub));
+                       reader->readback->check(&in, stub) && is_slow_path(reader->c, *stub));
 }
 
 /* Whether nothing but whole checks lies between the start of some code and an address. */
@@ -79,7 +79,7 @@ static uint64_t past_stubs(const struct reader *reader, uint64_t at, bool is_for
     for (unsigned count = 0; count < LONGEST_CHAIN; count++) {
         struct code_view code = text_from(c, at);
         struct stub_exits exits;
-        if (!is_among_stubs(c, at) || !reader->readback->stub(&code, &exits))
+        if (!is_slow_path(c, at) || !reader->readback->stub(&code, &exits))
             return count ? at : 0;
         if (is_for_loop ? exits.handler - c->text->address >= c->claims->runtime_size
                         : exits.handler != c->claims->handler)
@@ -92,7 +92,7 @@ static uint64_t past_stubs(const struct reader *reader, uint64_t at, bool is_for
 /* The same for detours, each of which must lead to one place with its stubs and without. */
 static uint64_t past_detours(const struct reader *reader, uint64_t at)
 {
-    for (unsigned count = 0; count < LONGEST_CHAIN && is_among_stubs(reader->c, at); count++) {
+    for (unsigned count = 0; count < LONGEST_CHAIN && is_slow_path(reader->c, at); count++) {
         struct code_view code = text_from(reader->c, at);
         struct detour_exits exits;
         if (!reader->readback->detour || !reader->readback->detour(&code, &exits) ||

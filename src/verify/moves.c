@@ -10,7 +10,8 @@ uint64_t shift_of_byte(const struct moves *moves, uint64_t address)
         return 0;
     const struct manifest_entry *entry = &moves->globals.at[after - 1];
     uint64_t shift = entry->address - entry->origin;
-    bool is_between_members = !entry->redzone && after < moves->globals.count &&
+    bool is_between_members = (!entry->redzone || entry->flags & ENTRY_JOINED) &&
+                              after < moves->globals.count &&
                               entry[1].address - entry[1].origin == shift;
     return address - entry->origin < entry->size || is_between_members ? shift : 0;
 }

@@ -10,6 +10,8 @@ enum {
     TRAP_FLAG = 0x100
 };
 
+int work(int *heap);
+
 #ifndef MAIN
 int first[COUNT] = {1, 2, 3}, second[COUNT] = {4, 5, 6};
 char odd[13] = "twelve bytes";
@@ -40,7 +42,6 @@ int work(int *heap)
 #endif
 
 #ifndef LIBRARY
-int work(int *heap);
 static void *goal;
 static volatile long steps, lost;
 

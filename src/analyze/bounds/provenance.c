@@ -1,5 +1,6 @@
 /* Solves the flow of each function, and turns what it finds into accesses and their roots. */
 #include "analyze/bounds/flow.h"
+#include "analyze/owners/visibility.h"
 
 enum {
     SETTLING_PASS = 6, /* From this one on, a merge stays one. */
@@ -458,6 +459,7 @@ struct provenance find_provenance(struct context *ctx, const struct program *pro
                    (struct parallel_work){"following addresses", .produce = solve_shard,
                                           .collect = collect_shard, .argument = &job});
     add_unfollowed_uses(&job);
+    job.result.files = find_source_files(ctx, program->code, program->references);
     SORT(&job.result.accesses, by_insn);
     SORT(&job.result.thread_accesses, by_insn);
     context_free(scratch);

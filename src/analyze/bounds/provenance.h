@@ -61,6 +61,7 @@ struct provenance {
     VEC(struct pointer_root) roots;
     VEC(struct address_use) uses;              /* In no order. */
     VEC(struct thread_access) thread_accesses; /* By instruction. Only in an executable. */
+    const uint32_t *files;                     /* From find_source_files(). */
 };
 
 /* `checked` says which kinds of access get checks, as enum access. */

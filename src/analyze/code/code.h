@@ -83,8 +83,8 @@ struct code {
     /* The runs of functions that threads take: the first function of each, then their count. */
     index_vec shards;
 
-    VEC(struct block)
-    blocks; /* By address, then the dispatch nodes. An empty one follows the last. */
+    /* By address, then the dispatch nodes. An empty one follows the last, and ends its lists. */
+    VEC(struct block) blocks;
     struct key_index block_index; /* By first instruction. */
     uint32_t *successors, *predecessors;
 };

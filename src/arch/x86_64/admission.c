@@ -88,8 +88,7 @@ static void find_last_trip(struct admission *a, const struct runtime_loop *loop)
         assembly_put(out, 2, 0xff89); /* mov %edi, %edi */
     give_up_above(a, LOOP_LONGEST_RANGE);
     if (loop->ending == LOOP_AT_LIMIT) {
-        /* This divides a multiple of the step, and turns any other distance into a larger number.
-         */
+        /* This divides a multiple of the step, and makes any other distance larger. */
         const unsigned twos = (unsigned)__builtin_ctz(step);
         assembly_put(out, 6, 0xff69 | (uint64_t)inverse_of(step >> twos) << 16); /* imul */
         assembly_put(out, 3, 0xcfc1 | twos << 16);                               /* ror */

@@ -16,6 +16,8 @@
  * leaves that free, or else below it. With live flags, and for a block instruction, the inline part
  * is a plain jump and the runtime makes the whole test. Before a call, the window test is made on
  * each argument that is a pointer. */
+#include <assert.h>
+
 #include "arch/x86_64/encode.h"
 
 enum {
@@ -28,7 +30,7 @@ void x86_load_address(struct assembly *out, const struct check *check, uint8_t t
 {
     const struct insn *insn = check->access;
     struct operand operand = {insn->base, insn->index, insn->scale, check->displacement};
-    const uint8_t opcode = check->loads ? 0x8b : 0x8d;
+    const uint8_t opcode = check->loads ? OPCODE_LOAD : 0x8d;
     if (insn->base == RSP)
         operand.displacement += depth;
     if (insn->traits & TRAIT_PC_RELATIVE) {
@@ -36,7 +38,7 @@ void x86_load_address(struct assembly *out, const struct check *check, uint8_t t
         put_on_global(out, opcode, to, insn->target);
     } else if (!padded && insn->index == NO_REGISTER && insn->base != NO_REGISTER &&
                !operand.displacement && !check->loads) {
-        put_on_register(out, 0x89, insn->base, to); /* mov costs no execution port. */
+        put_on_register(out, OPCODE_STORE, insn->base, to); /* mov costs no execution port. */
     } else {
         put_operation(out, true, opcode, to, operand, padded);
     }
@@ -85,7 +87,7 @@ static void compare_with_range(struct assembly *out, const struct check *check,
 static void test_argument(struct assembly *out, const struct check *check,
                           const struct check_setup *setup, uint8_t argument, uint64_t stub)
 {
-    put_on_register(out, 0x89, argument, R11);
+    put_on_register(out, OPCODE_STORE, argument, R11);
     compare_with_range(out, check, setup, R11);
     x86_put_branch(out, CONDITION_BELOW, stub);
 }
@@ -165,7 +167,7 @@ void x86_emit_check(struct assembly *out, const struct check *check,
 
 unsigned x86_detour_size(const struct check_setup *setup)
 {
-    return setup->shadow != SHADOW_WINDOW ? 0 : setup->has_screens ? 64 : 32;
+    return setup->has_screens ? 64 : 32;
 }
 
 /* `offset` holds an address less the window's start. */
@@ -209,6 +211,7 @@ void x86_emit_detour(struct assembly *out, const struct check *check,
     }
     x86_put_branch(out, setup->has_screens ? CONDITION_NOT_BELOW : CONDITION_EQUAL, exits->pass);
     x86_emit_branch(out, NULL, NULL, exits->stub, false);
+    assert(out->size + sizeof(int32_t) <= x86_detour_size(setup)); /* The longest just fits. */
     x86_emit_padding(out, x86_detour_size(setup) - (unsigned)sizeof(int32_t) - out->size);
     assembly_put(out, 4, site + 1 - assembly_here(out));
 }

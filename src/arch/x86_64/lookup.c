@@ -44,16 +44,16 @@ static void look_up_in_red_zone(struct assembly *out, const struct lookup *looku
                                 bool is_untracked)
 {
     const struct operand saved = at_register(RSP, -RED_ZONE), copy = at_register(RSP, 8 - RED_ZONE);
-    put_operation(out, true, 0x89, scratch, saved, false);
+    put_operation(out, true, OPCODE_STORE, scratch, saved, false);
     const unsigned miss = load_distance(out, lookup, scratch);
     put_on_register(out, 0x01, lookup->target, scratch);
-    put_operation(out, true, 0x89, scratch, copy, false);
-    put_operation(out, true, 0x8b, scratch, saved, false);
+    put_operation(out, true, OPCODE_STORE, scratch, copy, false);
+    put_operation(out, true, OPCODE_LOAD, scratch, saved, false);
     if (is_untracked)
         assembly_put(out, 1, PREFIX_NOTRACK);
     put_operation(out, false, 0xff, 4, copy, false);
     land_short_branch(out, miss);
-    put_operation(out, true, 0x8b, scratch, saved, false);
+    put_operation(out, true, OPCODE_LOAD, scratch, saved, false);
 }
 
 /* A signal may overwrite what lies below the red zone, so the jump cannot go through that. */

@@ -12,10 +12,10 @@ static bool can_take_detour(const struct screener *screener, const struct site *
             (has_screens && screener->bounds->checks.at[site->bounds].kind == BOUNDS_POINTER));
 }
 
-/* An index that is not scaled may be the pointer, or the distance to another object. */
+/* An index may be the pointer itself, or lead any distance from the base. */
 static enum screen screen_for(const struct insn *access, const struct site *site)
 {
-    return access->base != NO_REGISTER && (access->index == NO_REGISTER || access->scale > 1) &&
+    return access->base != NO_REGISTER && access->index == NO_REGISTER &&
                    site->displacement >= -SCREEN_SLACK
                ? SCREEN_BASE
                : SCREEN_ADDRESS;

@@ -38,7 +38,7 @@ static void find_maps(struct planner *planner)
             if (block->is_reached &&
                 function_is_checked(program, &code->functions.at[block->function]))
                 PUSH(planner->scratch, &cases,
-                     (struct case_map){table->family, address, address, .case_count = 0});
+                     (struct case_map){table->family, address, address, .case_count = 1});
         }
     }
     SORT(&cases, by_family_and_address);
@@ -47,10 +47,10 @@ static void find_maps(struct planner *planner)
         if (map && map->family == next->family &&
             (next->first - map->last <= WIDEST_GAP ||
              next->first < function_at(code, map->last)->end))
-            map->last = next->last;
+            *map = (struct case_map){map->family, map->first, next->last,
+                                     .case_count = map->case_count + 1};
         else
             PUSH(program->ctx, &result->maps, *next);
-        LAST(&result->maps)->case_count++;
         PUSH(program->ctx, &result->cases, next->first);
     }
     EACH(struct case_map, map, &result->maps) {

@@ -1,5 +1,7 @@
 #include "rewrite/runtime/config.h"
 
+#include "support/text.h"
+
 struct embedded_runtime embed_runtime(const struct program *program,
                                       const struct runtime_choice *choice, struct draft *draft)
 {
@@ -153,6 +155,15 @@ static void configure_constructors(struct runtime_config *config, const struct i
     }
 }
 
+static bool poisons_itself(const struct image *image)
+{
+    EACH(const struct symbol, symbol, &image->dynamic_symbols)
+        if (text_starts(symbol->name, "__asan_poison_") ||
+            text_starts(symbol->name, "__sanitizer_annotate_"))
+            return true;
+    return false;
+}
+
 void configure_runtime(struct embedded_runtime *runtime, const struct plan *plan,
                        const struct copies *copies, const struct manifest_output *manifest,
                        const struct rewrite_options *options)
@@ -180,6 +191,7 @@ void configure_runtime(struct embedded_runtime *runtime, const struct plan *plan
         runtime->program->image->sections.at[runtime->program->image->loaded.at[0]].address;
     config->least_redzone = options->redzone;
     config->has_strict_loads = options->strict_loads;
+    config->poisons_itself = poisons_itself(runtime->program->image);
     config->workspace = draft_section(draft, runtime->workspace)->address;
     config->relro_start = relro->address;
     config->relro_size = relro->size;

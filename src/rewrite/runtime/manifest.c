@@ -53,6 +53,7 @@ static uint16_t flags_of(const struct builder *builder, uint32_t index)
         uint16_t)((defence->is_inferred ? ENTRY_INFERRED : 0) |
                   (object->is_literal ? ENTRY_LITERAL : 0) | (is_grouped ? ENTRY_GROUPED : 0) |
                   (area_of(builder->program->image, object) <= AREA_RELRO ? ENTRY_READ_ONLY : 0) |
+                  (plan_joins_next(plan, index) ? ENTRY_JOINED : 0) |
                   (defence->has_bounds ? ENTRY_BOUNDED : 0) |
                   (defence->has_pointer_bounds ? ENTRY_POINTER_BOUNDED : 0) |
                   (defence->state == GLOBAL_PROTECTED ? ENTRY_PROTECTED : 0) |

@@ -24,10 +24,11 @@ int main(int argc, char **argv)
     // bug high: global variable 'high'
     filler(high, 8 + asked(argv, "high"));
     /* A pointer that arrives at the end has no bounds. */
+    volatile int end = 8;
     // bug odd: global variable 'odd'
-    filler(odd + 8 + asked(argv, "odd"), 1);
+    filler(odd + end + asked(argv, "odd"), 1);
     // bug other: global variable 'other'
-    filler(other + 8 + asked(argv, "other"), 1);
+    filler(other + end + asked(argv, "other"), 1);
     volatile int last = 7 + asked(argv, "index");
     // bug index: global variable 'middle'
     printf("%d\n", low[argc] + middle[last] + high[argc]);

@@ -36,7 +36,6 @@ APART int by_distance(const char *other, long distance)
     return *(const int *)(other + distance);
 }
 
-/* The base is below zero. */
 APART int by_large_index(const int *base, long index)
 {
     return base[index];
@@ -64,6 +63,8 @@ static int read_all(int *array, char *heap)
     sum += by_distance(heap, (long)element(array, last, "distance") - (long)heap);
     // bug index: global variable 'table'
     sum += by_large_index((int *)shifted(element(array, last, "index"), -4 * large), large);
+    // bug backward: global variable 'table'
+    sum += by_large_index((int *)shifted(element(array, last, "backward"), 4L * FAR), -FAR);
     // bug fields: global variable 'table'
     return sum + three_fields(element(array, last - 20, "fields"));
 }
