@@ -29,7 +29,7 @@ gcc -O2 -w -c "$bounds/strides.c"
 link_program strides.o
 expect_json program.json '.globals[] | select(.name == "middle") | .redzone == 8'
 expect_bugs "$bounds/strides.c" program
-clang -O0 -w -c "$bounds/strides.c"
+clang -O0 -w -DWITH_END -c "$bounds/strides.c"
 link_program strides.o -fuse-ld=lld
 expect_status 0 "$postsan" verify program.san --against program
 

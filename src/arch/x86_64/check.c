@@ -16,8 +16,6 @@
  * leaves that free, or else below it. With live flags, and for a block instruction, the inline part
  * is a plain jump and the runtime makes the whole test. Before a call, the window test is made on
  * each argument that is a pointer. */
-#include <assert.h>
-
 #include "arch/x86_64/encode.h"
 
 enum {
@@ -211,7 +209,8 @@ void x86_emit_detour(struct assembly *out, const struct check *check,
     }
     x86_put_branch(out, setup->has_screens ? CONDITION_NOT_BELOW : CONDITION_EQUAL, exits->pass);
     x86_emit_branch(out, NULL, NULL, exits->stub, false);
-    assert(out->size + sizeof(int32_t) <= x86_detour_size(setup)); /* The longest just fits. */
-    x86_emit_padding(out, x86_detour_size(setup) - (unsigned)sizeof(int32_t) - out->size);
+    const unsigned room = x86_detour_size(setup) - (unsigned)sizeof(int32_t);
+    out->out_of_range |= out->size > room; /* The longest form just fits. */
+    x86_emit_padding(out, room - MIN(room, out->size));
     assembly_put(out, 4, site + 1 - assembly_here(out));
 }

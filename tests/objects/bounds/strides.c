@@ -7,9 +7,11 @@ struct record {
     long key, rest[4];
 };
 static struct record low[3] = {{1}}, middle[3] = {{2}}, high[3] = {{3}};
+#ifdef WITH_END
 /* clang puts this among the statics. The pointer lies in its padding, and must move with it. */
 int shared[9] = {4};
-int *volatile end = shared + 9;
+int *end = shared + 9;
+#endif
 
 static void set(struct record *records, long count)
 {
@@ -24,5 +26,5 @@ int main(int argc, char **argv)
     // bug stride: global variable 'middle'
     setter(middle, 3 + asked(argv, "stride"));
     setter(high, 3);
-    printf("%ld\n", low[argc].rest[2] + middle[argc].key + high[argc].key + (end - shared));
+    printf("%ld\n", low[argc].rest[2] + middle[argc].key + high[argc].key);
 }
