@@ -1,9 +1,9 @@
 #include "rewrite/checks/place.h"
 
 #include "analyze/known/libc.h"
-#include "rewrite/checks/available.h"
 #include "rewrite/checks/coalesce.h"
 #include "rewrite/checks/loops.h"
+#include "rewrite/checks/needs.h"
 #include "rewrite/checks/screens.h"
 #include "runtime/abi.h"
 
@@ -25,77 +25,18 @@ struct chooser {
     const struct check_setup *setup;
     struct screener screener;
     struct context *scratch;
-    uint8_t *needs;    /* By instruction: enum need. */
-    VEC(regset) live;  /* Before each instruction of the block in hand. */
-    site_vec sites;    /* Of the shard in hand. */
-    size_t first_site; /* Of the block in hand... */
-    bool has_result;   /* ...and whether that starts by checking what a call has read. */
-    uint8_t called;    /* The routine that its last instruction is checked as. */
+    const uint8_t *needs; /* By instruction: enum need. */
+    VEC(regset) live;     /* Before each instruction of the block in hand. */
+    site_vec sites;       /* Of the shard in hand. */
+    size_t first_site;    /* Of the block in hand... */
+    bool has_result;      /* ...and whether that starts by checking what a call has read. */
+    uint8_t called;       /* The routine that its last instruction is checked as. */
     size_t next_root, next_access; /* In `bounds`: the first that are not yet passed. */
     VEC(struct waiting_root) waiting;
     uint32_t floor; /* No bounds check may stand above this instruction, where a root is read. */
     struct context *ctx; /* Of the result. */
     site_vec *result;
 };
-
-static bool wants_check(const struct chooser *chooser, const struct insn *insn, bool runs_downward)
-{
-    return insn->access & checked_accesses(chooser->options) &&
-           !(insn->traits & (TRAIT_UNCHECKABLE | TRAIT_NO_INSERT)) &&
-           !(insn->traits & TRAIT_BLOCK && runs_downward) &&
-           insn->base != chooser->program->arch->abi.stack_pointer;
-}
-
-/* A switch reads its own table, with an index that the compiler has tested. */
-static void spare_table_loads(struct chooser *chooser)
-{
-    const struct program *program = chooser->program;
-    EACH(const struct block, block, &program->code->blocks) {
-        if (!program->arch->loads_table_entry || block->count < TABLE_JUMP_LENGTH ||
-            !block_jumps_by_table(program->code, block))
-            continue;
-        uint32_t load = block->first + block->count - TABLE_JUMP_LENGTH;
-        struct insn insns[TABLE_JUMP_LENGTH];
-        insns_read(&program->code->insns, load, TABLE_JUMP_LENGTH, insns);
-        if (program->arch->loads_table_entry(insns))
-            chooser->needs[load] = NEED_NONE;
-    }
-}
-
-static void find_wanted(void *argument, size_t shard, struct buffer *out)
-{
-    (void)out;
-    const struct chooser *chooser = argument;
-    const struct program *program = chooser->program;
-    EACH_IN_SHARD(const struct function, function, program->code, shard) {
-        const uint32_t end = function->first + function->count;
-        bool runs_downward = false;
-        for (uint32_t i = function->first; i < end; i++)
-            runs_downward |= (SHAPE(program->code, i)->traits & TRAIT_DOWNWARD) != 0;
-        for (uint32_t i = function->first; i < end && function_is_checked(program, function); i++) {
-            const struct insn *insn = SHAPE(program->code, i);
-            if (wants_check(chooser, insn, runs_downward) && !insn_is_exempt(program, i) &&
-                (insn->base != NO_REGISTER || insn->index != NO_REGISTER))
-                chooser->needs[i] = NEED_CHECK;
-        }
-    }
-}
-
-/* An access at a fixed address, or by the thread pointer's segment, has a check only for its
- * bounds. */
-static void want_bounded_accesses(struct chooser *chooser)
-{
-    const struct program *program = chooser->program;
-    const struct bounds *bounds = chooser->bounds;
-    for (size_t i = 0; i < bounds->accesses.count; i++) {
-        const struct bounds_check *check = &bounds->checks.at[bounds->roots.count + i];
-        const uint32_t index = (uint32_t)bounds->accesses.at[i].insn;
-        if (check->kind == BOUNDS_THREAD_LOCAL ||
-            (check->flags & BOUNDS_CONSTANT &&
-             wants_check(chooser, INSN(program->code, index), false)))
-            chooser->needs[index] = insn_is_exempt(program, index) ? NEED_NONE : NEED_CHECK;
-    }
-}
 
 /* Moves a check up over one instruction, if it can still form its address there. It never crosses
  * a change of frame, since its stub unwinds as its access does. */
@@ -473,15 +414,9 @@ site_vec choose_sites(struct context *ctx, const struct patched_operands *operan
                               bounds,
                               setup,
                               {program, bounds, setup},
-                              .needs = NEW(scratch, uint8_t, program->code->insns.count),
+                              .needs = find_needs(scratch, operands, bounds, options),
                               .ctx = ctx,
                               .result = &result};
-    for_each_shard(program->code, (struct parallel_work){"finding accesses", .produce = find_wanted,
-                                                         .argument = &chooser});
-    want_bounded_accesses(&chooser);
-    if (!options->unoptimized)
-        spare_table_loads(&chooser);
-    lower_needs(operands, !options->unoptimized, chooser.needs);
     for_each_shard(program->code,
                    (struct parallel_work){"placing checks", .produce = choose_in_shard,
                                           .collect = collect_shard, .argument = &chooser});

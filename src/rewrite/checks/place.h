@@ -1,4 +1,4 @@
-/* Which accesses get a check, and where each check stands. */
+/* Where each check stands. */
 #ifndef REWRITE_CHECKS_PLACE_H
 #define REWRITE_CHECKS_PLACE_H
 
