@@ -23,6 +23,13 @@ static int by_family_and_address(const void *left, const void *right)
     return order ? order : ORDER(a->first, b->first);
 }
 
+static bool takes_in(const struct code *code, const struct case_map *map,
+                     const struct case_map *next)
+{
+    return map->family == next->family && (next->first - map->last <= WIDEST_GAP ||
+                                           next->first < function_at(code, map->last)->end);
+}
+
 static void find_maps(struct planner *planner)
 {
     const struct program *program = planner->program;
@@ -38,19 +45,15 @@ static void find_maps(struct planner *planner)
             if (block->is_reached &&
                 function_is_checked(program, &code->functions.at[block->function]))
                 PUSH(planner->scratch, &cases,
-                     (struct case_map){table->family, address, address, .case_count = 1});
+                     (struct case_map){table->family, address, address, .case_count = 0});
         }
     }
     SORT(&cases, by_family_and_address);
     EACH(const struct case_map, next, &cases) {
-        struct case_map *map = result->maps.count ? LAST(&result->maps) : NULL;
-        if (map && map->family == next->family &&
-            (next->first - map->last <= WIDEST_GAP ||
-             next->first < function_at(code, map->last)->end))
-            *map = (struct case_map){map->family, map->first, next->last,
-                                     .case_count = map->case_count + 1};
-        else
+        if (!result->maps.count || !takes_in(code, LAST(&result->maps), next))
             PUSH(program->ctx, &result->maps, *next);
+        LAST(&result->maps)->last = next->last;
+        LAST(&result->maps)->case_count++;
         PUSH(program->ctx, &result->cases, next->first);
     }
     EACH(struct case_map, map, &result->maps) {
