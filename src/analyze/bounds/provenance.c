@@ -38,11 +38,6 @@ struct solver {
     struct provenance found;
 };
 
-static uint32_t family_at(const struct program *program, uint32_t block)
-{
-    return program->code->functions.at[program->code->blocks.at[block].function].family;
-}
-
 /* The start of a fragment has a symbol, but only its own function jumps there. */
 static bool is_fragment_start(const struct program *program, uint32_t index, const bool *is_called)
 {
@@ -50,7 +45,7 @@ static bool is_fragment_start(const struct program *program, uint32_t index, con
     for (uint32_t i = 0; i < predecessor_count(block) && !is_called[index]; i++) {
         uint32_t from = block_predecessor(program->code, block, i);
         if (program->code->blocks.at[from].function != block->function &&
-            family_at(program, from) == family_at(program, index))
+            family_at(program->code, from) == family_at(program->code, index))
             return true;
     }
     return false;
@@ -58,7 +53,7 @@ static bool is_fragment_start(const struct program *program, uint32_t index, con
 
 static void add_entry(struct job *job, uint32_t block)
 {
-    uint32_t *first = &job->first_entry[family_at(job->program, block)];
+    uint32_t *first = &job->first_entry[family_at(job->program->code, block)];
     if (job->is_entry[block])
         return;
     job->is_entry[block] = true;
@@ -143,7 +138,7 @@ static void order_blocks(struct solver *solver, uint32_t family)
                 continue;
             }
             uint32_t next = program->code->successors[here->first_successor + top->next++];
-            if (family_at(program, next) == family)
+            if (family_at(program->code, next) == family)
                 visit(solver, next);
         }
     }
@@ -245,7 +240,8 @@ static struct frame_base frame_before(const struct solver *solver, uint32_t insn
 {
     const struct program *program = solver->flow.program;
     const uint32_t block = block_of(program->code, insn);
-    if (family_at(program, block) != family_at(program, LAST(&solver->graph.nodes)->block) ||
+    if (family_at(program->code, block) !=
+            family_at(program->code, LAST(&solver->graph.nodes)->block) ||
         !solver->graph.order[block])
         return (struct frame_base){0};
     return solver->frames.at[solver->graph.nodes.at[solver->graph.order[block]].first_frame +

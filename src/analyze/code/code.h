@@ -212,4 +212,9 @@ static inline const uint8_t *insn_bytes(const struct code *code, const struct in
     return image_bytes_at(code->image, insn->address, insn->length);
 }
 
+static inline uint32_t family_at(const struct code *code, uint32_t block)
+{
+    return code->functions.at[code->blocks.at[block].function].family;
+}
+
 #endif

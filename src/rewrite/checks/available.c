@@ -157,11 +157,6 @@ struct solver {
     index_vec stack;
 };
 
-static uint32_t family_at(const struct code *code, uint32_t block)
-{
-    return code->functions.at[code->blocks.at[block].function].family;
-}
-
 static struct node *node_at(const struct solver *solver, uint32_t block)
 {
     const struct job *job = solver->job;
